@@ -1,0 +1,1 @@
+"""Nightly health grades for oil-immersed power transformers."""

@@ -1,0 +1,1 @@
+"""The final grade, its reasons and its alerts."""

@@ -1,0 +1,57 @@
+"""The entry point. A command's module is imported only when it runs, so that light commands start quickly."""
+
+import importlib
+
+import click
+
+from thi_platform.errors import ThiError
+
+# name: (module in this package, one-line help)
+COMMANDS = {
+    "demo": ("demo", "Grade a simulated fleet, kept apart from your own data."),
+    "run": ("run", "Load files and the inbox, then grade the fleet and raise alerts."),
+    "ingest": ("ingest", "Load files without grading, or show how they would be read."),
+    "files": ("files", "List, export and withdraw loaded files."),
+    "explain": ("explain", "Show one unit's grade and its reasons."),
+    "alerts": ("alerts", "List, acknowledge and resolve alerts."),
+    "record": ("record", "Record an engineer's decision: exclusions, maintenance, overrides, grades."),
+    "limits": ("limits", "Show the limits in force."),
+    "report": ("report", "Write the fleet report as static HTML."),
+    "sql": ("sql", "Run a read-only query and print CSV."),
+    "connect": ("connect", "Print the analysts' read-only connection string."),
+    "train": ("train", "Retrain the models now."),
+    "models": ("models", "List, activate and roll back models."),
+    "evaluate": ("evaluate", "Validate the models beside their baselines."),
+    "up": ("service", "Start the database, the Dagster UI and the scheduler."),
+    "down": ("service", "Stop all that thi started."),
+    "status": ("status", "Say whether the service is healthy, with an exit code for monitors."),
+    "migrate": ("migrate", "Create or upgrade the database schema."),
+    "backup": ("backup", "Write everything to one file."),
+    "restore": ("backup", "Restore a backup into an empty home."),
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            return None
+        return getattr(importlib.import_module(f"{__package__}.{COMMANDS[name][0]}"), name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except ThiError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="thi-platform")
+def main() -> None:
+    """Grade a fleet of oil-immersed power transformers."""

@@ -1,0 +1,1 @@
+"""The wide-and-deep model, its sampler, its scoring kernel and the baselines."""

@@ -1,0 +1,1 @@
+"""The autoencoders that fill gaps in a unit's state."""

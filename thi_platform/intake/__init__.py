@@ -1,0 +1,1 @@
+"""Laboratory files to checked records."""

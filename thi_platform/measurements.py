@@ -1,0 +1,153 @@
+"""The one catalogue of measurements. Columns, checks, comments and the data dictionary all come from it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Panel = Literal["gas", "oil", "furan", "electrical", "inspection", "context", "label"]
+
+VERDICTS = ("normal", "watch", "abnormal")
+NORMAL, WATCH, ABNORMAL = range(3)
+
+
+@dataclass(frozen=True)
+class Measurement:
+    name: str
+    title: str
+    unit: str
+    panel: Panel
+    low: float
+    high: float
+    """`low` and `high` bound what is physically possible, not what is healthy."""
+    worse: Literal["high", "low", "neither"]
+    resolution: float
+    """About the smallest step that a laboratory reports. Log scales use log(value + resolution)."""
+    description: str
+    aliases: tuple[str, ...] = ()
+    family: str | None = None
+    """Methods of one test share a family. Their results are never converted into each other."""
+
+    @property
+    def is_verdict(self) -> bool:
+        return self.unit == "verdict"
+
+
+def _gas(name: str, title: str, description: str, *aliases: str, dangerous: bool = True) -> Measurement:
+    worse: Literal["high", "neither"] = "high" if dangerous else "neither"
+    return Measurement(name, title, "ppm", "gas", 0, 1e6, worse, 1, description, aliases)
+
+
+def _breakdown(name: str, title: str, method: str, *aliases: str) -> Measurement:
+    description = f"Breakdown voltage of the oil, {method}"
+    return Measurement(name, title, "kV", "oil", 1, 120, "low", 1, description, aliases, family="breakdown")
+
+
+def _loss(name: str, title: str, temperature: str, *aliases: str) -> Measurement:
+    description = f"Dissipation (power) factor of the oil, {temperature}"
+    return Measurement(name, title, "%", "oil", 0, 500, "high", 0.01, description, aliases, family="loss")
+
+
+def _deviation(name: str, title: str, description: str, *aliases: str) -> Measurement:
+    return Measurement(name, title, "%", "electrical", 0, 1000, "high", 0.05, description, aliases)
+
+
+def _resistance(name: str, title: str, description: str, *aliases: str) -> Measurement:
+    return Measurement(name, title, "MΩ", "electrical", 0, 1e8, "low", 1, description, aliases)
+
+
+def _sfra(band: str, frequencies: str, *aliases: str) -> Measurement:
+    description = f"SFRA relative factor R of DL/T 911, {frequencies}"
+    title = f"SFRA {band}-band R"
+    return Measurement(f"sfra_r_{band}", title, "", "electrical", 0, 10, "low", 0.1, description, aliases)
+
+
+def _verdict(name: str, title: str, panel: Panel, description: str, *aliases: str) -> Measurement:
+    description = f"{description}: 0 normal, 1 watch, 2 abnormal"
+    return Measurement(name, title, "verdict", panel, NORMAL, ABNORMAL, "high", 1, description, aliases)
+
+
+# fmt: off
+MEASUREMENTS = (
+    _gas("h2_ppm", "H2", "Dissolved hydrogen"),
+    _gas("ch4_ppm", "CH4", "Dissolved methane"),
+    _gas("c2h6_ppm", "C2H6", "Dissolved ethane"),
+    _gas("c2h4_ppm", "C2H4", "Dissolved ethylene"),
+    _gas("c2h2_ppm", "C2H2", "Dissolved acetylene"),
+    _gas("co_ppm", "CO", "Dissolved carbon monoxide"),
+    _gas("co2_ppm", "CO2", "Dissolved carbon dioxide"),
+    _gas("o2_ppm", "O2", "Dissolved oxygen", dangerous=False),
+    _gas("n2_ppm", "N2", "Dissolved nitrogen", dangerous=False),
+    _gas("tdcg_ppm", "TDCG", "Total dissolved combustible gas: H2, the four hydrocarbons and CO"),
+    Measurement("tdcg_rate_ppm_day", "TDCG rate", "ppm/day", "gas", -1e6, 1e6, "high", 0.1,
+                "Rate of increase of TDCG; derived from the last two results where it is not given"),
+    Measurement("water_ppm", "water", "ppm", "oil", 0, 10_000, "high", 1, "Water in the oil, by mass"),
+    Measurement("acidity_mgkoh_g", "acidity", "mg KOH/g", "oil", 0, 10, "high", 0.01, "Acid number of the oil"),
+    _breakdown("bdv_kv", "breakdown", "method not stated; read as IEC 60156"),
+    _breakdown("bdv_iec60156_kv", "breakdown (IEC 60156)", "IEC 60156"),
+    _breakdown("bdv_d877_kv", "breakdown (D877)", "ASTM D877"),
+    _breakdown("bdv_d1816_1mm_kv", "breakdown (D1816, 1 mm)", "ASTM D1816 with a 1 mm gap"),
+    _breakdown("bdv_d1816_2mm_kv", "breakdown (D1816, 2 mm)", "ASTM D1816 with a 2 mm gap"),
+    _loss("df_pct", "dissipation factor", "temperature not stated; read as 25 °C"),
+    _loss("df_25c_pct", "dissipation factor (25 °C)", "at 25 °C"),
+    _loss("df_90c_pct", "dissipation factor (90 °C)", "at 90 °C"),
+    _loss("df_100c_pct", "dissipation factor (100 °C)", "at 100 °C"),
+    Measurement("ift_mn_m", "interfacial tension", "mN/m", "oil", 1, 70, "low", 1,
+                "Interfacial tension between the oil and water"),
+    Measurement("colour", "colour", "", "oil", 0, 8, "high", 0.5, "Colour of the oil on the ASTM D1500 scale"),
+    Measurement("inhibitor_pct", "inhibitor", "%", "oil", 0, 5, "low", 0.01, "Oxidation inhibitor, by mass"),
+    Measurement("dbds_ppm", "DBDS", "ppm", "oil", 0, 5000, "high", 1, "Dibenzyl disulphide (corrosive sulphur)"),
+    Measurement("furan_ppm", "furan", "ppm", "furan", 0, 100, "high", 0.005, "2-furfural (2-FAL) in the oil"),
+    _resistance("insulation_resistance_mohm", "insulation resistance",
+                "Lowest one-minute insulation resistance of the windings, corrected to 20 °C"),
+    Measurement("polarisation_index", "polarisation index", "", "electrical", 0, 50, "low", 0.1,
+                "Ten-minute insulation resistance over the one-minute value"),
+    Measurement("winding_pf_pct", "winding power factor", "%", "electrical", 0, 100, "high", 0.05,
+                "Power factor of the winding insulation (the Doble test), corrected to 20 °C"),
+    _deviation("excitation_deviation_pct", "excitation current deviation",
+               "Difference between the excitation currents of the outer phases"),
+    _deviation("impedance_deviation_pct", "short-circuit impedance deviation",
+               "Size of the short-circuit impedance's departure from the factory value"),
+    _deviation("turns_ratio_deviation_pct", "turns ratio deviation",
+               "Size of the worst turns ratio's departure from the nameplate"),
+    _resistance("bushing_ct_resistance_mohm", "bushing CT insulation resistance",
+                "Lowest insulation resistance of the bushing current transformers"),
+    _sfra("low", "1 to 100 kHz"),
+    _sfra("mid", "100 to 600 kHz"),
+    _sfra("high", "600 to 1000 kHz"),
+    _verdict("sfra_verdict", "SFRA", "electrical", "Sweep frequency response analysis"),
+    _verdict("partial_discharge_verdict", "partial discharge", "electrical", "Partial discharge test"),
+    _verdict("angular_displacement_verdict", "angular displacement", "electrical", "Phase angle against the nameplate"),
+    _verdict("coil_displacement_verdict", "coil displacement", "inspection", "Movement or deformation of the coils"),
+    _verdict("winding_insulation_verdict", "winding insulation", "inspection", "State of the winding insulation"),
+    _verdict("insulator_damage_verdict", "insulator damage", "inspection", "Damage to bushings and insulators"),
+    _verdict("degradation_verdict", "degradation", "inspection", "Corrosion, leaks and general deterioration"),
+    Measurement("age_years", "age", "years", "context", 0, 150, "high", 1,
+                "Age on the sample date; derived from the year of manufacture where it is not given"),
+    Measurement("oil_temperature_c", "oil temperature", "°C", "context", -60, 160, "neither", 1,
+                "Temperature of the oil when it was sampled"),
+)
+
+LABELS = (
+    Measurement("ageing_grade", "ageing grade", "grade", "label", 1, 5, "high", 1,
+                "An engineer's grade of thermal ageing, from 1 (very good) to 5 (very bad)"),
+    Measurement("ageing_index", "ageing index", "", "label", 0, 1, "high", 0.001,
+                "An engineer's score of thermal ageing, from 0 (best) to 1"),
+    Measurement("condition_grade", "condition grade", "grade", "label", 1, 5, "high", 1,
+                "An engineer's grade of overall condition, from 1 (normal) to 5 (beyond repair)"),
+)
+# fmt: on
+
+CATALOGUE = {entry.name: entry for entry in MEASUREMENTS + LABELS}
+NAMES = tuple(entry.name for entry in MEASUREMENTS)
+LABEL_NAMES = tuple(entry.name for entry in LABELS)
+
+FAULT_GASES = ("h2_ppm", "ch4_ppm", "c2h6_ppm", "c2h4_ppm", "c2h2_ppm")
+COMBUSTIBLE_GASES = (*FAULT_GASES, "co_ppm")
+TEST_PANELS: tuple[Panel, ...] = ("gas", "oil", "furan", "electrical", "inspection")
+
+
+def in_panel(panel: Panel) -> tuple[str, ...]:
+    return tuple(entry.name for entry in MEASUREMENTS if entry.panel == panel)
+
+
+def in_family(family: str) -> tuple[str, ...]:
+    return tuple(entry.name for entry in MEASUREMENTS if entry.family == family)

@@ -1,0 +1,49 @@
+"""Every setting. `state_window_days` is read from THI_STATE_WINDOW_DAYS, else from `thi.toml` in THI_HOME."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from thi_platform.errors import ThiError
+
+Days = Annotated[int, msgspec.Meta(ge=0, le=36_500)]
+Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Count = Annotated[int, msgspec.Meta(ge=1)]
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    home: Path
+    database_url: str | None = None
+    seed: int = 0
+
+    state_window_days: Days = 90
+    stale_after_days: Days = 730
+
+    deep_head: Literal["monotone", "softmax"] = "monotone"
+
+    @property
+    def inbox(self) -> Path:
+        return self.home / "inbox"
+
+    @property
+    def limits_file(self) -> Path:
+        return self.home / "limits.toml"
+
+    def __repr__(self) -> str:
+        # URLs hold passwords, and a repr ends up in logs.
+        return f"Settings(home={str(self.home)!r})"
+
+
+def load_settings() -> Settings:
+    home = Path(os.environ.get("THI_HOME") or "~/.thi").expanduser().resolve()
+    file = home / "thi.toml"
+    variables = {name: os.environ.get(f"THI_{name.upper()}") for name in Settings.__struct_fields__}
+    try:
+        written = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.exists() else {}
+        chosen = written | {name: value for name, value in variables.items() if value} | {"home": home}
+        return msgspec.convert(chosen, Settings, strict=False)
+    except (ValueError, msgspec.ValidationError) as error:
+        raise ThiError(f"A setting in {file} or in a THI_ variable is wrong: {error}") from error

@@ -1,0 +1,1 @@
+"""Simulated fleets for the demo, the tests and the benchmarks."""

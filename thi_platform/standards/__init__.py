@@ -1,0 +1,1 @@
+"""Limits, gas status, fault zones and grade floors."""

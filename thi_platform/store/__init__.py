@@ -1,0 +1,1 @@
+"""Tables, queries, bulk transfer and the private server: all the SQL."""

@@ -1,0 +1,1 @@
+"""Table definitions, one module a subject. A test holds them equal to what the migrations build."""

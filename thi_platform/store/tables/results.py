@@ -1,0 +1,97 @@
+"""Runs and their results.
+
+A run writes rows under its own `run_id`, which no view shows until `published` reaches it. Publishing moves that
+pointer and deletes the rows that the run replaces, in one transaction.
+"""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from thi_platform.grades import PROBABILITY_COLUMNS
+from thi_platform.store.tables.base import identity, metadata, moment, one_of, required, stamp
+
+
+def result_key() -> list[sa.Column[Any]]:
+    return [sa.Column(name, sa.Integer, primary_key=True, autoincrement=False) for name in ("unit_key", "run_id")]
+
+
+def _result() -> list[sa.Column[Any]]:
+    return [
+        sa.Column("grade", sa.SmallInteger),
+        sa.Column("previous_grade", sa.SmallInteger),
+        sa.Column("limits_grade", sa.SmallInteger),
+        *(sa.Column(name, sa.Double) for name in ("p_high_risk", "health_index")),
+        sa.Column("last_sampled_on", sa.Date),
+        required("model_id", sa.Integer),
+        required("reason", sa.Text),
+        required("limits_version", sa.Text),
+        required("cause", sa.Text),
+    ]
+
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    identity("run_id"),
+    sa.Column("dagster_run_id", sa.Text),
+    required("as_of", sa.Date),
+    required("status", sa.Text, "'running'"),
+    stamp("started_at"),
+    moment("finished_at"),
+    sa.Column("units_scored", sa.Integer),
+    sa.Column("error", sa.Text),
+    one_of("status", "running", "published", "failed"),
+)
+
+published = sa.Table(
+    "published",
+    metadata,
+    sa.Column("only_row", sa.Boolean, sa.CheckConstraint("only_row"), primary_key=True, server_default=sa.true()),
+    sa.Column("run_id", sa.ForeignKey("runs.run_id"), nullable=False),
+    required("as_of", sa.Date),
+    required("stale_after_days", sa.Integer),
+    # A hash of the models, limits and settings behind every published score. When it changes, all units are scored.
+    required("basis", sa.Text),
+)
+
+scores = sa.Table(
+    "scores",
+    metadata,
+    *result_key(),
+    *_result(),
+    *(sa.Column(name, sa.Double) for name in (*PROBABILITY_COLUMNS, "health_index_low", "health_index_high")),
+    # What a label for this unit would teach the ageing model.
+    sa.Column("label_value", sa.Double),
+    required("input_hash", sa.BigInteger),
+    required("samples", sa.Integer),
+    required("revision", sa.Integer),
+    # The first day after the run's on which a stored sample or decision starts or stops counting.
+    sa.Column("rescore_on", sa.Date),
+    sa.Column("last_gas_on", sa.Date),
+    sa.Column("override_id", sa.Integer),
+    sa.Column("condition_model_id", sa.Integer),
+    required("imputer_id", sa.Integer),
+    *(sa.Column(name, sa.SmallInteger) for name in ("computed_grade", "ageing_grade", "condition_grade")),
+    required("in_service", sa.Boolean),
+    required("evidence", sa.Text),
+    *(sa.Column(name, sa.Text) for name in ("action", "next_test", "drivers", "unfamiliar_inputs")),
+    sa.CheckConstraint(f"abs({' + '.join(PROBABILITY_COLUMNS)} - 1) < 1e-9", name="probabilities_sum_to_one"),
+    sa.CheckConstraint("computed_grade >= limits_grade", name="grade_respects_its_floor"),
+    sa.Index("scores_by_run", "run_id"),
+    sa.Index("scores_by_index", "health_index"),
+    sa.Index("scores_by_grade", "grade", "health_index"),
+)
+
+# Parallel arrays, one element for each measurement that the unit has a value for: a twentieth of the rows.
+score_inputs = sa.Table(
+    "score_inputs",
+    metadata,
+    *result_key(),
+    required("measurement", sa.ARRAY(sa.SmallInteger)),
+    required("source", sa.ARRAY(sa.SmallInteger)),
+    *(required(name, sa.ARRAY(sa.Double)) for name in ("value", "low", "high", "last_measured_value")),
+    required("last_measured_on", sa.ARRAY(sa.Date)),
+)
+
+history = sa.Table("history", metadata, *result_key(), *_result(), sa.Index("history_by_run", "run_id"))

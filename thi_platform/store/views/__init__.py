@@ -1,0 +1,1 @@
+"""The public views in schema `thi`, one module a subject. Each module lists its own in VIEWS."""
