@@ -11,12 +11,16 @@ from thi_platform.errors import ThiError
 
 Days = Annotated[int, msgspec.Meta(ge=0, le=36_500)]
 Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Port = Annotated[int, msgspec.Meta(ge=1, le=65_535)]
 Count = Annotated[int, msgspec.Meta(ge=1)]
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     home: Path
     database_url: str | None = None
+    dagster_database_url: str | None = None
+    database_port: Port | None = None
+    postgres_bin: str | None = None
     seed: int = 0
 
     state_window_days: Days = 90
