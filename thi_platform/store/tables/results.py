@@ -34,6 +34,7 @@ runs = sa.Table(
     "runs",
     metadata,
     identity("run_id"),
+    required("job", sa.Text),
     sa.Column("dagster_run_id", sa.Text),
     required("as_of", sa.Date),
     required("status", sa.Text, "'running'"),
@@ -41,7 +42,7 @@ runs = sa.Table(
     moment("finished_at"),
     sa.Column("units_scored", sa.Integer),
     sa.Column("error", sa.Text),
-    one_of("status", "running", "published", "failed"),
+    one_of("status", "running", "published", "finished", "failed"),
 )
 
 published = sa.Table(
@@ -64,7 +65,9 @@ scores = sa.Table(
     # What a label for this unit would teach the ageing model.
     sa.Column("label_value", sa.Double),
     required("input_hash", sa.BigInteger),
-    required("samples", sa.Integer),
+    required("results", sa.Integer),
+    # The sum of the ids of the decisions in force, which changes when one starts, ends or is revoked.
+    required("decisions", sa.BigInteger),
     required("revision", sa.Integer),
     # The first day after the run's on which a stored sample or decision starts or stops counting.
     sa.Column("rescore_on", sa.Date),
@@ -74,6 +77,8 @@ scores = sa.Table(
     required("imputer_id", sa.Integer),
     *(sa.Column(name, sa.SmallInteger) for name in ("computed_grade", "ageing_grade", "condition_grade")),
     required("in_service", sa.Boolean),
+    # Whether the result differs enough from the one before to enter the history.
+    required("changed", sa.Boolean),
     required("evidence", sa.Text),
     *(sa.Column(name, sa.Text) for name in ("action", "next_test", "drivers", "unfamiliar_inputs")),
     sa.CheckConstraint(f"abs({' + '.join(PROBABILITY_COLUMNS)} - 1) < 1e-9", name="probabilities_sum_to_one"),
@@ -95,3 +100,16 @@ score_inputs = sa.Table(
 )
 
 history = sa.Table("history", metadata, *result_key(), *_result(), sa.Index("history_by_run", "run_id"))
+
+# The newest run whose date lay before that of the published results.
+replay = sa.Table(
+    "replay",
+    metadata,
+    sa.Column("unit_key", sa.Integer, primary_key=True, autoincrement=False),
+    required("as_of", sa.Date),
+    *(sa.Column(name, sa.SmallInteger) for name in ("grade", "ageing_grade", "condition_grade", "limits_grade")),
+    *(sa.Column(name, sa.Double) for name in ("p_high_risk", "health_index")),
+    *(sa.Column(name, sa.Date) for name in ("last_sampled_on", "last_gas_on")),
+    *(required(name, sa.Text) for name in ("evidence", "reason")),
+    required("stale_after_days", sa.Integer),
+)

@@ -1,0 +1,71 @@
+"""Why a unit's result differs from its last published one."""
+
+import hashlib
+
+import numpy as np
+import pandas as pd
+
+from thi_platform.fleet import EVENT_KINDS, NAMEPLATE_DEFAULTS, Fleet, Ints
+from thi_platform.measurements import NAMES
+
+# A new model or new limits nudge every index. Less than this, with the grade unchanged, is not history.
+NOTABLE_INDEX_CHANGE = 0.02
+MODEL_COLUMNS = ("model_id", "condition_model_id", "imputer_id")
+COMPARED_COLUMNS = (
+    "grade", "limits_grade", "health_index", "input_hash", "results", "decisions", "limits_version", "last_sampled_on",
+    "override_id", *MODEL_COLUMNS,
+)  # fmt: skip
+
+
+def input_hashes(fleet: Fleet) -> Ints:
+    """(units,) a hash of each unit's results, nameplate and events, whatever other units are in the fleet."""
+    rows = np.zeros(len(fleet.day), np.uint64)
+    for name in fleet.values.keys() & NAMES:
+        salt = np.uint64(int.from_bytes(hashlib.sha256(name.encode()).digest()[:8]) | 1)
+        bits = fleet.values[name].view(np.uint64)
+        rows += np.where(np.isnan(fleet.values[name]), np.uint64(0), ((bits >> np.uint64(31)) ^ ~bits) * salt)
+    rows = pd.util.hash_array(rows + pd.util.hash_array(fleet.day)) * (rows != 0)
+    totals = np.append(np.uint64(0), np.cumsum(rows))[fleet.start]
+    nameplate = fleet.units[list(NAMEPLATE_DEFAULTS)].astype({"rated_kv": float, "year_built": float})
+    hashes = np.diff(totals) + pd.util.hash_pandas_object(nameplate, index=False).to_numpy()
+    events = fleet.events["day"] * len(EVENT_KINDS) + fleet.events["kind"].map(EVENT_KINDS.index).astype(np.int64)
+    np.add.at(hashes, fleet.events["unit"].to_numpy(), pd.util.hash_array(events.to_numpy()))
+    return hashes.view(np.int64)
+
+
+def result_counts(fleet: Fleet) -> Ints:
+    """(units,) how many test results each unit has."""
+    per_row = sum((~np.isnan(fleet.values[name]) for name in fleet.values.keys() & NAMES), np.zeros_like(fleet.day))
+    return np.diff(np.append(0, np.cumsum(per_row))[fleet.start])
+
+
+def compare(new: pd.DataFrame, old: pd.DataFrame) -> pd.DataFrame:
+    """Adds `previous_grade`, `cause` and `changed` to `new`. `old` is aligned with it, and empty for a new unit."""
+
+    def differs(*names: str) -> pd.Series:
+        return pd.Series(
+            np.logical_or.reduce([(new[n] != old[n]).fillna(True) & (new[n].notna() | old[n].notna()) for n in names])
+        )
+
+    inputs = differs("input_hash")
+    is_first = old["results"].isna()
+    causes = (
+        ("first result", is_first),
+        ("new data", inputs & (new["last_sampled_on"] > old["last_sampled_on"])),
+        ("decision", differs("decisions", "override_id")),
+        ("new data", inputs & (new["results"] > old["results"])),
+        ("correction", inputs),
+        ("new limits", differs("limits_version")),
+        ("new model", differs(*MODEL_COLUMNS)),
+        ("new settings", ~is_first),
+    )
+    first_that_holds = np.argmax([holds.to_numpy(bool, na_value=False) for _, holds in causes], axis=0)
+    cause = pd.array([name for name, _ in causes], "str").take(first_that_holds)
+    moved = (new["health_index"] - old["health_index"]).abs()
+    changed = (
+        is_first
+        | differs("grade", "limits_grade", "override_id")
+        | (inputs & (moved > 0))
+        | (moved >= NOTABLE_INDEX_CHANGE)
+    )
+    return new.assign(previous_grade=old["grade"], cause=cause, changed=changed)

@@ -1,0 +1,98 @@
+"""Stored units and samples, read as a Fleet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from thi_platform.fleet import EVENT_KINDS, Fleet, Ints
+from thi_platform.measurements import CATALOGUE
+from thi_platform.store.bulk import read_arrow, read_frame
+from thi_platform.store.connection import Connection
+
+USABLE = "superseded_at IS NULL AND NOT excluded"
+# The range lets the planner see how little of the table the list covers.
+AMONG_KEYS = "unit_key BETWEEN %(first)s AND %(last)s AND unit_key = ANY(%(keys)s::integer[])"
+_UNITS = "SELECT unit_key, unit_id, rated_kv, year_built, fluid, in_service, revision FROM thi_data.units WHERE listed"
+_DECISIONS = (
+    "SELECT decision_id, unit_key, kind, effective_on, until, grade, who, why FROM thi_data.decisions "
+    "WHERE revoked_at IS NULL"
+)
+
+Keys = Ints | Sequence[int]
+
+
+@dataclass(frozen=True)
+class Records:
+    fleet: Fleet
+    """As it stood on the as-of date."""
+    decisions: pd.DataFrame
+    """All that stand, whatever their dates."""
+    next_sample: pd.Series
+    """The date of each unit's first sample after the as-of date, by unit position."""
+
+
+def among(keys: Keys) -> dict[str, Any]:
+    """The parameters of AMONG_KEYS."""
+    listed = np.asarray(keys, np.int64).tolist()
+    text = "{" + ",".join(map(str, listed)) + "}"
+    return {"keys": text, "first": min(listed, default=0), "last": max(listed, default=0)}
+
+
+def read_fleet(db: Connection, as_of: date, unit_keys: Keys | None = None) -> Fleet:
+    return read_records(db, as_of, unit_keys).fleet
+
+
+def read_records(db: Connection, as_of: date, unit_keys: Keys | None = None) -> Records:
+    which, params = ("true", None) if unit_keys is None else (AMONG_KEYS, among(unit_keys))
+    # Units are read first: a sample that lands meanwhile leaves the revision behind, and the unit is scored again.
+    units = read_frame(db, f"{_UNITS} AND {which} ORDER BY unit_key", params)
+    decisions = read_frame(db, f"{_DECISIONS} AND {which}", params)
+    decisions = decisions[decisions["unit_key"].isin(units["unit_key"])]
+    query = f"SELECT unit_key, sampled_on, {', '.join(CATALOGUE)} FROM thi_data.samples WHERE {USABLE} AND {which}"
+    samples = _without_empty_columns(read_arrow(db, query, params)).to_pandas(date_as_object=False, split_blocks=True)
+
+    excluded = decisions[decisions["kind"] == "exclusion"]
+    if len(excluded):
+        keys = pd.MultiIndex.from_frame(samples[["unit_key", "sampled_on"]])
+        samples = samples[~keys.isin(pd.MultiIndex.from_frame(excluded[["unit_key", "effective_on"]]))]
+    today = pd.Timestamp(as_of)
+    later = samples["sampled_on"] > today
+    next_sample = samples.loc[later, ["unit_key", "sampled_on"]].groupby("unit_key")["sampled_on"].min()
+    events = decisions[decisions["kind"].isin(EVENT_KINDS) & (decisions["effective_on"] <= today)]
+    fleet = Fleet.from_frames(samples[~later] if later.any() else samples, units, events, key="unit_key")
+    return Records(fleet, decisions, next_sample.reindex(units["unit_key"]).reset_index(drop=True))
+
+
+def _without_empty_columns(samples: pa.Table) -> pa.Table:
+    return samples.drop_columns([name for name in CATALOGUE if pc.count(samples[name]).as_py() == 0])
+
+
+def unit_keys(db: Connection) -> Ints:
+    return read_keys(db, "SELECT unit_key FROM thi_data.units WHERE listed")
+
+
+def labelled_unit_keys(db: Connection, *labels: str) -> Ints:
+    labelled = " OR ".join(f"{CATALOGUE[label].name} IS NOT NULL" for label in labels)
+    return read_keys(db, f"SELECT DISTINCT unit_key FROM thi_data.samples WHERE {USABLE} AND ({labelled})")
+
+
+def spread_unit_keys(db: Connection, most: int) -> Ints:
+    """At most that many units, chosen by a hash of their ids, so that the choice hardly changes as a fleet grows."""
+    query = "SELECT unit_key FROM thi_data.units WHERE listed ORDER BY md5(unit_id) LIMIT %(most)s"
+    return read_keys(db, query, {"most": most})
+
+
+def count_samples(db: Connection, as_of: date, most: int) -> int:
+    """Counts no further than `most`."""
+    query = f"SELECT count(*) FROM (SELECT FROM thi_data.samples WHERE {USABLE} AND sampled_on <= %s LIMIT %s) s"
+    return db.execute(query, (as_of, most)).fetchall()[0][0]
+
+
+def read_keys(db: Connection, query: str, params: dict[str, Any] | None = None) -> Ints:
+    return np.sort(read_arrow(db, query, params)["unit_key"].to_numpy())

@@ -1,0 +1,101 @@
+"""Writing a run's results out of sight, and publishing them at once."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import pandas as pd
+import pyarrow as pa
+
+from thi_platform.fleet import Ints
+from thi_platform.store.bulk import read_arrow, write_arrow, write_frame
+from thi_platform.store.connection import Connection
+from thi_platform.store.fleet import AMONG_KEYS, Keys, among, read_keys
+from thi_platform.store.runs import CURRENT_TABLES, RESULT_TABLES, finish_run, hold_run
+
+_PUBLISHED_RUN = "(SELECT run_id FROM thi_data.published)"
+_OF_RUN_AND_RANGE = "run_id = %(run_id)s AND unit_key BETWEEN %(first)s AND %(last)s"
+_HISTORY_COLUMNS = (
+    "unit_key, run_id, grade, previous_grade, limits_grade, p_high_risk, health_index, last_sampled_on, model_id, "
+    "reason, limits_version, cause"
+)
+REPLAY_COLUMNS = (
+    "unit_key", "grade", "ageing_grade", "condition_grade", "limits_grade", "p_high_risk", "health_index",
+    "last_sampled_on", "last_gas_on", "evidence", "reason",
+)  # fmt: skip
+
+
+def outdated_unit_keys(db: Connection, as_of: date) -> Ints:
+    """Units whose records have changed since they were scored, or for which a later record now counts."""
+    query = f"""
+        SELECT unit_key FROM thi_data.units u
+        WHERE listed AND NOT EXISTS (
+            SELECT FROM thi_data.scores s
+            WHERE s.unit_key = u.unit_key AND s.revision = u.revision AND s.run_id <= {_PUBLISHED_RUN}
+              AND coalesce(s.rescore_on > %(as_of)s, true))"""
+    return read_keys(db, query, {"as_of": as_of})
+
+
+def read_previous(db: Connection, unit_keys: Keys, columns: Sequence[str]) -> pd.DataFrame:
+    """The published scores of these units, in their order, with an empty row for a unit that has none."""
+    query = (
+        f"SELECT unit_key, {', '.join(columns)} FROM thi_data.scores WHERE run_id <= {_PUBLISHED_RUN} AND {AMONG_KEYS}"
+    )
+    # A float cannot hold a 64-bit hash.
+    types = {pa.int64(): pd.Int64Dtype()}.get
+    found = read_arrow(db, query, among(unit_keys)).to_pandas(date_as_object=False, types_mapper=types)
+    return found.set_index("unit_key").reindex(unit_keys).reset_index(drop=True)
+
+
+def write_results(
+    db: Connection, run_id: int, scores: pd.DataFrame, diagnostics: pd.DataFrame, inputs: dict[str, pa.Array]
+) -> None:
+    """One batch, whole or not at all. Writing it again replaces it, so a step can be retried."""
+    keys = pd.DataFrame({"unit_key": scores["unit_key"], "run_id": run_id}, dtype="int32")
+    batch = {"run_id": run_id, "first": int(keys["unit_key"].min()), "last": int(keys["unit_key"].max())}
+    with db.transaction():
+        hold_run(db, run_id)
+        for table in RESULT_TABLES:
+            db.execute(f"DELETE FROM thi_data.{table} WHERE {_OF_RUN_AND_RANGE}", batch)
+        write_frame(db, "thi_data.scores", scores.assign(run_id=run_id))
+        write_frame(db, "thi_data.diagnostics", diagnostics.assign(**keys))
+        write_arrow(db, "thi_data.score_inputs", pa.table({name: keys[name].to_numpy() for name in keys} | inputs))
+        db.execute(
+            f"INSERT INTO thi_data.history ({_HISTORY_COLUMNS}) "
+            f"SELECT {_HISTORY_COLUMNS} FROM thi_data.scores WHERE changed AND {_OF_RUN_AND_RANGE}",
+            batch,
+        )
+
+
+def publish(db: Connection, run_id: int, as_of: date, basis: str, stale_after_days: int, units_scored: int) -> None:
+    """Call it in a transaction."""
+    hold_run(db, run_id)
+    run = {"run_id": run_id}
+    for table in CURRENT_TABLES:
+        db.execute(
+            f"DELETE FROM thi_data.{table} WHERE run_id <= {_PUBLISHED_RUN} "
+            "AND unit_key IN (SELECT unit_key FROM thi_data.scores WHERE run_id = %(run_id)s)",
+            run,
+        )
+        db.execute(
+            f"DELETE FROM thi_data.{table} WHERE unit_key = ANY(ARRAY(SELECT unit_key FROM thi_data.units WHERE NOT listed))"
+        )
+    db.execute("DELETE FROM thi_data.published")
+    db.execute(
+        "INSERT INTO thi_data.published (run_id, as_of, basis, stale_after_days) VALUES (%s, %s, %s, %s)",
+        (run_id, as_of, basis, stale_after_days),
+    )
+    finish_run(db, run_id, "published", units_scored)
+
+
+def refresh_statistics(db: Connection) -> None:
+    """After bulk writes, and before anything plans a join on them."""
+    db.execute(f"ANALYZE {', '.join(f'thi_data.{table} (unit_key, run_id)' for table in RESULT_TABLES)}")
+
+
+def clear_replay(db: Connection) -> None:
+    db.execute("DELETE FROM thi_data.replay")
+
+
+def write_replay(db: Connection, scores: pd.DataFrame, as_of: date, stale_after_days: int) -> None:
+    rows = scores[list(REPLAY_COLUMNS)].assign(as_of=pd.Timestamp(as_of), stale_after_days=stale_after_days)
+    write_frame(db, "thi_data.replay", rows)

@@ -1,0 +1,47 @@
+"""Runs and models."""
+
+from thi_platform.store.views.base import View
+
+
+def _as_stored(**comments: str) -> dict[str, tuple[str, str]]:
+    return {name: (name, comment) for name, comment in comments.items()}
+
+
+runs = View(
+    "runs",
+    "One row for each run, failed ones too",
+    _as_stored(
+        run_id="The run",
+        job="nightly or retraining, or the name that Dagster gave a run of chosen assets",
+        status="running, published, finished (it had nothing to publish) or failed",
+        as_of="Samples dated after this day were not used",
+        started_at="When it started",
+        finished_at="When it published, finished or failed",
+        units_scored="How many units needed scoring; 0 on a quiet night",
+        error="What went wrong",
+        dagster_run_id="The same run in the Dagster UI",
+    ),
+    "FROM thi_data.runs",
+)
+
+models = View(
+    "models",
+    "One row for each trained model",
+    _as_stored(
+        model_id="The model",
+        kind="ageing, condition or imputer",
+        status="active, retired or rejected",
+        note="Where it came from, or why it was rejected",
+        records="How many records it was trained on",
+        data_hash="A hash of those records",
+        settings="The training settings",
+        libraries="The versions of the libraries that trained it",
+        diagnostics="Convergence figures",
+        validation="Figures on units that it was not trained on",
+        trained_at="When it was stored",
+        activated_at="When it last became active",
+    ),
+    "FROM thi_data.models",
+)
+
+VIEWS = [runs, models]

@@ -1,0 +1,122 @@
+"""Training models when their data or settings have changed, and activating those that pass the gate."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from thi_platform.artefacts import Artefact, Candidate, ModelKind
+from thi_platform.assessment.changes import input_hashes
+from thi_platform.assessment.grade import for_models
+from thi_platform.grading.model import GradingModel, reference_model
+from thi_platform.imputation.imputer import Imputer
+from thi_platform.measurements import LABEL_NAMES
+from thi_platform.store import models
+from thi_platform.store.connection import Connection
+from thi_platform.store.fleet import count_samples, labelled_unit_keys, read_fleet, spread_unit_keys
+from thi_platform.workflows.turn import Turn
+
+IMPUTER_UNITS = 20_000
+# Between weekly retrainings, a night retrains the imputer only while the fleet's record is young and has doubled.
+_MATURE_SAMPLES, _FEWEST_NEW_SAMPLES = 20_000, 50
+_LIBRARIES = ("thi-platform", "numpy", "pymc", "nutpie", "arviz", "torch", "numba", "scikit-learn")
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a job did about one kind of model."""
+
+    kind: ModelKind
+    summary: str
+    model_id: int | None = None
+    """The model that it trained, if any."""
+
+
+def provide_reference_model(db: Connection) -> Training:
+    """So that a fleet with no labels is graded on its first night."""
+    if "ageing" in models.active_model_ids(db):
+        return Training("ageing", "Kept the active model.")
+    artefact = reference_model().artefact
+    about = artefact.config.get("provenance", {})
+    shipped = Candidate(
+        "ageing",
+        artefact,
+        data_hash=about.get("data_hash", "reference"),
+        records=about.get("records", 0),
+        settings=about.get("settings", {}),
+        diagnostics=about.get("diagnostics", {}),
+        validation=about.get("validation", {}),
+        objections=[],
+    )
+    return _store(db, shipped, "The reference model that ships with thi.")
+
+
+def provide_imputer(turn: Turn) -> Training:
+    trained = models.list_models(turn.db, "imputer")
+    if not trained:
+        return retrain_imputer(turn)
+    seen = trained[0].settings.get("fleet_samples", 0)
+    enough = max(2 * seen, seen + _FEWEST_NEW_SAMPLES)
+    if turn.is_replay or seen >= _MATURE_SAMPLES or count_samples(turn.db, turn.as_of, enough) < enough:
+        return Training("imputer", "Kept the active model.")
+    return retrain_imputer(turn)
+
+
+def retrain_imputer(turn: Turn, force: bool = False) -> Training:
+    from thi_platform.imputation.training import train_imputer
+
+    db, settings = turn.db, turn.settings
+    fleet = for_models(read_fleet(db, turn.as_of, spread_unit_keys(db, IMPUTER_UNITS)))
+    data_hash = hashlib.sha256(np.sort(input_hashes(fleet)).tobytes()).hexdigest()[:16]
+    wanted = {"seed": settings.seed, "window_days": settings.state_window_days}
+    if not force and _already_trained(db, "imputer", data_hash, wanted):
+        return Training("imputer", "Not retrained: the samples and settings have not changed.")
+    active = _active_artefact(db, "imputer")
+    candidate = train_imputer(fleet, settings.seed, settings.state_window_days, active and Imputer.from_artefact(active))
+    recorded = candidate.settings | wanted | {"fleet_samples": count_samples(db, turn.as_of, _MATURE_SAMPLES)}
+    with db.transaction():
+        if candidate.objections and active is None:
+            priors = Candidate("imputer", Imputer.untrained().artefact, "priors", 0, {}, {}, {}, [])
+            _store(db, priors, "Population priors alone.")
+        return _store(db, replace(candidate, data_hash=data_hash, settings=recorded), "Trained on this fleet.")
+
+
+def retrain_grader(turn: Turn, kind: ModelKind, force: bool = False) -> Training:
+    from thi_platform.grading.labelled import labelled_records
+    from thi_platform.grading.training import MINIMUM_LABELS, train_grading, training_settings
+
+    db, settings = turn.db, turn.settings
+    keys = labelled_unit_keys(db, *(label for label in LABEL_NAMES if label.startswith(kind)))
+    stored_imputer = _active_artefact(db, "imputer")
+    imputer = Imputer.from_artefact(stored_imputer) if stored_imputer else Imputer.untrained()
+    fleet = for_models(read_fleet(db, turn.as_of, keys))
+    labelled = labelled_records(fleet, imputer, kind, settings.state_window_days)
+    if len(labelled) < MINIMUM_LABELS[kind]:
+        return Training(kind, f"Not trained: it has {len(labelled)} graded records and needs {MINIMUM_LABELS[kind]}.")
+    wanted = training_settings(kind, settings.deep_head, settings.seed) | {"window_days": settings.state_window_days}
+    if not force and _already_trained(db, kind, labelled.data_hash, wanted):
+        return Training(kind, "Not retrained: the labels and settings have not changed.")
+    active = _active_artefact(db, kind)
+    incumbent = GradingModel.from_artefact(active) if active else None
+    candidate = train_grading(kind, labelled, incumbent, settings.deep_head, settings.seed)
+    return _store(db, replace(candidate, settings=candidate.settings | wanted), "Trained on this fleet's labels.")
+
+
+def _already_trained(db: Connection, kind: str, data_hash: str, wanted: dict[str, Any]) -> bool:
+    """Whatever became of that model: one that was rejected or rolled back is not tried again on the same data."""
+    newest = models.list_models(db, kind)[:1]
+    return any(m.data_hash == data_hash and m.settings | wanted == m.settings for m in newest)
+
+
+def _active_artefact(db: Connection, kind: str) -> Artefact | None:
+    model_id = models.active_model_ids(db).get(kind)
+    return Artefact.from_bytes(models.read_artefact(db, model_id)) if model_id else None
+
+
+def _store(db: Connection, candidate: Candidate, origin: str) -> Training:
+    note = " ".join(candidate.objections) or origin
+    model_id = models.add_model(db, candidate, note, {name: version(name) for name in _LIBRARIES})
+    verdict = "was rejected" if candidate.objections else "is now active"
+    return Training(candidate.kind, f"Model {model_id} {verdict}. {note}", model_id)

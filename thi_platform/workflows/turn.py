@@ -1,0 +1,51 @@
+"""A run's turn at the database: one at a time, and on record however it ends."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import date
+
+import psycopg
+
+from thi_platform.errors import ThiError
+from thi_platform.settings import Settings
+from thi_platform.store import runs
+from thi_platform.store.connection import Connection, connect, exclusive
+from thi_platform.workflows.digest import queue_failure
+
+
+@dataclass(frozen=True)
+class Turn:
+    settings: Settings
+    db: Connection
+    run_id: int
+    as_of: date
+    is_replay: bool
+    """The date was chosen, and lies before that of the published results, which the run must leave alone."""
+
+    @contextmanager
+    def step(self) -> Iterator[None]:
+        """Records a failure in SQL before passing it on."""
+        try:
+            yield
+        except BaseException as error:
+            message = str(error) if isinstance(error, ThiError) else f"{type(error).__name__}: {error}"
+            # If the database is what failed, the next run records it.
+            with suppress(psycopg.Error), self.db.transaction():
+                runs.fail_run(self.db, self.run_id, message)
+                queue_failure(self.db, self.settings, message)
+            raise
+
+    def finish(self) -> None:
+        """For a run that has nothing to publish."""
+        runs.finish_run(self.db, self.run_id, "finished")
+
+
+@contextmanager
+def take_turn(settings: Settings, job: str, as_of: date | None, dagster_run_id: str | None = None) -> Iterator[Turn]:
+    """Waits for any other run to end. With no date, the run is as of today and always publishes."""
+    with connect(settings) as db, exclusive(db, "run"):
+        published = runs.read_published(db)
+        is_replay = as_of is not None and published is not None and as_of < published.as_of
+        as_of = as_of or date.today()
+        yield Turn(settings, db, runs.begin_run(db, job, as_of, dagster_run_id), as_of, is_replay)
