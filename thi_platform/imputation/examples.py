@@ -1,0 +1,88 @@
+"""Training and validation cases: units as they stood on the day of a sample, with known values to hide."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from thi_platform.fleet import DAYS_PER_YEAR, Bools, Fleet, Floats, Ints
+from thi_platform.imputation.history import Evidence, gather, recall
+from thi_platform.imputation.scales import AGE, to_scale
+from thi_platform.measurements import CATALOGUE
+from thi_platform.state import current_state
+
+# So that a unit with an online monitor does not outweigh the rest of the fleet.
+MOST_SAMPLES_PER_UNIT = 30
+LONGEST_BLACKOUT_DAYS = 4 * DAYS_PER_YEAR
+
+
+@dataclass(frozen=True)
+class Examples:
+    columns: Sequence[tuple[str, float, float]]
+    unit: Ints
+    """(cases,)"""
+    values: Floats
+    """(columns, cases) in physical units, NaN where unknown."""
+    known: Evidence
+
+    def targets(self, steps: dict[str, float], rng: np.random.Generator) -> Floats:
+        """(columns, cases) standardised, each spread evenly over the values that would be reported as it."""
+        spread_out = np.empty_like(self.values)
+        for index, (name, centre, spread) in enumerate(self.columns):
+            value, entry = self.values[index], CATALOGUE[name]
+            # "Not detected" is given room below zero, so that the network can be sure of it without being exact.
+            below = np.where(value == entry.low, entry.resolution, steps[name]) / 2
+            jittered = value - below + rng.random(len(value)) * (below + steps[name] / 2)
+            spread_out[index] = (to_scale(name, jittered) - centre) / spread
+        return spread_out
+
+
+def ages_by_row(fleet: Fleet) -> Floats:
+    state = current_state(fleet, 0)
+    return (state.value[AGE][fleet.unit] + (fleet.day - state.day[fleet.unit]) / DAYS_PER_YEAR).clip(min=0)
+
+
+def sample_rows(fleet: Fleet, rng: np.random.Generator) -> Ints:
+    """Rows with a test result, at most MOST_SAMPLES_PER_UNIT of each unit."""
+    rows = np.flatnonzero(fleet.is_sample)
+    owner = fleet.unit[rows]
+    rank = np.arange(len(rows)) - np.searchsorted(owner, owner)
+    return rows[np.lexsort((rng.random(len(rows)), owner))][rank < MOST_SAMPLES_PER_UNIT]
+
+
+def make_examples(
+    fleet: Fleet, columns: Sequence[tuple[str, float, float]], rows: Ints, window_days: int, blackout: Floats
+) -> Examples:
+    """One case for each row. Its history leaves out the last `blackout` days, (columns, cases) or one for all."""
+    unit, day = fleet.unit[rows], fleet.day[rows].astype(float)
+    current, before = {}, {}
+    for (name, _, _), days in zip(columns, np.broadcast_to(blackout, (len(columns), len(rows))), strict=True):
+        (value,), (measured_on,) = recall(fleet, name, unit, day - window_days, day + 1, 1)
+        current[name] = fleet.column(name)[rows] if name == AGE else value
+        before[name] = np.fmin(measured_on, day) - days
+    known = gather(fleet, columns, unit, day, current, before)
+    return Examples(columns, unit, np.array(list(current.values())), known)
+
+
+def blackouts(names: Sequence[str], cases: int, window_days: int, rng: np.random.Generator) -> Floats:
+    """(columns, cases) days of history to leave out, so that the network also meets long gaps and new units."""
+    panel = _panels(names)
+    shape = (panel.max() + 1, cases)
+    days = np.where(rng.random(shape) < 0.25, window_days + rng.random(shape) ** 2 * LONGEST_BLACKOUT_DAYS, 0)
+    days[(rng.random(shape) < 0.04) | (rng.random(cases) < 0.06)] = np.inf
+    return days[panel]
+
+
+def choose_hidden(names: Sequence[str], seen: Bools, rng: np.random.Generator) -> Bools:
+    """(columns, cases) known cells to hide: whole panels, as laboratories leave out, and scattered cells."""
+    panel, cases = _panels(names), seen.shape[1]
+    whole = (rng.random((panel.max() + 1, cases)) < 0.2)[panel]
+    return seen & (whole | (rng.random(seen.shape) < rng.uniform(0.05, 0.5, cases)))
+
+
+def hide(known: Evidence, hidden: Bools) -> Evidence:
+    return replace(known, value=known.value * ~hidden, seen=known.seen * ~hidden)
+
+
+def _panels(names: Sequence[str]) -> Ints:
+    return np.unique([CATALOGUE[name].panel for name in names], return_inverse=True)[1]

@@ -1,0 +1,105 @@
+"""What the network is told of a unit: its current values and its own earlier results, never later ones."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+
+from thi_platform.fleet import DAYS_PER_YEAR, Fleet, Floats, Ints
+from thi_platform.imputation.scales import AGE, TDCG, to_scale
+from thi_platform.measurements import CATALOGUE, COMBUSTIBLE_GASES
+
+DEPTH = 8
+"""How many earlier results of each measurement are recalled."""
+MEMORY_YEARS = 3.0
+
+# Work after which a panel's earlier results no longer describe the unit. New oil does not renew the paper.
+RESETS = {
+    "gas": ("degassing", "oil_change", "rewind"),
+    "oil": ("oil_change", "rewind"),
+    "furan": ("rewind",),
+    "electrical": ("rewind",),
+}
+_DAYS_PER_UNIT = 1 << 22
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Standardised values, with 0 where there is none. NumPy arrays or torch tensors, ending in (columns, cases)."""
+
+    value: Any
+    seen: Any
+    """1 where `value` is known."""
+    anchor: Any
+    """The decayed mean of the earlier results."""
+    past: Any
+    """(DEPTH, ...) earlier results less the anchor, newest first."""
+    recency: Any
+    """(DEPTH, ...) from 1 for a result of today towards 0 for an old one; 0 where there is none."""
+
+    def map(self, change: Any) -> Self:
+        return type(self)(*(change(getattr(self, field.name)) for field in fields(self)))
+
+
+def results(fleet: Fleet, name: str) -> Floats:
+    """(rows,) a column, less any TDCG that stands beside its own gases and would give a hidden one away."""
+    column = fleet.column(name)
+    if name == TDCG:
+        for gas in fleet.values.keys() & COMBUSTIBLE_GASES:
+            column = np.where(np.isnan(fleet.values[gas]), column, np.nan)
+    return column
+
+
+def last_reset(fleet: Fleet, name: str, unit: Ints, day: Floats) -> Floats:
+    """(cases,) the day of the last work, up to `day`, that changed this measurement; -inf if there was none."""
+    if fleet.events.empty:
+        return np.full(len(unit), -np.inf)
+    events = fleet.events[fleet.events["kind"].isin(RESETS.get(CATALOGUE[name].panel, ()))]
+    keys = np.append(-np.inf, np.sort(_key(events["unit"].to_numpy(), events["day"].to_numpy())))
+    found = keys[np.searchsorted(keys, _key(unit, day), side="right") - 1] - _key(unit, 0)
+    return np.where(found > -_DAYS_PER_UNIT / 4, found, -np.inf)
+
+
+def recall(fleet: Fleet, name: str, unit: Ints, since: Any, before: Any, depth: int) -> tuple[Floats, Floats]:
+    """(depth, cases) the newest results with `since` <= day < `before`, and their days. NaN where they run out."""
+    column = results(fleet, name)
+    rows = np.flatnonzero(~np.isnan(column))
+    days = fleet.day[rows]
+    keys = _key(fleet.unit[rows], days)
+    position = np.searchsorted(keys, _key(unit, before)) - np.arange(1, depth + 1)[:, None]
+    position[position < np.searchsorted(keys, _key(unit, since))] = -1
+    return np.append(column[rows], np.nan)[position], np.append(days, np.nan)[position]
+
+
+def gather(
+    fleet: Fleet,
+    columns: Sequence[tuple[str, float, float]],
+    unit: Ints,
+    day: Floats,
+    current: Mapping[str, Floats],
+    before: Mapping[str, Floats],
+) -> Evidence:
+    """Evidence on each `unit` on `day`, for `columns` of (name, centre, spread). History ends at `before`."""
+    value, seen, anchor = np.zeros((3, len(columns), len(unit)), np.float32)
+    past, recency = np.zeros((2, DEPTH, len(columns), len(unit)), np.float32)
+    for index, (name, centre, spread) in enumerate(columns):
+        seen[index] = ~np.isnan(current[name])
+        value[index] = np.where(seen[index], (to_scale(name, current[name]) - centre) / spread, 0)
+        if name == AGE or name not in fleet.values:
+            continue
+        earlier, days = recall(fleet, name, unit, last_reset(fleet, name, unit, day), before[name], DEPTH)
+        absent = np.isnan(earlier)
+        earlier = (to_scale(name, earlier.astype(np.float32)) - centre) / spread
+        near = 1 / (1 + (day - days).astype(np.float32) / (MEMORY_YEARS * DAYS_PER_YEAR))
+        earlier[absent] = near[absent] = 0
+        weight = near**3
+        # Python's sum adds in one order whatever the number of cases, which NumPy's does not.
+        anchor[index] = sum(weight * earlier) / (sum(weight) + 1e-12)
+        past[:, index], recency[:, index] = (earlier - anchor[index]) * ~absent, near
+    return Evidence(value, seen, anchor, past, recency)
+
+
+def _key(unit: Ints, day: Any) -> Floats:
+    """Sorts by unit and then day."""
+    return unit * float(_DAYS_PER_UNIT) + np.clip(day, -_DAYS_PER_UNIT / 4, _DAYS_PER_UNIT / 4)
