@@ -1,23 +1,35 @@
 """Units, and the samples taken from them."""
 
+from typing import Any
+
 import sqlalchemy as sa
 
 from thi_platform.measurements import CATALOGUE
 from thi_platform.store.tables.base import identity, metadata, moment, one_of, required, stamp
+
+NAMEPLATE_DEFAULTS = {"fluid": "'mineral'", "in_service": "true"}
+NAMEPLATE_TYPES: dict[str, Any] = {
+    "serial_number": sa.Text,
+    "station": sa.Text,
+    "maker": sa.Text,
+    "year_built": sa.SmallInteger,
+    "rated_kv": sa.Double,
+    "fluid": sa.Text,
+    "in_service": sa.Boolean,
+    "criticality": sa.SmallInteger,
+}
 
 units = sa.Table(
     "units",
     metadata,
     identity("unit_key"),
     sa.Column("unit_id", sa.Text, nullable=False, unique=True),
-    sa.Column("serial_number", sa.Text),
-    sa.Column("station", sa.Text),
-    sa.Column("maker", sa.Text),
-    sa.Column("year_built", sa.SmallInteger),
-    sa.Column("rated_kv", sa.Double),
-    required("fluid", sa.Text, "'mineral'"),
-    required("in_service", sa.Boolean, "true"),
-    sa.Column("criticality", sa.SmallInteger),
+    # The id without case, punctuation or leading zeros, by which near matches are found.
+    sa.Column("loose_id", sa.Text),
+    *(
+        required(name, type_, NAMEPLATE_DEFAULTS[name]) if name in NAMEPLATE_DEFAULTS else sa.Column(name, type_)
+        for name, type_ in NAMEPLATE_TYPES.items()
+    ),
     # False once every file that named the unit has been withdrawn.
     required("listed", sa.Boolean, "true"),
     # Raised by every write that can change the unit's result, so that a night finds its work without reading samples.
@@ -25,14 +37,39 @@ units = sa.Table(
     one_of("fluid", "mineral", "ester", "other"),
 )
 
+# What each file in force says of a unit. `units` holds the last word on each column.
+nameplates = sa.Table(
+    "nameplates",
+    metadata,
+    identity("entry", sa.BigInteger),
+    required("file_id", sa.Integer),
+    sa.Column("unit_key", sa.Integer, nullable=False, index=True),
+    *(sa.Column(name, type_) for name, type_ in NAMEPLATE_TYPES.items()),
+)
+
+# A row is either a reading, as one file gave it, or a merge of a day's readings. A reading that is alone on its day
+# is itself the current row, so that the common case is written once. Values are never updated.
 samples = sa.Table(
     "samples",
     metadata,
     required("unit_key", sa.Integer),
     required("sampled_on", sa.Date),
     *(sa.Column(name, sa.Double) for name in CATALOGUE),
+    sa.Column("qualifiers", sa.Text),
+    # The time of day and sample number, which tell a second reading from a correction.
+    sa.Column("slot", sa.Text),
+    sa.Column("file_id", sa.Integer),
+    sa.Column("sheet", sa.Text),
+    sa.Column("source_row", sa.Integer),
+    required("is_merge", sa.Boolean, "false"),
     required("excluded", sa.Boolean, "false"),
     stamp("loaded_at"),
     moment("superseded_at"),
-    sa.Index("current_sample", "unit_key", "sampled_on", unique=True, postgresql_where=sa.text("superseded_at IS NULL")),
+    moment("withdrawn_at"),
+    sa.Index(
+        "current_sample", "unit_key", "sampled_on", unique=True, postgresql_where=sa.text("superseded_at IS NULL")
+    ),
+    sa.Index("past_sample", "unit_key", "sampled_on", postgresql_where=sa.text("superseded_at IS NOT NULL")),
+    # PostgreSQL sorts NaN above every number, so one that slipped in would pass for the worst result on record.
+    sa.CheckConstraint(f"greatest({', '.join(CATALOGUE)}) < 'Infinity'", name="finite_values"),
 )

@@ -1,0 +1,66 @@
+"""The ledger of files, their originals, what was wrong with them, and the two ways in: inbox and staging."""
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import JSONB
+
+from thi_platform.store.tables.base import identity, metadata, moment, one_of, required, stamp
+
+files = sa.Table(
+    "files",
+    metadata,
+    # Where two files report one result, the higher id wins. A file that is read again keeps its id.
+    identity("file_id"),
+    required("name", sa.Text),
+    # NULL for a file that could not be opened or was too large to keep.
+    sa.Column("sha256", sa.Text),
+    # The unit and date given from outside. With others, the same bytes are another sample.
+    required("given", sa.Text, "''"),
+    sa.Column("size_bytes", sa.BigInteger),
+    required("profile", sa.Text, "''"),
+    required("status", sa.Text),
+    sa.Column("error", sa.Text),
+    required("report", JSONB, "'{}'"),
+    stamp("loaded_at"),
+    moment("withdrawn_at"),
+    one_of("status", "loaded", "refused", "withdrawn"),
+    sa.UniqueConstraint("sha256", "given"),
+)
+
+file_parts = sa.Table(
+    "file_parts",
+    metadata,
+    sa.Column("file_id", sa.ForeignKey("files.file_id"), primary_key=True),
+    sa.Column("part", sa.Integer, primary_key=True),
+    required("size_bytes", sa.Integer),
+    required("zstd", sa.LargeBinary),
+)
+
+issues = sa.Table(
+    "issues",
+    metadata,
+    sa.Column("file_id", sa.Integer, nullable=False, index=True),
+    required("scope", sa.Text),
+    sa.Column("sheet", sa.Text),
+    sa.Column("source_row", sa.Integer),
+    sa.Column("source_column", sa.Text),
+    sa.Column("unit_id", sa.Text),
+    sa.Column("raw_text", sa.Text),
+    required("cause", sa.Text),
+    one_of("scope", "file", "row", "value", "unit"),
+)
+
+arrivals = sa.Table(
+    "arrivals",
+    metadata,
+    sa.Column("path", sa.Text, primary_key=True),
+    # Size and time of the inbox file, and its profile's hash, when it was last read.
+    required("signature", sa.Text),
+)
+
+staging = sa.Table(
+    "staging",
+    metadata,
+    identity("staged_id", sa.BigInteger),
+    # All text, so that a bad row is explained in thi.data_issues and does not fail the sender's insert.
+    *(sa.Column(name, sa.Text) for name in ("unit_id", "sampled_on", "test", "value", "uom")),
+)

@@ -1,0 +1,106 @@
+"""Units, samples, and the files that they came from."""
+
+from thi_platform.measurements import CATALOGUE
+from thi_platform.store.views.base import View
+
+_SAMPLE = {
+    "unit_id": ("u.unit_id", "The transformer"),
+    "sampled_on": ("s.sampled_on", "The day of the sample or test"),
+    **{
+        name: (f"s.{name}", entry.description + (f" ({entry.unit})" if entry.unit and not entry.is_verdict else ""))
+        for name, entry in CATALOGUE.items()
+    },
+    "qualifiers": ("s.qualifiers", "Results that were reported as bounds, such as 'c2h2_ppm <0.5; h2_ppm ND'"),
+    "file_id": ("s.file_id", "The source file in source_files; of merged readings, the newest"),
+    "source_file": ("f.name", "That file's name"),
+    "source_sheet": ("s.sheet", "The sheet, in a workbook"),
+    "source_row": ("s.source_row", "The line or row in that file, from 1"),
+    "loaded_at": ("s.loaded_at", "When the row was written"),
+}
+_SAMPLE_SOURCE = """
+FROM thi_data.samples s JOIN thi_data.units u USING (unit_key) LEFT JOIN thi_data.files f USING (file_id)
+"""
+_EXCLUDED_BY_DECISION = """EXISTS (
+        SELECT FROM thi_data.decisions d
+        WHERE d.unit_key = s.unit_key AND d.kind = 'exclusion' AND d.effective_on = s.sampled_on
+          AND d.revoked_at IS NULL)"""
+_COUNTS = {
+    "rows": "Rows under the header, blank ones apart: accepted + merged + skipped + refused",
+    "accepted": "Rows that gave a new sample, or an entry of an equipment list",
+    "merged": "Rows that joined, repeated or corrected a sample of the same unit and day",
+    "skipped": "Rows left out on purpose: other apparatus, filters, footers, rows flagged or without results",
+    "refused": "Rows that could not be used; data_issues explains each",
+    "values_set_aside": "Impossible or unreadable values in rows that were kept",
+}
+
+VIEWS = [
+    View(
+        "inspections",
+        "One row for each unit and day: the accepted results, after merges and corrections",
+        _SAMPLE | {"excluded": (_EXCLUDED_BY_DECISION, "Whether an engineer has excluded the sample from grading")},
+        _SAMPLE_SOURCE + "WHERE s.superseded_at IS NULL AND NOT s.excluded",
+    ),
+    View(
+        "readings",
+        "Every reading that was ever loaded, as its file gave it, corrected and withdrawn ones included",
+        _SAMPLE
+        | {
+            "reading": ("s.slot", "The time of day and sample number, if the file gave them"),
+            "flagged": ("s.excluded", "Whether the file flagged the row as excluded"),
+            "superseded_at": ("s.superseded_at", "When it was merged with, or replaced by, another of the same day"),
+            "withdrawn_at": ("s.withdrawn_at", "When its file was withdrawn or read again"),
+        },
+        _SAMPLE_SOURCE + "WHERE NOT s.is_merge",
+    ),
+    View(
+        "units",
+        "One row for each transformer, with the nameplate data of the newest file that gave each item",
+        {
+            "unit_id": ("unit_id", "The transformer"),
+            "serial_number": ("serial_number", "The maker's serial number"),
+            "station": ("station", "Where it stands"),
+            "maker": ("maker", "Its manufacturer"),
+            "year_built": ("year_built", "The year of manufacture"),
+            "rated_kv": ("rated_kv", "The rated voltage that sets its class (kV)"),
+            "fluid": ("fluid", "mineral, ester or other; mineral unless a file says otherwise"),
+            "in_service": ("in_service", "What the equipment list says; true unless a file says otherwise"),
+            "criticality": ("criticality", "From 1 to 5, the most critical"),
+        },
+        "FROM thi_data.units WHERE listed",
+    ),
+    View(
+        "source_files",
+        "One row for each file that was loaded, refused or withdrawn",
+        {
+            "file_id": ("file_id", "The number that `thi files` takes"),
+            "name": ("name", "The file's name; in the inbox, its path"),
+            "status": ("status", "loaded, refused or withdrawn"),
+            "error": ("error", "Why it was refused"),
+            **{name: (f"(report->>'{name}')::bigint", comment) for name, comment in _COUNTS.items()},
+            "ignored_columns": ("report->'ignored'", "The columns and tests that were not read"),
+            "size_bytes": ("size_bytes", "Its size"),
+            "sha256": ("sha256", "The hash of its content"),
+            "profile": ("nullif(profile, '')", "The profile that it was read with, as TOML"),
+            "loaded_at": ("loaded_at", "When it was last read"),
+            "withdrawn_at": ("withdrawn_at", "When it was withdrawn"),
+        },
+        "FROM thi_data.files",
+    ),
+    View(
+        "data_issues",
+        "One row for each refused file, refused row, value set aside, and unit id that resembles another",
+        {
+            "file_id": ("i.file_id", "The file in source_files"),
+            "source_file": ("f.name", "That file's name"),
+            "source_sheet": ("i.sheet", "The sheet, in a workbook"),
+            "source_row": ("i.source_row", "The line or row in the file, from 1"),
+            "source_column": ("i.source_column", "The column's header"),
+            "scope": ("i.scope", "What it concerns: file, row, value or unit"),
+            "unit_id": ("i.unit_id", "The unit that the row names"),
+            "raw_text": ("i.raw_text", "The text in the file, cut at 200 characters"),
+            "cause": ("i.cause", "What is wrong"),
+            "loaded_at": ("f.loaded_at", "When the file was read"),
+        },
+        "FROM thi_data.issues i JOIN thi_data.files f USING (file_id) WHERE f.status <> 'withdrawn'",
+    ),
+]
