@@ -26,6 +26,18 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     state_window_days: Days = 90
     stale_after_days: Days = 730
 
+    dask_scheduler: str | None = None
+    dask_from_units: Count = 100_000
+
+    high_risk_alert_grade: Annotated[int, msgspec.Meta(ge=2, le=5)] = 4
+    worsened_alert_grade: Annotated[int, msgspec.Meta(ge=2, le=5)] = 3
+    possible_risk_probability: Probability = 0.2
+    overdue_after_days: Days | None = None
+    critical_due_days: Days = 1
+    high_due_days: Days = 7
+    medium_due_days: Days = 30
+    low_due_days: Days = 90
+
     deep_head: Literal["monotone", "softmax"] = "monotone"
 
     @property

@@ -24,6 +24,7 @@ COMMANDS = {
     "evaluate": ("evaluate", "Validate the models beside their baselines."),
     "up": ("service", "Start the database, the Dagster UI and the scheduler."),
     "down": ("service", "Stop all that thi started."),
+    "worker": ("worker", "Score part of a very large fleet on this machine."),
     "status": ("status", "Say whether the service is healthy, with an exit code for monitors."),
     "migrate": ("migrate", "Create or upgrade the database schema."),
     "backup": ("backup", "Write everything to one file."),

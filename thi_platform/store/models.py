@@ -18,11 +18,13 @@ if TYPE_CHECKING:
 class ModelRecord:
     model_id: int
     kind: str
+    run_id: int
     status: str
     note: str
     data_hash: str
     records: int
     settings: dict[str, Any]
+    libraries: dict[str, str]
     diagnostics: dict[str, Any]
     validation: dict[str, Any]
     trained_at: datetime
@@ -50,14 +52,14 @@ def read_plots(db: Connection, model_id: int) -> dict[str, bytes]:
     return dict(db.execute(query, (model_id,), binary=True))
 
 
-def add_model(db: Connection, candidate: "Candidate", note: str, libraries: dict[str, str]) -> int:
+def add_model(db: Connection, run_id: int, candidate: "Candidate", note: str, libraries: dict[str, str]) -> int:
     """Stores a candidate, and activates it unless there are objections."""
     documents = (candidate.settings, libraries, candidate.diagnostics, candidate.validation)
-    row = (candidate.kind, note, candidate.data_hash, candidate.records, candidate.artefact.to_bytes())
+    row = (run_id, candidate.kind, note, candidate.data_hash, candidate.records, candidate.artefact.to_bytes())
     with db.transaction():
         model_id = db.execute(
-            "INSERT INTO thi_data.models (status, kind, note, data_hash, records, artefact, settings, libraries, "
-            "diagnostics, validation) VALUES ('rejected', %s, %s, %s, %s, %b, %s, %s, %s, %s) RETURNING model_id",
+            "INSERT INTO thi_data.models (status, run_id, kind, note, data_hash, records, artefact, settings, libraries, "
+            "diagnostics, validation) VALUES ('rejected', %s, %s, %s, %s, %s, %b, %s, %s, %s, %s) RETURNING model_id",
             (*row, *map(Jsonb, documents)),
         ).fetchall()[0][0]
         plots = [(model_id, title, png) for title, png in candidate.plots.items()]
@@ -72,7 +74,9 @@ def activate(db: Connection, kind: str, model_id: int | None) -> None:
     with db.transaction():
         db.execute("LOCK thi_data.models IN SHARE ROW EXCLUSIVE MODE")
         db.execute("UPDATE thi_data.models SET status = 'retired' WHERE kind = %s AND status = 'active'", (kind,))
-        db.execute("UPDATE thi_data.models SET status = 'active', activated_at = now() WHERE model_id = %s", (model_id,))
+        db.execute(
+            "UPDATE thi_data.models SET status = 'active', activated_at = now() WHERE model_id = %s", (model_id,)
+        )
 
 
 def find_model(db: Connection, model_id: int) -> ModelRecord:

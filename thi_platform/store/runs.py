@@ -11,6 +11,7 @@ from thi_platform.store.connection import Connection
 # Each holds rows that belong to a run, and that no view shows until the run is published.
 CURRENT_TABLES = ("scores", "score_inputs", "diagnostics")
 RESULT_TABLES = (*CURRENT_TABLES, "history")
+STOPPED = "The run was stopped before it finished."
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ def begin_run(db: Connection, job: str, as_of: date, dagster_run_id: str | None)
     """Call it holding the run lock: whatever else claims to be running has died, and its rows are swept away."""
     with db.transaction():
         db.execute(
-            "UPDATE thi_data.runs SET status = 'failed', finished_at = now(), "
-            "error = 'The run was stopped before it finished.' WHERE status = 'running'"
+            "UPDATE thi_data.runs SET status = 'failed', finished_at = now(), error = %s WHERE status = 'running'",
+            (STOPPED,),
         )
         published = read_published(db)
         for table in RESULT_TABLES:
@@ -39,10 +40,14 @@ def begin_run(db: Connection, job: str, as_of: date, dagster_run_id: str | None)
         return db.execute(query, (job, as_of, dagster_run_id)).fetchall()[0][0]
 
 
+def is_running(db: Connection, run_id: int) -> bool:
+    """In a transaction, the answer holds until it ends: no later run can sweep this one away meanwhile."""
+    query = "SELECT FROM thi_data.runs WHERE run_id = %s AND status = 'running' FOR SHARE"
+    return db.execute(query, (run_id,)).rowcount > 0
+
+
 def hold_run(db: Connection, run_id: int) -> None:
-    """Keeps a later run from sweeping this one away until the transaction ends."""
-    held = db.execute("SELECT FROM thi_data.runs WHERE run_id = %s AND status = 'running' FOR SHARE", (run_id,))
-    if not held.rowcount:
+    if not is_running(db, run_id):
         raise ThiError(f"Run {run_id} has been given up, or overtaken by a later run. It published nothing.")
 
 

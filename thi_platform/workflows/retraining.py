@@ -34,9 +34,9 @@ class Training:
     """The model that it trained, if any."""
 
 
-def provide_reference_model(db: Connection) -> Training:
+def provide_reference_model(turn: Turn) -> Training:
     """So that a fleet with no labels is graded on its first night."""
-    if "ageing" in models.active_model_ids(db):
+    if "ageing" in models.active_model_ids(turn.db):
         return Training("ageing", "Kept the active model.")
     artefact = reference_model().artefact
     about = artefact.config.get("provenance", {})
@@ -50,7 +50,7 @@ def provide_reference_model(db: Connection) -> Training:
         validation=about.get("validation", {}),
         objections=[],
     )
-    return _store(db, shipped, "The reference model that ships with thi.")
+    return _store(turn, shipped, "The reference model that ships with thi.")
 
 
 def provide_imputer(turn: Turn) -> Training:
@@ -74,13 +74,15 @@ def retrain_imputer(turn: Turn, force: bool = False) -> Training:
     if not force and _already_trained(db, "imputer", data_hash, wanted):
         return Training("imputer", "Not retrained: the samples and settings have not changed.")
     active = _active_artefact(db, "imputer")
-    candidate = train_imputer(fleet, settings.seed, settings.state_window_days, active and Imputer.from_artefact(active))
+    candidate = train_imputer(
+        fleet, settings.seed, settings.state_window_days, active and Imputer.from_artefact(active)
+    )
     recorded = candidate.settings | wanted | {"fleet_samples": count_samples(db, turn.as_of, _MATURE_SAMPLES)}
     with db.transaction():
         if candidate.objections and active is None:
             priors = Candidate("imputer", Imputer.untrained().artefact, "priors", 0, {}, {}, {}, [])
-            _store(db, priors, "Population priors alone.")
-        return _store(db, replace(candidate, data_hash=data_hash, settings=recorded), "Trained on this fleet.")
+            _store(turn, priors, "Population priors alone.")
+        return _store(turn, replace(candidate, data_hash=data_hash, settings=recorded), "Trained on this fleet.")
 
 
 def retrain_grader(turn: Turn, kind: ModelKind, force: bool = False) -> Training:
@@ -101,7 +103,7 @@ def retrain_grader(turn: Turn, kind: ModelKind, force: bool = False) -> Training
     active = _active_artefact(db, kind)
     incumbent = GradingModel.from_artefact(active) if active else None
     candidate = train_grading(kind, labelled, incumbent, settings.deep_head, settings.seed)
-    return _store(db, replace(candidate, settings=candidate.settings | wanted), "Trained on this fleet's labels.")
+    return _store(turn, replace(candidate, settings=candidate.settings | wanted), "Trained on this fleet's labels.")
 
 
 def _already_trained(db: Connection, kind: str, data_hash: str, wanted: dict[str, Any]) -> bool:
@@ -115,8 +117,8 @@ def _active_artefact(db: Connection, kind: str) -> Artefact | None:
     return Artefact.from_bytes(models.read_artefact(db, model_id)) if model_id else None
 
 
-def _store(db: Connection, candidate: Candidate, origin: str) -> Training:
+def _store(turn: Turn, candidate: Candidate, origin: str) -> Training:
     note = " ".join(candidate.objections) or origin
-    model_id = models.add_model(db, candidate, note, {name: version(name) for name in _LIBRARIES})
+    model_id = models.add_model(turn.db, turn.run_id, candidate, note, {name: version(name) for name in _LIBRARIES})
     verdict = "was rejected" if candidate.objections else "is now active"
     return Training(candidate.kind, f"Model {model_id} {verdict}. {note}", model_id)

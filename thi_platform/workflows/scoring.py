@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
@@ -54,6 +55,9 @@ class Plan:
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
+Scorer = Callable[[Settings, Plan, Ints], Counter[str]]
+
+
 @dataclass(frozen=True)
 class Outcome:
     counts: Counter[str]
@@ -64,15 +68,17 @@ def score_fleet(settings: Settings, as_of: date | None = None) -> Outcome:
     """The nightly job's scoring, without Dagster."""
     with take_turn(settings, "nightly", as_of) as turn, turn.step():
         provide_imputer(turn)
-        provide_reference_model(turn.db)
-        return score_and_publish(turn)
+        provide_reference_model(turn)
+        return score_and_publish(turn, score_units)
 
 
-def score_and_publish(turn: Turn) -> Outcome:
+def score_and_publish(turn: Turn, scorer: Scorer) -> Outcome:
+    """`scorer` is `score_units`, or something that spreads it over machines."""
     plan = make_plan(turn)
     if turn.is_replay:
         return _replay(turn, plan)
-    return publish(turn.db, turn.settings, plan, score_units(turn.settings, plan, units_to_score(turn.db, plan)))
+    counts = scorer(turn.settings, plan, units_to_score(turn.db, plan))
+    return publish(turn.db, turn.settings, plan, counts)
 
 
 def make_plan(turn: Turn) -> Plan:
@@ -137,7 +143,7 @@ def _replay(turn: Turn, plan: Plan) -> Outcome:
             scores, assessment = _score(db, plan, models, batch)
             results.write_replay(db, scores, plan.as_of, turn.settings.stale_after_days)
             counts += _counts(scores, assessment)
-        turn.finish()
+        turn.close(must_publish=False)
     return Outcome(counts, {})
 
 

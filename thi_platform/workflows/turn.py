@@ -30,15 +30,22 @@ class Turn:
             yield
         except BaseException as error:
             message = str(error) if isinstance(error, ThiError) else f"{type(error).__name__}: {error}"
-            # If the database is what failed, the next run records it.
-            with suppress(psycopg.Error), self.db.transaction():
-                runs.fail_run(self.db, self.run_id, message)
-                queue_failure(self.db, self.settings, message)
+            self._fail(message)
             raise
 
-    def finish(self) -> None:
-        """For a run that has nothing to publish."""
-        runs.finish_run(self.db, self.run_id, "finished")
+    def close(self, must_publish: bool) -> None:
+        """Settles the record of a run that neither published nor failed."""
+        with suppress(psycopg.Error):
+            if not must_publish:
+                runs.finish_run(self.db, self.run_id, "finished")
+            elif runs.is_running(self.db, self.run_id):
+                self._fail(runs.STOPPED)
+
+    def _fail(self, message: str) -> None:
+        # If the database is what failed, the next run records it.
+        with suppress(psycopg.Error), self.db.transaction():
+            runs.fail_run(self.db, self.run_id, message)
+            queue_failure(self.db, self.settings, message)
 
 
 @contextmanager

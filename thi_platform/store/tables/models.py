@@ -10,6 +10,7 @@ models = sa.Table(
     metadata,
     identity("model_id"),
     required("kind", sa.Text),
+    sa.Column("run_id", sa.ForeignKey("runs.run_id"), nullable=False),
     required("status", sa.Text),
     required("note", sa.Text),
     required("data_hash", sa.Text),

@@ -1,6 +1,13 @@
 """Runs and models."""
 
+from psycopg import sql
+
+from thi_platform.store.connection import held_sql
+from thi_platform.store.runs import STOPPED
 from thi_platform.store.views.base import View
+
+# A killed run cannot record its own failure, but its lock dies with it.
+_DIED = f"status = 'running' AND NOT {held_sql('run')}"
 
 
 def _as_stored(**comments: str) -> dict[str, tuple[str, str]]:
@@ -13,14 +20,19 @@ runs = View(
     _as_stored(
         run_id="The run",
         job="nightly or retraining, or the name that Dagster gave a run of chosen assets",
-        status="running, published, finished (it had nothing to publish) or failed",
         as_of="Samples dated after this day were not used",
         started_at="When it started",
         finished_at="When it published, finished or failed",
         units_scored="How many units needed scoring; 0 on a quiet night",
-        error="What went wrong",
         dagster_run_id="The same run in the Dagster UI",
-    ),
+    )
+    | {
+        "status": (
+            f"CASE WHEN {_DIED} THEN 'failed' ELSE status END",
+            "running, published, finished (it had nothing to publish) or failed",
+        ),
+        "error": (f"CASE WHEN {_DIED} THEN {sql.quote(STOPPED)} ELSE error END", "What went wrong"),
+    },
     "FROM thi_data.runs",
 )
 
@@ -32,6 +44,7 @@ models = View(
         kind="ageing, condition or imputer",
         status="active, retired or rejected",
         note="Where it came from, or why it was rejected",
+        run_id="The run that stored it, in thi.runs",
         records="How many records it was trained on",
         data_hash="A hash of those records",
         settings="The training settings",

@@ -1,0 +1,32 @@
+"""`thi run`: the main job."""
+
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from thi_platform.settings import load_settings
+
+
+@click.command()
+@click.argument("files", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "--as-of", type=click.DateTime(["%Y-%m-%d"]), help="Use only samples taken by this day.  [default: today]"
+)
+@click.option("--profile", type=click.Path(path_type=Path), help="How to read FILES.")
+def run(files: tuple[Path, ...], as_of: datetime | None, profile: Path | None) -> None:
+    """Load FILES and the inbox, then grade the fleet and raise alerts.
+
+    An --as-of date before that of the published results replays that day and publishes nothing. The exit code is 1 if
+    a file was refused; the other files are still graded.
+    """
+    from thi_platform.cli.ingest import print_reports
+    from thi_platform.cli.summary import print_night
+    from thi_platform.pipeline.launch import run_nightly
+
+    settings = load_settings()
+    night = run_nightly(settings, files, profile, as_of.date() if as_of else None)
+    print_night(settings, night)
+    print_reports(night.files)
+    if any(report.error for report in night.files):
+        raise SystemExit(1)

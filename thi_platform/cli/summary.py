@@ -1,0 +1,54 @@
+"""What a night's run found, for the terminal."""
+
+import shutil
+import textwrap
+
+import click
+
+from thi_platform.cli.terminal import printable
+from thi_platform.grades import LABELS
+from thi_platform.pipeline.launch import Night
+from thi_platform.settings import Settings
+from thi_platform.store.connection import connect
+from thi_platform.store.summary import count_open_alerts
+
+_WORST = 5
+_BAR = 40
+
+
+def print_night(settings: Settings, night: Night, demo: bool = False) -> None:
+    fleet = night.fleet
+    if not fleet.units:
+        click.echo(f"There are no units yet. Name a laboratory file (`thi run FILE`), or put it in {settings.inbox}.")
+        return
+    noun = f"{'simulated ' * demo}transformer{'s' * (fleet.units != 1)}"
+    click.secho(f"\n{fleet.units:,} {noun} as of {fleet.as_of}", bold=True)
+    rows = {f"{grade} {label.replace('_', ' ')}": fleet.by_grade.get(grade, 0) for grade, label in enumerate(LABELS, 1)}
+    if None in fleet.by_grade:
+        rows["  ungraded"] = fleet.by_grade[None]
+    for label, count in rows.items():
+        click.echo(f"  {label:12}{count:>9,}  {'#' * -(-_BAR * count // max(rows.values()))}")
+
+    click.secho("\nWorst units", bold=True)
+    width = min(shutil.get_terminal_size().columns, 120)
+    for unit in fleet.worst[:_WORST]:
+        click.echo(f"  {printable(unit['unit_id'])}  grade {unit['grade']}, index {unit['health_index']:.2f}")
+        click.echo(textwrap.fill(printable(unit["reason"]), width, initial_indent=" " * 6, subsequent_indent=" " * 6))
+
+    if night.is_replay:
+        click.echo(
+            "\nThis date lies before that of the published results, so they and the alerts are unchanged.\n"
+            'All units on that day: thi sql "SELECT * FROM thi.replayed_health"'
+        )
+        return
+    with connect(settings) as db:
+        alerts = count_open_alerts(db)
+    listed = ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in alerts.items())
+    flag = " --demo" * demo
+    click.echo(
+        f"\nOpen alerts  {listed or 'none'}\n"
+        f"Report       {night.report}\n"
+        f"Dagster UI   thi up{flag}\n"
+        f'SQL          thi sql{flag} "SELECT unit_id, grade, reason FROM thi.fleet_health"\n'
+        f"psql or BI   thi connect{flag}"
+    )

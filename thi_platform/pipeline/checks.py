@@ -1,0 +1,93 @@
+"""What an operator should look into. No check stops a night: old grades would be worse than a warning beside new ones."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import dagster as dg
+
+from thi_platform.assessment.drift import DRIFT_FACTOR, drifted
+from thi_platform.pipeline.metadata import table
+from thi_platform.store import summary
+from thi_platform.store.fleet import read_fleet
+from thi_platform.store.models import list_models
+from thi_platform.store.summary import Summary
+from thi_platform.workflows.loading import FileReport
+from thi_platform.workflows.turn import Turn
+
+MOST_STALE_SHARE = 0.25
+MOST_QUIET_DAYS = 400
+MOST_REGRADED_SHARE, FEWEST_REGRADED = 0.1, 10
+_DRIFT_UNITS = 1000
+
+_CHECKS = {
+    "files_were_read": ("ingested_records", "Every file could be read. thi.data_issues gives each cause."),
+    "no_rows_refused": ("validated_inspections", "No row was refused. thi.data_issues gives each cause."),
+    "values_are_possible": ("validated_inspections", "Great Expectations found no impossible value, date or id."),
+    "imputer_passed_its_gate": ("imputer", "The newest imputer was good enough to activate."),
+    "models_passed_their_gate": ("health_model", "The newest models converged, validated and passed the safety cases."),
+    "inputs_have_not_drifted": (
+        "imputed_inputs",
+        f"No measurement moved {DRIFT_FACTOR}-fold across the units with new samples, as after a change of units.",
+    ),
+    "data_is_recent": (
+        "health_scores",
+        f"Some sample is under {MOST_QUIET_DAYS} days old, and at most {MOST_STALE_SHARE:.0%} of units are stale.",
+    ),
+    "grades_are_steady": ("health_scores", f"At most {MOST_REGRADED_SHARE:.0%} of the fleet changed grade in one run."),
+}
+
+
+def specs(*assets: str) -> list[dg.AssetCheckSpec]:
+    return [
+        dg.AssetCheckSpec(name, asset=asset, description=description)
+        for name, (asset, description) in _CHECKS.items()
+        if asset in assets
+    ]
+
+
+def _result(name: str, passed: bool, metadata: dict[str, Any], error: bool = False) -> dg.AssetCheckResult:
+    severity = dg.AssetCheckSeverity.ERROR if error else dg.AssetCheckSeverity.WARN
+    asset = _CHECKS[name][0]
+    return dg.AssetCheckResult(asset_key=asset, check_name=name, passed=passed, severity=severity, metadata=metadata)
+
+
+def files_were_read(reports: Sequence[FileReport]) -> dg.AssetCheckResult:
+    failed = [{"file": report.name, "cause": report.error} for report in reports if report.error]
+    return _result("files_were_read", not failed, {"refused files": table(failed)}, error=True)
+
+
+def no_rows_refused(reports: Sequence[FileReport]) -> dg.AssetCheckResult:
+    refused = [{"file": report.name, "rows": report.refused} for report in reports if report.refused]
+    return _result("no_rows_refused", not refused, {"refused rows": table(refused)})
+
+
+def values_are_possible(reports: Sequence[FileReport]) -> dg.AssetCheckResult:
+    results = [(report.name, name, count) for report in reports for name, count in report.checks.items()]
+    failed = [{"file": file, "expectation": name, "failures": count} for file, name, count in results if count]
+    return _result("values_are_possible", not failed, {"expectations run": len(results), "failed": table(failed)})
+
+
+def passed_gate(turn: Turn, name: str, *kinds: str) -> dg.AssetCheckResult:
+    newest = [model for kind in kinds for model in list_models(turn.db, kind)[:1]]
+    rejected = [{"model": m.model_id, "kind": m.kind, "why": m.note} for m in newest if m.status == "rejected"]
+    return _result(name, not rejected, {"rejected": table(rejected)})
+
+
+def inputs_have_not_drifted(turn: Turn) -> dg.AssetCheckResult:
+    keys = summary.recently_sampled_unit_keys(turn.db, _DRIFT_UNITS)
+    ratios = drifted(read_fleet(turn.db, turn.as_of, keys)) if keys else {}
+    moved = [{"measurement": name, "newest / previous": ratio} for name, ratio in ratios.items()]
+    return _result("inputs_have_not_drifted", not moved, {"units compared": len(keys), "drifted": table(moved)})
+
+
+def data_is_recent(turn: Turn, fleet: Summary) -> dg.AssetCheckResult:
+    newest, stale = fleet.newest_sample, fleet.by_evidence.get("stale", 0)
+    recent = newest is not None and (turn.as_of - newest).days <= MOST_QUIET_DAYS
+    passed = recent and stale <= MOST_STALE_SHARE * fleet.units
+    return _result("data_is_recent", passed, {"newest sample": str(newest or "none"), "stale units": stale})
+
+
+def grades_are_steady(turn: Turn, fleet: Summary) -> dg.AssetCheckResult:
+    worse, better = summary.count_regraded(turn.db)
+    passed = worse + better <= max(MOST_REGRADED_SHARE * fleet.units, FEWEST_REGRADED)
+    return _result("grades_are_steady", passed, {"units worse": worse, "units better": better})

@@ -1,0 +1,65 @@
+"""Runs a job in this process, as a run that the Dagster UI shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from thi_platform.errors import ThiError
+from thi_platform.pipeline.instance import RUN_TAGS, open_instance
+from thi_platform.pipeline.jobs import JOBS, KEEP_MODELS
+from thi_platform.settings import Settings
+from thi_platform.store.summary import Summary
+from thi_platform.workflows.digest import send_digests
+from thi_platform.workflows.loading import FileReport
+from thi_platform.workflows.retraining import Training
+
+
+@dataclass(frozen=True)
+class Night:
+    files: list[FileReport]
+    fleet: Summary
+    is_replay: bool
+    report: Path
+
+
+def run_nightly(
+    settings: Settings, paths: Sequence[Path] = (), profile: Path | None = None, as_of: date | None = None
+) -> Night:
+    files = {"paths": [str(path.absolute()) for path in paths], "profile": profile and str(profile.absolute())}
+    result = _run(settings, "nightly", KEEP_MODELS | {"load": {"config": files}}, as_of)
+    fleet, is_replay = result.asset_value("health_scores")
+    return Night(result.asset_value("ingested_records"), fleet, is_replay, result.asset_value("fleet_report"))
+
+
+def run_retraining(settings: Settings, force: bool = False) -> list[Training]:
+    result = _run(settings, "retraining", {name: {"config": {"force": force}} for name in KEEP_MODELS}, None)
+    return [training for name in KEEP_MODELS for training in result.asset_value(name)]
+
+
+def _run(settings: Settings, job: str, ops: dict[str, Any], as_of: date | None) -> dg.ExecuteInProcessResult:
+    config = {
+        "ops": ops,
+        "resources": {"turn": {"config": {"as_of": as_of and as_of.isoformat()}}},
+        # The run's log is in the UI.
+        "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
+    }
+    with open_instance(settings) as instance:
+        result = JOBS.resolve_job_def(job).execute_in_process(config, instance, raise_on_error=False, tags=RUN_TAGS)
+    send_digests(settings)
+    if not result.success:
+        raise ThiError(f"{_cause(result)}\nThe {job} run failed. Its log is run {result.run_id} in the UI (`thi up`).")
+    return result
+
+
+def _cause(result: dg.ExecuteInProcessResult) -> str:
+    for event in result.all_events:
+        error = getattr(event.event_specific_data, "error", None)
+        if error:
+            while error.cls_name.startswith("Dagster") and error.cause:
+                error = error.cause
+            return error.message.strip().removeprefix(f"{ThiError.__module__}.ThiError: ")
+    return "The run was interrupted."
