@@ -18,5 +18,6 @@ decisions = sa.Table(
     required("why", sa.Text),
     stamp("recorded_at"),
     moment("revoked_at"),
+    sa.Column("revoked_by", sa.Text),
     one_of("kind", *EVENT_KINDS, "exclusion", "retirement", "override"),
 )

@@ -1,0 +1,59 @@
+"""Electrical tests and inspections: each is normal, on watch or abnormal."""
+
+import numpy as np
+
+from thi_platform.fleet import Fleet
+from thi_platform.grades import BAD, GOOD, MODERATE
+from thi_platform.measurements import ABNORMAL, CATALOGUE, NORMAL, VERDICTS, WATCH, in_panel
+from thi_platform.standards.ladder import Ladder, UnitLimits
+from thi_platform.standards.limits import source_of
+from thi_platform.standards.wording import Examination, Finding, category, choose, comparison, dates, measured, title
+from thi_platform.state import State
+
+TESTS = in_panel("electrical") + in_panel("inspection")
+# An abnormal result of these means damage to the windings or their insulation.
+GRAVE_TESTS = frozenset({
+    "sfra_r_low", "sfra_r_mid", "sfra_verdict", "coil_displacement_verdict", "winding_insulation_verdict",
+    "winding_pf_pct", "turns_ratio_deviation_pct", "impedance_deviation_pct", "partial_discharge_verdict",
+})  # fmt: skip
+_ACTIONS = (
+    *("",) * GOOD,
+    "Repeat the test that is on watch at the next outage",
+    "Repeat the abnormal test, and plan the repair that it points to",
+    "Repeat the abnormal test now, and inspect the unit inside before relying on it",
+)
+
+
+def examine_tests(fleet: Fleet, state: State, limits: UnitLimits) -> Examination:
+    everyone = np.arange(len(fleet))
+
+    def ladder(name: str) -> Ladder:
+        if CATALOGUE[name].is_verdict:
+            watch, abnormal = (np.broadcast_to(verdict - 0.5, len(fleet)) for verdict in (WATCH, ABNORMAL))
+        else:
+            watch, abnormal = (limits.get(f"{name}.{kind}", everyone) for kind in ("watch", "abnormal"))
+        return Ladder(name, {GOOD: watch, BAD if name in GRAVE_TESTS else MODERATE: abnormal})
+
+    findings = []
+    worst = np.ones(len(fleet), np.int8)
+    classes = {panel: np.full(len(fleet), -1) for panel in ("electrical", "inspection")}
+    for name in (name for name in TESTS if name in fleet.values):
+        value, day, steps = state.last[name], state.last_day[name], ladder(name)
+        floor = steps.floor(value)
+        verdict = np.select([np.isnan(value), floor > GOOD, floor == GOOD], [-1, ABNORMAL, WATCH], NORMAL)
+        panel = CATALOGUE[name].panel
+        worst, classes[panel] = np.maximum(worst, floor), np.maximum(classes[panel], verdict)
+
+        unit = np.flatnonzero(floor > 1)
+        on_watch = floor[unit] == GOOD
+        if CATALOGUE[name].is_verdict:
+            text = dates(day[unit], f"{title(name)} on ") + choose([" was abnormal", " was on watch"], on_watch)
+            text += " (the tester's verdict)"
+        else:
+            custom = np.where(on_watch, *(limits.is_custom(f"{name}.{kind}", unit) for kind in ("watch", "abnormal")))
+            text = measured(name, value[unit], day[unit])
+            text += comparison(name, steps.limit_at(floor[unit], unit), source_of(name), custom)
+        findings.append(Finding(name, unit, floor[unit], day[unit], steps.excess(value, unit), text))
+
+    columns = {f"{panel}_class": category(VERDICTS, verdict) for panel, verdict in classes.items()}
+    return Examination(findings, columns, choose(_ACTIONS, worst), lambda: [ladder(name) for name in TESTS])

@@ -1,0 +1,204 @@
+"""The floor under each unit's grade, with its reason, from measured values alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from thi_platform.fleet import Fleet, Floats, Ints, to_dates
+from thi_platform.grades import BAD, GOOD, MODERATE
+from thi_platform.measurements import CATALOGUE, FAULT_GASES, TEST_PANELS, Panel, in_panel
+from thi_platform.standards import components, duval
+from thi_platform.standards.electrical import TESTS, examine_tests
+from thi_platform.standards.gas import GASES, TDCG, GasRecord
+from thi_platform.standards.gas_findings import examine_gas
+from thi_platform.standards.ladder import Grades, Ladder, UnitLimits
+from thi_platform.standards.limits import FLUIDS, Limits
+from thi_platform.standards.oil import OIL_CLASSES, OIL_TESTS, POOR, POOR_TESTS_FOR_MODERATE, examine_oil, rated_kv
+from thi_platform.standards.paper import FURAN, examine_paper
+from thi_platform.standards.wording import Examination, Finding, Texts, category, choose, each, joined
+from thi_platform.state import State
+
+_OIL_TEST_OF = {name: test for test, methods in OIL_TESTS.items() for name in methods}
+FLOOR_COLUMNS = (*GASES, TDCG, *_OIL_TEST_OF, FURAN, *TESTS)
+FINDINGS_IN_A_REASON = 3
+# A ratio of CO2 to CO under this suggests that a fault involves paper.
+_PAPER_CO2_CO = 3
+_FLUID_CAVEATS = (
+    "",
+    "Ester fluid: mineral oil's limits for water, acidity, dissipation factor, interfacial tension and ethane are "
+    "not applied.",
+    "Not mineral oil: mineral oil's limits are applied, and may not suit this fluid.",
+)
+_VOLTAGE_CAVEAT = "No voltage rating is known, so the oil is judged by the lowest class."
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Every array is (units,). Text is '' where there is nothing to say."""
+
+    floor: Grades
+    excess: Floats
+    """About log10 of how far the unit is past its limits, which ranks it within its grade."""
+    reason: Texts
+    action: Texts
+    caveats: Texts
+    worst_furan: Floats
+    diagnostics: pd.DataFrame
+    _examinations: tuple[Examination, ...]
+
+    @cached_property
+    def _ladders(self) -> dict[str, Ladder]:
+        return {ladder.name: ladder for examination in self._examinations for ladder in examination.ladders()}
+
+    @cached_property
+    def _poor_oil(self) -> dict[str, np.ndarray]:
+        return {test: self.diagnostics[f"{test}_class"].isin(OIL_CLASSES[POOR:]).to_numpy() for test in OIL_TESTS}
+
+    def floor_of_draws(self, rows: Ints, draws: Mapping[str, Floats]) -> Grades:
+        """(rows, count or 1) the floor of each draw, never under the measured one. NaN draws set no floor."""
+        measured = self.floor[rows]
+        floor = np.repeat(measured[:, None], max((draw.shape[1] for draw in draws.values()), default=1), axis=1)
+        poor_oil: dict[str, np.ndarray] = {}
+        for name in draws.keys() & self._ladders.keys():
+            ladder, draw = self._ladders[name], draws[name]
+            extreme = (np.fmax if ladder.high_is_worse else np.fmin).reduce(draw, axis=1)
+            if np.isnan(extreme).all():
+                continue
+            for grade, rung in ladder.rungs.items():
+                limit = rung[rows].astype(draw.dtype)
+                counts_as_poor = grade == GOOD and name in _OIL_TEST_OF
+                # Most draws are nowhere near most limits, so only rows whose worst draw is past one are compared.
+                open_to_it = measured < (MODERATE if counts_as_poor else grade)
+                chosen = np.flatnonzero(ladder.past(extreme, limit) & open_to_it)
+                if not len(chosen):
+                    continue
+                past = ladder.past(draw[chosen], limit[chosen, None])
+                floor[chosen] = np.maximum(floor[chosen], past.view(np.int8) * np.int8(grade))
+                if counts_as_poor:
+                    poor_oil.setdefault(_OIL_TEST_OF[name], np.zeros(floor.shape, bool))[chosen] |= past
+        if poor_oil:
+            tests = np.sum([poor[rows] for poor in self._poor_oil.values()], axis=0, dtype=np.int8)[:, None]
+            for test, poor in poor_oil.items():
+                tests = tests + (poor & ~self._poor_oil[test][rows, None])
+            np.maximum(floor, (tests >= POOR_TESTS_FOR_MODERATE).view(np.int8) * np.int8(MODERATE), out=floor)
+        return floor
+
+
+def examine(fleet: Fleet, state: State, limits: Limits) -> Findings:
+    count, unit_limits = len(fleet), UnitLimits(limits, fleet.units)
+    subjects = {
+        "gas": examine_gas(GasRecord(fleet, state, unit_limits)),
+        "test": examine_tests(fleet, state, unit_limits),
+        "paper": examine_paper(fleet, unit_limits),
+        "oil": examine_oil(fleet, state, unit_limits),
+    }
+    floors = {subject: _floor(count, examination.findings) for subject, examination in subjects.items()}
+    floor = np.max(list(floors.values()), axis=0)
+    findings = [finding for examination in subjects.values() for finding in examination.findings]
+    columns = {name: column for examination in subjects.values() for name, column in examination.columns.items()}
+    reason, excess, summary = _summarise(findings, floor)
+    diagnostics = {
+        **{f"{panel}_sampled_on": to_dates(_newest_day(state, panel)) for panel in TEST_PANELS},
+        **columns,
+        **{f"{subject}_floor": grades for subject, grades in floors.items()},
+        **summary,
+        "components": _components(count, findings, columns),
+    }
+    return Findings(
+        floor,
+        excess,
+        reason,
+        _actions(subjects, floors),
+        _caveats(fleet, unit_limits, columns),
+        columns["worst_furan_ppm"],
+        pd.DataFrame(diagnostics, copy=False),
+        tuple(subjects.values()),
+    )
+
+
+def _newest_day(state: State, panel: Panel) -> Floats:
+    if panel == "gas":
+        return state.gas_day
+    return np.fmax.reduce([state.last_day[name] for name in in_panel(panel)])
+
+
+def _floor(count: int, findings: list[Finding]) -> Grades:
+    floor = np.ones(count, np.int8)
+    for finding in findings:
+        floor[finding.unit] = np.maximum(floor[finding.unit], finding.grade)
+    return floor
+
+
+def _summarise(findings: list[Finding], floor: Grades) -> tuple[Texts, Floats, dict[str, Any]]:
+    """The reason, which quotes the worst findings, the excess, and the diagnostics that sum them all up."""
+    count = len(floor)
+    panels = [TEST_PANELS.index(CATALOGUE[finding.measurement].panel) for finding in findings]
+    panel = np.repeat(panels, [len(finding.unit) for finding in findings])
+    unit, grade, day, past, text = (
+        np.concatenate([getattr(finding, part) for finding in findings])
+        for part in ("unit", "grade", "day", "excess", "text")
+    )
+    order = np.lexsort((-past, -grade, unit))
+    unit, grade, day, past, text, panel = (part[order] for part in (unit, grade, day, past, text + ".", panel))
+
+    total = np.bincount(unit, minlength=count)
+    place = np.arange(len(unit)) - (np.cumsum(total) - total)[unit]
+    quoted = place < FINDINGS_IN_A_REASON
+    reason = joined(count, unit[quoted], text[quoted], " ")
+    more = total > FINDINGS_IN_A_REASON
+    reason[more] += each(total[more] - FINDINGS_IN_A_REASON, lambda n: f" {n} more finding{'s' * (n > 1)}.")
+    listed = joined(count, unit, choose([f"{g}: " for g in range(6)], grade) + text, "\n")
+
+    excess = np.zeros(count)
+    np.maximum.at(excess, unit, past)
+    # An alert waits for a newer result from the panel of the newest finding that could have raised it.
+    serious = np.flatnonzero(grade >= np.minimum(floor[unit], BAD))
+    serious = serious[np.lexsort((place[serious], -day[serious], unit[serious]))]
+    owners, first = np.unique(unit[serious], return_index=True)
+    leading = np.full(count, -1)
+    leading[owners] = panel[serious[first]]
+    return (
+        reason,
+        excess.round(6),
+        {
+            "findings": np.where(total > 0, listed, None),
+            "high_risk_findings": np.bincount(unit[grade >= BAD], minlength=count),
+            "leading_panel": category(TEST_PANELS, leading),
+            "summed_excess": np.bincount(unit, past * (grade >= MODERATE), count).round(6),
+        },
+    )
+
+
+def _actions(subjects: dict[str, Examination], floors: dict[str, Grades]) -> Texts:
+    """What each subject asks for, the most pressing first."""
+    actions = np.array([examination.action for examination in subjects.values()])
+    order = np.argsort(-np.array(list(floors.values())), axis=0, kind="stable")
+    actions = np.take_along_axis(actions, order, axis=0).T
+    unit, place = np.nonzero(actions != "")
+    return joined(len(actions), unit, actions[unit, place] + ".", " ")
+
+
+def _caveats(fleet: Fleet, limits: UnitLimits, columns: dict[str, Any]) -> Texts:
+    assumed = np.isnan(rated_kv(fleet)) & (columns["oil_class"].codes >= 0)
+    options = [
+        " ".join(filter(None, (fluid, voltage))) for voltage in ("", _VOLTAGE_CAVEAT) for fluid in _FLUID_CAVEATS
+    ]
+    return choose(options, assumed * len(FLUIDS) + limits.fluid)
+
+
+def _components(count: int, findings: list[Finding], columns: dict[str, Any]) -> pd.Categorical:
+    zone = columns["duval_pentagon"].codes
+    zone = np.where(zone >= 0, zone, columns["duval_triangle"].codes)
+    typed = zone >= 0
+    flags = np.where(typed, np.array([components.BY_FAULT[name] for name in duval.ZONES])[zone], 0)
+    flags |= (typed & (columns["co2_co_ratio"] < _PAPER_CO2_CO)) * components.INSULATION
+    for finding in findings:
+        by_type = finding.measurement in (*FAULT_GASES, TDCG)
+        flags[finding.unit[~typed[finding.unit]] if by_type else finding.unit] |= components.BY_TEST[
+            finding.measurement
+        ]
+    return category([components.named(bits) for bits in range(1 << len(components.Component))], flags, flags > 0)

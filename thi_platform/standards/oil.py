@@ -1,0 +1,91 @@
+"""The oil's class, by voltage and test method."""
+
+from typing import Any
+
+import numpy as np
+
+from thi_platform.fleet import Fleet, Floats, Ints
+from thi_platform.grades import GOOD, MODERATE
+from thi_platform.measurements import CATALOGUE, in_family
+from thi_platform.standards.ladder import Ladder, UnitLimits
+from thi_platform.standards.limits import VOLTAGE_CLASSES, source_of
+from thi_platform.standards.wording import Examination, Finding, category, choose, comparison, each, measured
+from thi_platform.state import State
+
+# A test has one or more methods, each with its own limits.
+OIL_TESTS = {
+    "breakdown": in_family("breakdown"),
+    "water": ("water_ppm",),
+    "acidity": ("acidity_mgkoh_g",),
+    "loss": in_family("loss"),
+    "ift": ("ift_mn_m",),
+}
+OIL_CLASSES = ("good", "fair", "poor", "very poor")
+POOR = OIL_CLASSES.index("poor")
+POOR_TESTS_FOR_MODERATE = 2
+_CLASS_TOPS_KV = (72.5, 170)
+# Times the poor limit, and the words for it.
+_VERY_POOR = {"breakdown": (2 / 3, "two thirds of"), "ift": (1 / 2, "half")}
+_VERY_POOR_OTHERWISE = (2, "twice")
+
+
+def rated_kv(fleet: Fleet) -> Floats:
+    """NaN where the nameplate has no rating."""
+    rating = fleet.units["rated_kv"].to_numpy(float, na_value=np.nan)
+    return np.where(rating > 0, rating, np.nan)
+
+
+def voltage_class(rating: Floats) -> Ints:
+    """Positions in VOLTAGE_CLASSES. An unknown rating takes the lowest."""
+    return np.digitize(np.nan_to_num(rating), _CLASS_TOPS_KV, right=True)
+
+
+def examine_oil(fleet: Fleet, state: State, limits: UnitLimits) -> Examination:
+    everyone, voltage = np.arange(len(fleet)), voltage_class(rated_kv(fleet))
+
+    def ladder(test: str, name: str) -> Ladder:
+        poor = limits.get(f"{name}.poor", everyone, voltage)
+        times, _ = _VERY_POOR.get(test, _VERY_POOR_OTHERWISE)
+        return Ladder(name, {GOOD: poor, MODERATE: np.round(poor * times, 9)})
+
+    classes = {test: np.full(len(fleet), -1) for test in OIL_TESTS}
+    failed = []
+    for test, methods in OIL_TESTS.items():
+        # A newer result by any method replaces the older ones, or a change of method would fix a floor for ever.
+        newest = np.fmax.reduce([state.last_day[name] for name in methods])
+        for name in (name for name in methods if name in fleet.values):
+            value, steps = np.where(state.last_day[name] == newest, state.last[name], np.nan), ladder(test, name)
+            floor = steps.floor(value)
+            rank = np.where(floor > 1, floor, steps.past(value, limits.get(f"{name}.good", everyone, voltage)))
+            judged = ~np.isnan(value) & ~np.isnan(steps.rungs[GOOD])
+            classes[test] = np.maximum(classes[test], np.where(judged, rank, -1))
+            failed.append((test, steps, value, floor))
+
+    poor_tests = np.sum([rank >= POOR for rank in classes.values()], axis=0)
+    findings = []
+    for test, steps, value, floor in failed:
+        name, unit = steps.name, np.flatnonzero(floor > 1)
+        sources = choose([f"{source_of(name)}, {rating}" for rating in VOLTAGE_CLASSES], voltage[unit])
+        several = poor_tests[unit] >= POOR_TESTS_FOR_MODERATE
+        side = "over" if CATALOGUE[name].worse == "high" else "under"
+        very = f", and {side} {_VERY_POOR.get(test, _VERY_POOR_OTHERWISE)[1]} that limit"
+        text = (
+            measured(name, value[unit], state.last_day[name][unit])
+            + comparison(name, steps.rungs[GOOD][unit], sources, limits.is_custom(f"{name}.poor", unit))
+            + choose(["", very], floor[unit] == MODERATE)
+            + each(poor_tests[unit] * several, lambda count: f", one of {count} poor oil tests" if count else "")
+        )
+        grade = np.where(several, MODERATE, floor[unit]).astype(np.int8)
+        findings.append(Finding(name, unit, grade, state.last_day[name][unit], steps.excess(value, unit), text))
+
+    columns: dict[str, Any] = {
+        "voltage_class": category(VOLTAGE_CLASSES, voltage),
+        "oil_class": category(OIL_CLASSES, np.max(list(classes.values()), axis=0)),
+        **{f"{test}_class": category(OIL_CLASSES, rank) for test, rank in classes.items()},
+    }
+    return Examination(
+        findings,
+        columns,
+        choose(["", "Treat the oil, then test it again"], poor_tests > 0),
+        lambda: [ladder(test, name) for test, methods in OIL_TESTS.items() for name in methods],
+    )

@@ -1,0 +1,111 @@
+"""A night's reading and writing of alerts. Every function runs inside the transaction that publishes the run."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from thi_platform.fleet import Ints
+from thi_platform.measurements import TEST_PANELS
+from thi_platform.store.bulk import read_frame, write_frame
+from thi_platform.store.connection import Connection
+from thi_platform.store.fleet import AMONG_KEYS, among
+
+_LIVE = "(resolved_at IS NULL OR dismissed)"
+_WORDING = ("severity", "message", "action", "panel", "evidence_on", "grade", "high_risk_findings", "summed_excess")
+_COLUMNS = ("unit_key", "kind", "due_on", "grade_before", *_WORDING)
+_LOG = "INSERT INTO thi_data.alert_events (alert_id, event, run_id, note)"
+
+
+def begin_sweep(db: Connection, overdue_before: date, policy: str) -> date | None:
+    """Returns the last night's `overdue_before`, or None if the policy has changed and every unit needs a look."""
+    # People wait to acknowledge until the night is done, or their change could be read and then overwritten.
+    db.execute("LOCK TABLE thi_data.alerts IN EXCLUSIVE MODE")
+    last = db.execute("DELETE FROM thi_data.alert_sweep RETURNING overdue_before, policy").fetchone()
+    db.execute("INSERT INTO thi_data.alert_sweep (overdue_before, policy) VALUES (%s, %s)", (overdue_before, policy))
+    return last[0] if last and last[1] == policy else None
+
+
+def units_to_review(db: Connection, run_id: int, overdue_before: date, last_overdue_before: date | None) -> Ints:
+    """Units that the run scored or that time has made overdue, in order."""
+    which, span = "true", {}
+    if last_overdue_before is not None:
+        which = "run_id = %(run_id)s OR last_gas_on >= %(first)s AND last_gas_on < %(end)s"
+        span = dict(zip(("first", "end"), sorted((overdue_before, last_overdue_before)), strict=True))
+    query = f"SELECT string_agg(int4send(unit_key), '') FROM thi_data.scores WHERE {which}"
+    packed = db.execute(query, {"run_id": run_id, **span}, binary=True).fetchall()[0][0]
+    return np.sort(np.frombuffer(packed or b"", ">i4").astype(np.int32))
+
+
+def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str) -> pd.DataFrame:
+    """The newest result of each unit. The reader does not see this transaction, so the replaced ones are still there."""
+    query = f"""
+        SELECT unit_key, CASE run_id WHEN %(run_id)s THEN cause ELSE %(cause)s END AS cause, s.grade, previous_grade,
+            computed_grade, p_high_risk, reason, action, next_test, in_service, last_sampled_on,
+            override_id IS NOT NULL AS overridden,
+            (SELECT effective_on FROM thi_data.decisions WHERE decision_id = override_id) AS overridden_on,
+            gassing, gas_hold, awaits_clean_sample, leading_panel, high_risk_findings, summed_excess,
+            {", ".join(f"{panel}_sampled_on" for panel in TEST_PANELS)}, run_id
+        FROM (SELECT * FROM thi_data.scores WHERE {AMONG_KEYS} AND run_id <= %(run_id)s) s
+        JOIN (SELECT * FROM thi_data.diagnostics WHERE unit_key BETWEEN %(first)s AND %(last)s) d
+            USING (unit_key, run_id)"""
+    found = read_frame(db, query, among(keys) | {"run_id": run_id, "cause": cause_if_unscored})
+    return found.sort_values(["unit_key", "run_id"]).drop_duplicates("unit_key", keep="last")
+
+
+def read_live_alerts(db: Connection, keys: Ints) -> pd.DataFrame:
+    query = f"""
+        SELECT alert_id, {", ".join(_COLUMNS)}, dismissed, still_applies, acknowledged_at IS NOT NULL AS acknowledged
+        FROM thi_data.alerts WHERE {_LIVE} AND {AMONG_KEYS}"""
+    return read_frame(db, query, among(keys))
+
+
+def write_changes(db: Connection, run_id: int, changes: pd.DataFrame) -> None:
+    """`changes` is what `assessment.alerts.reconcile` returns."""
+    if changes.empty:
+        return
+    columns = ", ".join(_COLUMNS)
+    db.execute(
+        f"CREATE TEMPORARY TABLE alert_changes AS SELECT alert_id, kind AS change, {columns} FROM thi_data.alerts LIMIT 0"
+    )
+    write_frame(db, "pg_temp.alert_changes", changes)
+    db.execute("ANALYZE alert_changes (alert_id, change)")
+    reword = ", ".join(f"{name} = c.{name}" for name in _WORDING) + ", still_applies = true"
+    raise_again = "raised_at = now(), run_id = %(run_id)s, acknowledged_at = NULL, acknowledged_by = NULL"
+    assignments = {
+        "forgotten": "dismissed = false",
+        "resolved": "resolved_at = now()",
+        "lapsed": "still_applies = false",
+        "reworded": reword,
+        "worsened": f"{reword}, {raise_again}, due_on = least(a.due_on, c.due_on)",
+    }
+    run = {"run_id": run_id}
+    for change in assignments.keys() & set(changes["change"].unique()):
+        db.execute(
+            f"UPDATE thi_data.alerts a SET {assignments[change]} FROM alert_changes c "
+            f"WHERE c.change = '{change}' AND c.alert_id = a.alert_id",
+            run,
+        )
+    db.execute(
+        f"{_LOG} SELECT alert_id, change, %(run_id)s, message FROM alert_changes WHERE change IN ('worsened', 'resolved')",
+        run,
+    )
+    db.execute(
+        f"""WITH opened AS (
+                INSERT INTO thi_data.alerts ({columns}, run_id)
+                SELECT {columns}, %(run_id)s FROM alert_changes WHERE change = 'opened' RETURNING alert_id, message)
+            {_LOG} SELECT alert_id, 'opened', %(run_id)s, message FROM opened""",
+        run,
+    )
+    db.execute("DROP TABLE alert_changes")
+
+
+def resolve_unlisted(db: Connection, run_id: int) -> int:
+    """A unit whose files have all been withdrawn has no result left to alert on."""
+    query = f"""
+        WITH ended AS (
+            UPDATE thi_data.alerts SET resolved_at = now()
+            WHERE resolved_at IS NULL AND unit_key = ANY(ARRAY(SELECT unit_key FROM thi_data.units WHERE NOT listed))
+            RETURNING alert_id)
+        {_LOG} SELECT alert_id, 'resolved', %s, 'Every file that named the unit was withdrawn.' FROM ended"""
+    return db.execute(query, (run_id,)).rowcount

@@ -1,0 +1,67 @@
+"""Alerts, and all that has happened to each."""
+
+import sqlalchemy as sa
+
+from thi_platform.assessment.alert_kinds import KINDS, SEVERITIES
+from thi_platform.store.tables.base import identity, metadata, moment, one_of, required, stamp
+from thi_platform.store.tables.records import units
+from thi_platform.store.tables.results import scores
+
+alerts = sa.Table(
+    "alerts",
+    metadata,
+    identity("alert_id", sa.BigInteger),
+    required("unit_key", sa.Integer),
+    *(required(name, sa.Text) for name in ("kind", "severity", "message", "action")),
+    required("due_on", sa.Date),
+    stamp("opened_at"),
+    # When it was opened or last worsened, and by which run.
+    stamp("raised_at"),
+    required("run_id", sa.Integer),
+    moment("acknowledged_at"),
+    sa.Column("acknowledged_by", sa.Text),
+    moment("resolved_at"),
+    # A person resolved it, and the same evidence must not open it again.
+    required("dismissed", sa.Boolean, "false"),
+    required("still_applies", sa.Boolean, "true"),
+    # A result from this panel, dated after `evidence_on`, can resolve it.
+    required("panel", sa.Text),
+    sa.Column("evidence_on", sa.Date),
+    sa.Column("grade_before", sa.SmallInteger),
+    # How bad things were. These stand still once a person has seen the alert, so that a slow worsening adds up.
+    required("grade", sa.SmallInteger),
+    required("high_risk_findings", sa.SmallInteger),
+    required("summed_excess", sa.Double),
+    one_of("kind", *KINDS),
+    one_of("severity", *SEVERITIES),
+    sa.Index(
+        "one_live_alert", "unit_key", "kind", unique=True, postgresql_where=sa.text("resolved_at IS NULL OR dismissed")
+    ),
+    sa.Index("alerts_by_unit", "unit_key"),
+    sa.Index("alerts_by_run", "run_id"),
+)
+
+alert_events = sa.Table(
+    "alert_events",
+    metadata,
+    sa.Column("alert_id", sa.BigInteger, primary_key=True, autoincrement=False),
+    identity("event_id", sa.BigInteger),
+    required("event", sa.Text),
+    stamp("happened_at"),
+    sa.Column("run_id", sa.Integer),
+    sa.Column("who", sa.Text),
+    required("note", sa.Text),
+    one_of("event", "opened", "worsened", "acknowledged", "resolved"),
+)
+
+# How far the last night got, so that the next looks only at units that have fallen overdue since.
+alert_sweep = sa.Table(
+    "alert_sweep",
+    metadata,
+    sa.Column("only_row", sa.Boolean, sa.CheckConstraint("only_row"), primary_key=True, server_default=sa.true()),
+    required("overdue_before", sa.Date),
+    required("policy", sa.Text),
+)
+
+sa.Index("scores_by_last_gas", scores.c.last_gas_on)
+sa.Index("unlisted_units", units.c.unit_key, postgresql_where=sa.text("NOT listed"))

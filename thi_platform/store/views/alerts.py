@@ -1,0 +1,57 @@
+"""Open alerts, and the record of all alerts."""
+
+from thi_platform.assessment.alert_kinds import KINDS, SEVERITIES
+from thi_platform.store.views.base import View
+
+_WHICH = {
+    "alert_id": ("a.alert_id", "For `thi alerts acknowledge` and `thi alerts resolve`"),
+    "unit_id": ("u.unit_id", "The transformer"),
+    "kind": ("a.kind", ", ".join(KINDS)),
+}
+_SEVERITY = f"array_position(ARRAY{list(SEVERITIES)}, a.severity)"
+
+open_alerts = View(
+    "open_alerts",
+    "One row for each open alert. A unit has at most one of each kind",
+    {
+        **_WHICH,
+        "severity": ("a.severity", ", ".join(reversed(SEVERITIES))),
+        "priority": (
+            f"{_SEVERITY} + coalesce(s.health_index, 0) * coalesce(u.criticality, 3) / 5",
+            "Highest first: the severity (1 to 4), plus the health index times a fifth of the criticality (3 if unknown)",
+        ),
+        "message": ("a.message", "What is wrong"),
+        "action": ("a.action", "What to do"),
+        "due_on": ("a.due_on", "When to do it by"),
+        "opened_at": ("a.opened_at", "When the alert opened"),
+        "raised_at": ("a.raised_at", "When it opened or last worsened"),
+        "run_id": ("a.run_id", "The run in which it opened or last worsened"),
+        "acknowledged_at": ("a.acknowledged_at", "When a person acknowledged it. Cleared if things worsen"),
+        "acknowledged_by": ("a.acknowledged_by", "Who acknowledged it"),
+        "still_applies": ("a.still_applies", "False if it is open only until a measurement confirms an improvement"),
+        "awaits": ("a.panel", "The panel whose next result can resolve it; any, for a result of any kind"),
+        "grade": ("s.grade", "The unit's grade now"),
+        "station": ("u.station", "Where the unit stands"),
+        "criticality": ("u.criticality", "1 to 5 (most critical)"),
+    },
+    """FROM thi_data.alerts a JOIN thi_data.units u USING (unit_key)
+LEFT JOIN thi_data.scores s ON s.unit_key = a.unit_key AND s.run_id <= (SELECT run_id FROM thi_data.published)
+WHERE a.resolved_at IS NULL""",
+)
+
+alert_history = View(
+    "alert_history",
+    "One row for each thing that has happened to an alert, open or resolved",
+    {
+        **_WHICH,
+        "event_id": ("e.event_id", "Later events have higher numbers"),
+        "event": ("e.event", "opened, worsened, acknowledged or resolved"),
+        "happened_at": ("e.happened_at", "When"),
+        "who": ("e.who", "The person; NULL for a run"),
+        "note": ("e.note", "The alert's message then, the cause of its resolution, or the person's note"),
+        "run_id": ("e.run_id", "The run, in thi.runs; NULL for a person"),
+    },
+    """FROM thi_data.alert_events e JOIN thi_data.alerts a USING (alert_id) JOIN thi_data.units u USING (unit_key)""",
+)
+
+VIEWS = [open_alerts, alert_history]

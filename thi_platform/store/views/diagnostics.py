@@ -1,0 +1,53 @@
+"""The diagnostics of the standards, and what engineers have decided or could teach."""
+
+from thi_platform.store.tables.diagnostics import DESCRIBED
+from thi_platform.store.views.base import View
+
+_UNIT = {"unit_id": ("u.unit_id", "The transformer")}
+_PUBLISHED = "JOIN thi_data.units u USING (unit_key) JOIN thi_data.published p ON s.run_id <= p.run_id"
+
+unit_diagnostics = View(
+    "unit_diagnostics",
+    "One row for each unit: what the standards say of its measured values. Nothing here is imputed",
+    _UNIT | {name: (f"s.{name}", comment) for name, (_, comment) in DESCRIBED.items()},
+    f"FROM thi_data.diagnostics s {_PUBLISHED}",
+)
+
+decisions = View(
+    "decisions",
+    "One row for each decision that an engineer has recorded, revoked ones included",
+    {
+        "decision_id": ("d.decision_id", "For `thi record revoke`"),
+        **_UNIT,
+        "kind": ("d.kind", "exclusion, degassing, oil_change, rewind, clearance, retirement or override"),
+        "effective_on": ("d.effective_on", "When it happened or starts. For an exclusion, the date of the sample"),
+        "until": ("d.until", "The last day of an override"),
+        "grade": ("d.grade", "The grade that an override sets"),
+        "who": ("d.who", "Who decided"),
+        "why": ("d.why", "Their reason"),
+        "recorded_at": ("d.recorded_at", "When it was recorded"),
+        "revoked_at": ("d.revoked_at", "When it was revoked; NULL while it stands"),
+        "revoked_by": ("d.revoked_by", "Who revoked it"),
+    },
+    "FROM thi_data.decisions d JOIN thi_data.units u USING (unit_key)",
+)
+
+units_to_grade = View(
+    "units_to_grade",
+    "One row for each unit whose newest sample has no engineer's grade. Sort by label_value to teach the model most",
+    {
+        **_UNIT,
+        "label_value": ("s.label_value", "The variance of the ageing grade that no further test would remove"),
+        "ageing_grade": ("s.ageing_grade", "The ageing model's own grade"),
+        "evidence": ("s.evidence", "partial (a model input is imputed) or complete"),
+        "unfamiliar_inputs": ("s.unfamiliar_inputs", "Inputs far outside what the models were trained on"),
+        "last_sampled_on": ("s.last_sampled_on", "The date of the sample to grade"),
+    },
+    f"""FROM thi_data.scores s {_PUBLISHED}
+WHERE s.evidence <> 'insufficient' AND NOT EXISTS (
+    SELECT FROM thi_data.samples x
+    WHERE x.unit_key = s.unit_key AND x.sampled_on >= s.last_sampled_on AND x.superseded_at IS NULL
+      AND coalesce(x.ageing_grade, x.ageing_index) IS NOT NULL)""",
+)
+
+VIEWS = [unit_diagnostics, decisions, units_to_grade]

@@ -1,0 +1,38 @@
+"""Brings the alerts up to date with a run that is being published."""
+
+from collections import Counter
+from datetime import date
+
+from thi_platform.assessment.alert_kinds import SEVERITIES
+from thi_platform.assessment.alerts import Policy, reconcile
+from thi_platform.settings import Settings
+from thi_platform.store import alert_updates
+from thi_platform.store.connection import Connection
+
+BATCH_UNITS = 50_000
+
+
+def alert_policy(settings: Settings) -> Policy:
+    return Policy(
+        settings.high_risk_alert_grade,
+        settings.worsened_alert_grade,
+        settings.possible_risk_probability,
+        settings.stale_after_days if settings.overdue_after_days is None else settings.overdue_after_days,
+        {severity: getattr(settings, f"{severity}_due_days") for severity in SEVERITIES},
+    )
+
+
+def update_alerts(db: Connection, settings: Settings, run_id: int, as_of: date) -> dict[str, int]:
+    """Call it in the publishing transaction, once the run's results have replaced the old ones."""
+    policy = alert_policy(settings)
+    overdue_before = policy.overdue_before(as_of)
+    last_overdue_before = alert_updates.begin_sweep(db, overdue_before, repr(policy))
+    keys = alert_updates.units_to_review(db, run_id, overdue_before, last_overdue_before)
+    counts = Counter(resolved=alert_updates.resolve_unlisted(db, run_id))
+    for start in range(0, len(keys), BATCH_UNITS):
+        batch = keys[start : start + BATCH_UNITS]
+        results = alert_updates.read_results(db, run_id, batch, "time" if last_overdue_before else "new settings")
+        changes = reconcile(results, alert_updates.read_live_alerts(db, batch), policy, as_of)
+        alert_updates.write_changes(db, run_id, changes)
+        counts.update(changes["change"].value_counts().to_dict())
+    return {change: counts[change] for change in ("opened", "worsened", "resolved")}
