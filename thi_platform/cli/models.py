@@ -56,7 +56,7 @@ def activate(model_id: int, force: bool) -> None:
 @models.command()
 @click.argument("kind", type=click.Choice(["ageing", "condition", "imputer"]), required=False)
 def rollback(kind: str | None) -> None:
-    """Go back to the previous model of KIND. With no KIND, undo the last retraining, for every model that it activated."""
+    """Go back to the previous model of KIND. With no KIND, undo all that the last retraining activated."""
     with connect(load_settings()) as db, db.transaction():
         active = [model for model in stored.list_models(db, kind) if model.status == "active"]
         steps = [(model, _predecessor(db, model)) for model in active]

@@ -117,7 +117,7 @@ def health_model(turn: TurnParam, config: Retraining) -> dg.MaterializeResult:
         _spec(
             "alerts",
             "results",
-            "One row for each unit and kind of trouble, open until a measurement or a person clears it: thi.open_alerts.",
+            "One row for each unit and kind of trouble, open until a result or a person clears it: thi.open_alerts.",
             "health_scores",
         ),
     ],

@@ -1,4 +1,4 @@
-"""What an operator should look into. No check stops a night: old grades would be worse than a warning beside new ones."""
+"""What an operator should look into. No check stops a night: old grades are worse than new ones with a warning."""
 
 from collections.abc import Sequence
 from typing import Any

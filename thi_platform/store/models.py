@@ -58,8 +58,9 @@ def add_model(db: Connection, run_id: int, candidate: "Candidate", note: str, li
     row = (run_id, candidate.kind, note, candidate.data_hash, candidate.records, candidate.artefact.to_bytes())
     with db.transaction():
         model_id = db.execute(
-            "INSERT INTO thi_data.models (status, run_id, kind, note, data_hash, records, artefact, settings, libraries, "
-            "diagnostics, validation) VALUES ('rejected', %s, %s, %s, %s, %s, %b, %s, %s, %s, %s) RETURNING model_id",
+            "INSERT INTO thi_data.models (status, run_id, kind, note, data_hash, records, artefact, "
+            "settings, libraries, diagnostics, validation) "
+            "VALUES ('rejected', %s, %s, %s, %s, %s, %b, %s, %s, %s, %s) RETURNING model_id",
             (*row, *map(Jsonb, documents)),
         ).fetchall()[0][0]
         plots = [(model_id, title, png) for title, png in candidate.plots.items()]

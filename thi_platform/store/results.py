@@ -13,6 +13,7 @@ from thi_platform.store.fleet import AMONG_KEYS, Keys, among, read_keys
 from thi_platform.store.runs import CURRENT_TABLES, RESULT_TABLES, finish_run, hold_run
 
 _PUBLISHED_RUN = "(SELECT run_id FROM thi_data.published)"
+_UNLISTED = "ARRAY(SELECT unit_key FROM thi_data.units WHERE NOT listed)"
 _OF_RUN_AND_RANGE = "run_id = %(run_id)s AND unit_key BETWEEN %(first)s AND %(last)s"
 _HISTORY_COLUMNS = (
     "unit_key, run_id, grade, previous_grade, limits_grade, p_high_risk, health_index, last_sampled_on, model_id, "
@@ -76,9 +77,7 @@ def publish(db: Connection, run_id: int, as_of: date, basis: str, stale_after_da
             "AND unit_key IN (SELECT unit_key FROM thi_data.scores WHERE run_id = %(run_id)s)",
             run,
         )
-        db.execute(
-            f"DELETE FROM thi_data.{table} WHERE unit_key = ANY(ARRAY(SELECT unit_key FROM thi_data.units WHERE NOT listed))"
-        )
+        db.execute(f"DELETE FROM thi_data.{table} WHERE unit_key = ANY({_UNLISTED})")
     db.execute("DELETE FROM thi_data.published")
     db.execute(
         "INSERT INTO thi_data.published (run_id, as_of, basis, stale_after_days) VALUES (%s, %s, %s, %s)",

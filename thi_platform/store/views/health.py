@@ -56,7 +56,7 @@ fleet_health = View(
         "action": ("s.action", "What the exceeded limits call for"),
         "next_test": (
             "CASE WHEN p.as_of - s.last_gas_on > p.stale_after_days THEN 'gas' ELSE s.next_test END",
-            "The panel (gas, oil, furan, electrical, inspection) that would most reduce the doubt; NULL if none is missing",
+            "The panel (gas, oil, furan, electrical, inspection) that would most reduce the doubt, if any is missing",
         ),
         "drivers": ("s.drivers", "The inputs that most worsen the models' grade, with the grades that each adds"),
         "unfamiliar_inputs": ("s.unfamiliar_inputs", "Inputs far outside what the models were trained on"),
