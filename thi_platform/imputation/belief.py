@@ -8,7 +8,7 @@ import numpy as np
 
 from thi_platform.fleet import Bools, Floats, Ints
 from thi_platform.imputation.noise import ORDER, correlated_normals
-from thi_platform.imputation.scales import HIGH, LOW, MEDIAN, RATE, SCORES, TDCG, from_scale
+from thi_platform.imputation.scales import RATE, SCORES, TDCG, from_scale, interval
 from thi_platform.measurements import CATALOGUE, COMBUSTIBLE_GASES, NAMES
 from thi_platform.state import State
 
@@ -70,7 +70,7 @@ class Belief:
             if self.imputed[name].any():
                 self.low[name], self.value[name], self.high[name] = np.full((3, len(never)), np.nan)
         for name, each in forecasts.items():
-            self._summarise(name, each.where, from_scale(name, each.knots[:, [LOW, MEDIAN, HIGH]], each.step))
+            self._summarise(name, each.where, interval(name, each.knots, each.step))
         self._summarise_draws(totals.summed, [TDCG])
         self._summarise_draws(self._shared, COMBUSTIBLE_GASES)
         self._summarise_draws(self._sloped, [RATE])

@@ -13,13 +13,13 @@ from thi_platform.imputation.network import ENCODER, Network, constants, forward
 from thi_platform.imputation.scales import LEVELS, SCORES
 
 BATCH = 128
-LEARNING_RATE = 6e-3
-WEIGHT_DECAY = 0.1
+LEARNING_RATE = 0.01
+WEIGHT_DECAY = 0.5
 DROPOUT = 0.2
 CHECKS = 12
 _START_AT_ZERO = ("shift", "follow", "relate", "output")
-# Pinball loss is small in the tails, which are what decide a grade.
-_KNOT_WEIGHTS = np.exp(SCORES**2 / 4)
+# Every knot hangs from the median, which the tails' rare, large errors would otherwise push about.
+_KNOT_WEIGHTS = np.where(SCORES == 0, 4, 1)
 
 
 @contextmanager

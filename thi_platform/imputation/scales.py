@@ -44,6 +44,17 @@ def from_scale(name: str, scaled: Floats, step: float = 0) -> Floats:
     return value.clip(entry.low, entry.high, out=value) + 0
 
 
+def interval(name: str, knots: Floats, step: float) -> Floats:
+    """(cells, 3) the lowest reportable value in the 90% interval, the median, and the highest."""
+    summary = from_scale(name, knots[:, [LOW, MEDIAN, HIGH]], step)
+    if step and not CATALOGUE[name].is_verdict:
+        # Rounded to the nearest step, the ends of a narrow interval would take in far more than 90%.
+        low, high = (from_scale(name, knots[:, [LOW, HIGH]]) / step).round(6).T
+        summary[:, 0] = np.minimum(np.ceil(low) / (1 / step), summary[:, 1])
+        summary[:, 2] = np.maximum(np.floor(high) / (1 / step), summary[:, 1])
+    return summary
+
+
 def reporting_step(name: str, seen: Floats | None = None) -> float:
     """The catalogue's resolution if nearly all of the results `seen` are multiples of it, else a tenth of it."""
     entry = CATALOGUE[name]
