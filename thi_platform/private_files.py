@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ from pathlib import Path
 from typing import IO
 
 from thi_platform.errors import ThiError
+
+_LOG_BYTES = 10_000_000
 
 
 def private_folder(folder: Path) -> Path:
@@ -41,6 +44,13 @@ def replacing(file: Path) -> Iterator[IO[bytes]]:
 def write_private(file: Path, text: str) -> None:
     with replacing(file) as stream:
         stream.write(text.encode())
+
+
+def trim_log(file: Path) -> None:
+    """Keeps one old part. The log is emptied in place, because a running process goes on appending to it."""
+    if file.exists() and file.stat().st_size > _LOG_BYTES:
+        shutil.copy(file, file.with_suffix(".log.old"))
+        os.truncate(file, 0)
 
 
 @contextmanager

@@ -23,6 +23,16 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     postgres_bin: str | None = None
     seed: int = 0
 
+    timezone: str | None = None
+    nightly_at: str = "02:00"
+    retrain_at: str = "saturday 20:00"
+    inbox_check_seconds: Count = 15
+    late_after_hours: Count = 26
+    ui_host: str = "127.0.0.1"
+    ui_port: Port | None = None
+    ui_names: str = ""
+    digest_urls: str = ""
+
     state_window_days: Days = 90
     stale_after_days: Days = 730
 

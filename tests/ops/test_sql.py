@@ -41,7 +41,7 @@ def test_a_long_result_arrives_whole(thi):
     ],
 )
 def test_only_reading_is_allowed(thi, db, query):
-    db.execute("INSERT INTO thi_data.runs (as_of) VALUES ('2020-01-01')")
+    db.execute("INSERT INTO thi_data.runs (job, as_of) VALUES ('nightly', '2020-01-01')")
     result = thi("sql", query)
     assert (result.exit_code, result.stdout) == (1, "")
     assert db.execute("SELECT count(*) FROM thi_data.runs").fetchone() == (1,)

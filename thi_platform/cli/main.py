@@ -25,6 +25,7 @@ COMMANDS = {
     "up": ("service", "Start the database, the Dagster UI and the scheduler."),
     "down": ("service", "Stop all that thi started."),
     "worker": ("worker", "Score part of a very large fleet on this machine."),
+    "serve": ("serve", "Run one of the service's processes in the foreground, for containers."),
     "status": ("status", "Say whether the service is healthy, with an exit code for monitors."),
     "migrate": ("migrate", "Create or upgrade the database schema."),
     "backup": ("backup", "Write everything to one file."),
@@ -50,6 +51,16 @@ class LazyGroup(click.Group):
             return super().invoke(ctx)
         except ThiError as error:
             raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(str(error)) from error
+        except Exception as error:
+            from psycopg import OperationalError
+
+            if isinstance(error, OperationalError):
+                raise click.ClickException(f"The database failed: {error}\nRun the command again once it works.") from error
+            raise
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 import click
 
+from thi_platform.cli.demo_home import demo_option
 from thi_platform.settings import load_settings
 from thi_platform.store.adhoc import read_only
 from thi_platform.store.connection import connect
@@ -33,6 +34,7 @@ def _is_formula(cell: str | None) -> bool:
 @click.command()
 @click.argument("query")
 @click.option("--raw", is_flag=True, help="Leave text that a spreadsheet would run as a formula as it is.")
+@demo_option
 def sql(query: str, raw: bool) -> None:
     """Run a read-only QUERY (- reads it from standard input) and print CSV with a header.
 

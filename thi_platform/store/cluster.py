@@ -18,7 +18,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from thi_platform.errors import ThiError
-from thi_platform.private_files import is_locked, locked, private_folder, write_private
+from thi_platform.private_files import is_locked, locked, private_folder, trim_log, write_private
 from thi_platform.settings import Settings
 from thi_platform.store.binaries import find_program
 
@@ -27,7 +27,6 @@ OWNER = DATABASE = "thi"
 # Below the range from which the kernel takes ports for outgoing connections.
 _PORTS = range(15_432, 25_432)
 _PATIENCE_S = 600
-_LOG_BYTES = 10_000_000
 _MARK = "cluster_name=thi"
 
 
@@ -53,6 +52,7 @@ dynamic_shared_memory_type = sysv
 # A failed statement may hold a password.
 log_min_error_statement = panic
 log_checkpoints = off
+log_timezone = 'UTC'
 """
 
 
@@ -121,7 +121,9 @@ class Cluster:
         self._run(
             new,
             *(programs / "postgres", "--single", "-c", "exit_on_error=on", "-c", "log_min_error_statement=panic"),
-            script=f"CREATE ROLE {OWNER} LOGIN CREATEDB CREATEROLE PASSWORD '{password}'\n"
+            "template1",
+            script="REVOKE CREATE ON SCHEMA public FROM PUBLIC\n"
+            f"CREATE ROLE {OWNER} LOGIN CREATEDB CREATEROLE PASSWORD '{password}'\n"
             f"GRANT pg_read_all_settings, pg_signal_backend TO {OWNER}\n"
             f"CREATE DATABASE {DATABASE} OWNER {OWNER}\n"
             f"REVOKE ALL ON DATABASE {DATABASE}, postgres, template1 FROM PUBLIC\n"
@@ -168,8 +170,7 @@ class Cluster:
         # started by hand holds no lock of ours, so its file is left for PostgreSQL to judge.
         if options.exists() and _MARK in options.read_text(errors="replace"):
             (self.data / "postmaster.pid").unlink(missing_ok=True)
-        if self.log.exists() and self.log.stat().st_size > _LOG_BYTES:
-            self.log.replace(self.log.with_suffix(".log.old"))
+        trim_log(self.log)
         arguments = ("start", "--silent", f"--timeout={_PATIENCE_S}", "-o", f"-p {self._free_port()} -c {_MARK}")
         with locked(self._running) as lock:
             self._run(self.data, pg_ctl, *arguments, inherit=(lock,))

@@ -113,10 +113,14 @@ def exclusive(db: Connection, name: str) -> Iterator[None]:
             db.execute("SELECT pg_advisory_unlock(%s, %s)", _lock_key(name))
 
 
+def held_sql(name: str) -> str:
+    """SQL for whether any session is inside `exclusive(db, name)`."""
+    space, key = _lock_key(name)
+    return (
+        "EXISTS (SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = database WHERE locktype = 'advisory' "
+        f"AND granted AND datname = current_database() AND classid = {space} AND objid = {key} AND objsubid = 2)"
+    )
+
+
 def is_held(db: Connection, name: str) -> bool:
-    """Whether any session is inside `exclusive(db, name)`."""
-    query = """
-        SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = database
-        WHERE locktype = 'advisory' AND granted AND datname = current_database()
-          AND classid::bigint = %s AND objid::bigint = %s AND objsubid = 2"""
-    return db.execute(query, _lock_key(name)).rowcount > 0
+    return db.execute(f"SELECT {held_sql(name)}").fetchall()[0][0]

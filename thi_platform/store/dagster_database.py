@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 
 import psycopg
 from psycopg import sql
@@ -22,7 +23,7 @@ def dagster_address(settings: Settings) -> Address:
         name = db.info.dbname.encode()[: _LONGEST_NAME - len("_dagster")].decode(errors="ignore") + "_dagster"
         if not db.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount:
             try:
-                db.execute(sql.SQL("CREATE DATABASE {} TEMPLATE template0").format(sql.Identifier(name)))
+                db.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
             except psycopg.errors.InsufficientPrivilege:
                 raise ThiError(
                     f"Dagster needs a database of its own, and the role {db.info.user} may not create one. Have an "
@@ -60,3 +61,10 @@ def _record(db: Connection, version: str) -> None:
     with db.transaction():
         db.execute("DELETE FROM thi_setup.dagster")
         db.execute("INSERT INTO thi_setup.dagster VALUES (%s)", [version])
+
+
+def last_heartbeat(settings: Settings) -> datetime | None:
+    """When the daemon's scheduler last showed a sign of life. Read directly, since Dagster is slow to import."""
+    with psycopg.connect(**dagster_address(settings)) as db:
+        query = "SELECT max(timestamp) AT TIME ZONE 'UTC' FROM daemon_heartbeats WHERE daemon_type = 'SCHEDULER'"
+        return db.execute(query).fetchall()[0][0]

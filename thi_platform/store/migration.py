@@ -7,6 +7,7 @@ from alembic.config import Config
 
 from thi_platform.errors import ThiError
 from thi_platform.resources import MIGRATIONS
+from thi_platform.store.analyst import grant_views
 from thi_platform.store.connection import Connection, address_of, exclusive, known_revisions, stored_revision
 
 
@@ -34,3 +35,4 @@ def upgrade(db: Connection) -> None:
                 f"Cannot create thi's tables in the database {db.info.dbname}: {getattr(error, 'orig', error)}\n"
                 f"Nothing was changed. The role {db.info.user} must own the database, or have CREATE on it."
             ) from error
+        grant_views(db)

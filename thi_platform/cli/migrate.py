@@ -1,0 +1,15 @@
+"""`thi migrate`."""
+
+import click
+
+from thi_platform.pipeline.instance import open_instance
+from thi_platform.settings import load_settings
+from thi_platform.store.connection import connect, stored_revision
+
+
+@click.command()
+def migrate() -> None:
+    """Create or upgrade thi's tables and Dagster's. Other commands do so too when they must."""
+    settings = load_settings()
+    with connect(settings) as db, open_instance(settings):
+        click.echo(f"The database {db.info.dbname} is at schema {stored_revision(db)}, and Dagster's is up to date.")

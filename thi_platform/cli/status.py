@@ -1,0 +1,53 @@
+"""`thi status`."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import click
+import psycopg
+
+from thi_platform.cli.demo_home import demo_option
+from thi_platform.errors import ThiError
+from thi_platform.service.health import Level, Problem, examine
+from thi_platform.settings import load_settings
+
+
+def _lines(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    if facts["run_id"]:
+        when = facts["finished_at"].astimezone()
+        yield "Last good run", f"{facts['run_id']}, at {when:%F %R %Z}, as of {facts['as_of']}"
+    if facts["running_since"]:
+        yield "Running since", f"{facts['running_since'].astimezone():%F %R %Z}"
+    if newest := facts["newest_sample_on"]:
+        yield "Newest sample", f"{newest}, {(facts['now'].date() - newest).days:,} days ago"
+    if facts["last_loaded_at"]:
+        yield "Last file", f"loaded at {facts['last_loaded_at'].astimezone():%F %R %Z}"
+    models = ("{kind} {model_id} ({trained_on})".format(**model) for model in facts["models"])
+    yield "Active models", ", ".join(models) or "none yet"
+    yield "Inbox", f"{len(facts['waiting_files'])} waiting"
+    yield "Service", f"up at {facts['ui']}" if facts["ui"] else "not started by `thi up`"
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@demo_option
+def status(as_json: bool) -> None:
+    """Show the last good run, the age of the data, the active models and anything stuck.
+
+    Exits with 0 if all is well, 1 if something needs a look, and 2 if the grades are not being kept current.
+    """
+    try:
+        facts, problems = examine(load_settings())
+    except (ThiError, OSError, psycopg.Error) as error:
+        facts, problems = {}, [Problem(Level.CRITICAL, str(error))]
+    level = problems[0].level if problems else Level.OK
+    if as_json:
+        listed = [{"level": problem.level.name.lower(), "text": problem.text} for problem in problems]
+        click.echo(json.dumps({"status": level.name.lower(), "problems": listed, **facts}, default=str))
+    else:
+        for line in [f"{problem.level.name}: {problem.text}" for problem in problems] or ["OK"]:
+            click.echo("".join(character if character.isprintable() else " " for character in line))
+        for name, text in _lines(facts) if facts else ():
+            click.echo(f"{name:<15}{text}")
+    raise SystemExit(level)

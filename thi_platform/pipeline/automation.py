@@ -1,0 +1,111 @@
+"""What starts runs when nobody is there: two schedules, the inbox sensor and the watchdog."""
+
+import hashlib
+import re
+import time
+from collections.abc import Sequence
+from itertools import takewhile
+from zoneinfo import available_timezones
+
+import dagster as dg
+import tzlocal
+
+from thi_platform.errors import ThiError
+from thi_platform.pipeline.watchdog import keep_watch
+from thi_platform.settings import Settings
+from thi_platform.store.connection import connect
+from thi_platform.store.watch import staged_rows
+from thi_platform.workflows.loading import waiting_files
+
+_DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
+_CLOCK = re.compile(rf"(?:({'|'.join(_DAYS)}) +)?([01]?\d|2[0-3]):([0-5]\d)")
+_FIRST_RETRY_S, _LONGEST_RETRY_S = 60, 3600
+_RETRIES_WITHOUT_NEWS = 5
+
+
+def cron(when: str) -> str:
+    """From "02:00" or "saturday 20:00". Anything else is taken for a cron line."""
+    if clock := _CLOCK.fullmatch(when.strip().lower()):
+        day, hour, minute = clock.groups()
+        return f"{int(minute)} {int(hour)} * * {_DAYS.index(day) if day else '*'}"
+    return when
+
+
+def time_zone(settings: Settings) -> str:
+    if not settings.timezone:
+        return tzlocal.get_localzone_name() or "UTC"
+    if settings.timezone not in available_timezones():
+        raise ThiError(f"THI_TIMEZONE is {settings.timezone!r}. Give an IANA name such as Europe/Oslo or UTC.")
+    return settings.timezone
+
+
+def _schedule(settings: Settings, job: str, setting: str, description: str) -> dg.ScheduleDefinition:
+    when = getattr(settings, setting)
+    try:
+        return dg.ScheduleDefinition(
+            name=f"{job}_schedule",
+            job_name=job,
+            cron_schedule=cron(when),
+            execution_timezone=time_zone(settings),
+            default_status=dg.DefaultScheduleStatus.RUNNING,
+            description=description,
+        )
+    except dg.DagsterInvalidDefinitionError:
+        raise ThiError(
+            f'THI_{setting.upper()} is {when!r}. Write a time ("02:00"), a day and a time ("saturday 20:00") or a '
+            "cron line."
+        ) from None
+
+
+def schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
+    return [
+        _schedule(settings, "nightly", "nightly_at", "Loads what is waiting, grades the fleet and raises alerts."),
+        _schedule(settings, "retraining", "retrain_at", "Retrains the models, and activates those that pass the gate."),
+    ]
+
+
+def _waiting(settings: Settings) -> str:
+    """A fingerprint of the files and staged rows that wait to be loaded; empty if none do."""
+    files = [(str(path), path.stat().st_mtime_ns) for path in waiting_files(settings) if path.exists()]
+    with connect(settings) as db:
+        staged = staged_rows(db)
+    return hashlib.sha256(repr((files, staged)).encode()).hexdigest() if files or any(staged) else ""
+
+
+def reason_to_run(recent: Sequence[dg.RunRecord], waiting: str, last_asked: str | None, now: float) -> str | None:
+    """`recent` are the nightly job's runs, newest first. `last_asked` is what was waiting at the last request."""
+    if waiting and (waiting != last_asked or not recent):
+        return "new data"
+    failures = len(list(takewhile(lambda record: record.dagster_run.is_failure, recent)))
+    if not waiting and not 0 < failures <= _RETRIES_WITHOUT_NEWS:
+        return None
+    pause = min(_FIRST_RETRY_S * 2 ** (failures - 1), _LONGEST_RETRY_S) if failures else _LONGEST_RETRY_S
+    return "retry" if now - recent[0].update_timestamp.timestamp() >= pause else None
+
+
+def sensors(settings: Settings) -> list[dg.SensorDefinition]:
+    @dg.sensor(
+        job_name="nightly",
+        minimum_interval_seconds=settings.inbox_check_seconds,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def inbox(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Grades the fleet when files have finished arriving or rows are staged, and tries a failed run again."""
+        recent = context.instance.get_run_records(dg.RunsFilter(job_name="nightly"), limit=10)
+        if any(not record.dagster_run.is_finished for record in recent):
+            return dg.SkipReason("A run is under way.")
+        waiting = _waiting(settings)
+        if not (reason := reason_to_run(recent, waiting, context.cursor, time.time())):
+            return dg.SkipReason("The next attempt is not yet due." if waiting else "Nothing is waiting.")
+        context.update_cursor(waiting)
+        # No run key: Dagster would never again accept one whose run had failed.
+        return dg.RunRequest(tags={"thi/reason": reason})
+
+    @dg.sensor(minimum_interval_seconds=30, default_status=dg.DefaultSensorStatus.RUNNING)
+    def watchdog(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+        """Marks dead runs as failed, records every failure in SQL, and sends the digest."""
+        if problems := keep_watch(context.instance, settings):
+            raise dg.Failure(" ".join(problems))
+        return dg.SkipReason("All is on record, and no message is waiting.")
+
+    return [inbox, watchdog]

@@ -1,0 +1,1 @@
+"""The background service that `thi up` starts, and its health."""

@@ -1,0 +1,65 @@
+"""What `thi status` and the watchdog ask of the database."""
+
+from datetime import datetime
+from typing import Any
+
+from psycopg.rows import dict_row
+
+from thi_platform.store.connection import Connection, held_sql
+
+STOPPED = "The run was stopped before it finished."
+
+
+def vital_signs(db: Connection) -> dict[str, Any]:
+    query = f"""
+        WITH seen AS (
+            SELECT run_id, job, as_of, started_at, finished_at, units_scored,
+                CASE WHEN status = 'running' AND NOT {held_sql("run")} THEN 'failed' ELSE status END AS status,
+                coalesce(error, %(stopped)s) AS error
+            FROM thi_data.runs
+        ), latest AS (
+            SELECT DISTINCT ON (job) * FROM seen WHERE status <> 'running' ORDER BY job, started_at DESC
+        )
+        SELECT now(), good.run_id, good.finished_at, good.as_of, good.units_scored,
+            (SELECT min(started_at) FROM seen WHERE status = 'running') AS running_since,
+            (SELECT coalesce(json_agg(json_build_object('job', job, 'run_id', run_id, 'error', error)), '[]')
+             FROM latest WHERE status = 'failed' AND (job = 'retraining' OR started_at >= good.started_at IS NOT FALSE)
+            ) AS failures,
+            (SELECT max(last_sampled_on) FROM thi_data.scores WHERE run_id <= good.run_id) AS newest_sample_on,
+            (SELECT max(loaded_at) FROM thi_data.files WHERE status = 'loaded') AS last_loaded_at,
+            ARRAY(
+                SELECT name FROM thi_data.files AS refused
+                WHERE status = 'refused' AND loaded_at > now() - interval '7 days' AND NOT EXISTS (
+                    SELECT FROM thi_data.files
+                    WHERE name = refused.name AND status = 'loaded' AND loaded_at > refused.loaded_at)
+                ORDER BY loaded_at DESC) AS refused_files,
+            (SELECT coalesce(json_agg(
+                json_build_object('kind', kind, 'model_id', model_id, 'trained_on', trained_at::date) ORDER BY kind), '[]')
+             FROM thi_data.models WHERE status = 'active') AS models,
+            (SELECT count(*) FROM thi_data.outbox
+             WHERE sent_at IS NULL AND queued_at < now() - interval '5 minutes') AS unsent_messages
+        FROM (SELECT) AS always LEFT JOIN (thi_data.published JOIN seen USING (run_id, as_of)) AS good ON true"""
+    with db.cursor(row_factory=dict_row) as cursor:
+        return cursor.execute(query, {"stopped": STOPPED}).fetchall()[0]
+
+
+def staged_rows(db: Connection) -> tuple[int | None, int | None]:
+    """The first and last ids waiting in the staging table."""
+    return db.execute("SELECT min(staged_id), max(staged_id) FROM thi_data.staging").fetchall()[0]
+
+
+def record_failure(db: Connection, dagster_run_id: str, job: str, started_at: datetime, error: str) -> bool:
+    """Enters a failure that the run could not enter itself. Returns False if its outcome was already on record."""
+    values = {"id": dagster_run_id, "job": job, "started_at": started_at, "error": error}
+    ended = db.execute(
+        "UPDATE thi_data.runs SET status = 'failed', finished_at = now(), error = %(error)s "
+        "WHERE dagster_run_id = %(id)s AND status = 'running'",
+        values,
+    )
+    entered = db.execute(
+        "INSERT INTO thi_data.runs (job, dagster_run_id, as_of, status, started_at, finished_at, error) "
+        "SELECT %(job)s, %(id)s, %(started_at)s::date, 'failed', %(started_at)s, now(), %(error)s "
+        "WHERE NOT EXISTS (SELECT FROM thi_data.runs WHERE dagster_run_id = %(id)s)",
+        values,
+    )
+    return bool(ended.rowcount or entered.rowcount)
