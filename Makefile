@@ -1,0 +1,43 @@
+PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
+	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
+BIN := .venv/bin
+
+.PHONY: install demo test lint bench faults constraints
+
+install: .venv/installed
+	@$(BIN)/python -m thi_platform.store.binaries >/dev/null 2>&1 || sh scripts/install-system.sh postgresql
+
+demo: install
+	$(BIN)/thi demo
+
+test: install .venv/installed-dev
+	@sh scripts/install-system.sh browser
+	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: install
+	$(BIN)/python -m benchmarks.run
+
+faults: install
+	$(BIN)/python -m tests.ops.faults
+
+constraints: .venv/installed-dev
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate --no-header \
+		pyproject.toml --output-file constraints.txt
+
+$(BIN)/pip:
+	$(if $(PYTHON),,$(error thi needs Python 3.11 or later. Install it, or run `make PYTHON=/path/to/python`))
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing thi and its libraries in .venv. The first time takes a few minutes."
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
