@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Singles = NDArray[np.float32]
-GradingKind = Literal["ageing", "condition"]
 
 NEW_PAPER_DP = 1000
 END_OF_LIFE_DP = 200

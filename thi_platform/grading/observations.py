@@ -1,0 +1,55 @@
+"""Labels as the likelihood reads them: each is a stretch of the grade scale."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from thi_platform.fleet import Floats, Ints
+from thi_platform.grading.layout import CLASSES
+
+CELLS = 4
+"""To a grade. An index is trusted to 0.05."""
+FAR = 1e6
+"""Stands for the infinite outer cuts of equations 6 and 8."""
+
+
+class Objective(NamedTuple):
+    """The weights of the three log likelihoods: each part's own (equation 21) and the fused one's (equation 20)."""
+
+    wide: float
+    deep: float
+    fused: float
+
+
+# With halves, no parameter sees a label more than once, so the posterior is no surer than the labels allow.
+OBJECTIVES = {"wide": Objective(1.0, 0.0, 0.0), "deep": Objective(0.0, 1.0, 0.0), "joint": Objective(0.5, 0.5, 0.5)}
+
+
+class Observations(NamedTuple):
+    severity: Floats
+    """(inputs, records)"""
+    low: Floats
+    high: Floats
+    """(records,) grade k is the stretch from k - 1 to k."""
+    weight: Floats
+    doubt: Floats
+    """(records,) the variance, in grades squared, that imputed inputs are expected to add."""
+
+    @classmethod
+    def of(
+        cls,
+        severity: Floats,
+        grade: Ints,
+        index: Floats | float = np.nan,
+        weight: Floats | float = 1.0,
+        doubt: Floats | float = 0.0,
+    ) -> Self:
+        """An index narrows the stretch to one cell of its grade. One that lies outside its grade is ignored."""
+        place = np.round(np.multiply(index, CLASSES), 6)
+        narrowed = (place >= grade - 1) & (place <= grade)
+        cell = np.minimum(np.floor(place * CELLS) / CELLS, grade - 1 / CELLS)
+        low, high = np.where(narrowed, cell, grade - 1), np.where(narrowed, cell + 1 / CELLS, grade)
+        return cls(severity, *np.broadcast_arrays(low, high, weight, doubt))
+
+    def joined(self, other: Self) -> Self:
+        return self._make(np.concatenate(pair, axis=-1) for pair in zip(self, other, strict=True))

@@ -1,0 +1,110 @@
+"""Sampling the posterior with nutpie's NUTS, and judging its convergence."""
+
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from thi_platform.fleet import Floats
+from thi_platform.grading.density import Density
+from thi_platform.grading.kernel import Posterior
+from thi_platform.grading.layout import FUSION
+from thi_platform.grading.observations import Objective, Observations
+from thi_platform.grading.priors import Prior
+
+with warnings.catch_warnings():
+    # ArviZ announces its next major version on import.
+    warnings.simplefilter("ignore", FutureWarning)
+    import arviz as az
+    import nutpie
+    from nutpie.compiled_pyfunc import from_pyfunc
+
+LARGEST_R_HAT = 1.02
+LEAST_EFFECTIVE_DRAWS = 400
+_WATCHED_RECORDS = 48
+_STARTING_SPREAD = 0.3
+
+
+@dataclass(frozen=True)
+class Effort:
+    chains: int = 4
+    tune: int = 200
+    draws: int = 500
+    target_accept: float = 0.8
+
+
+@dataclass(frozen=True)
+class Chains:
+    normals: Floats
+    """(chains, draws, parameters)"""
+    divergences: int
+    seconds: float
+
+
+def sample(prior: Prior, observations: Observations, objective: Objective, effort: Effort, seed: int) -> Chains:
+    size = len(prior.centre)
+
+    def starting_point(chain_seed: int) -> Floats:
+        return np.random.default_rng(chain_seed).normal(0, _STARTING_SPREAD, size)
+
+    def recorder(*_: int) -> Callable[[Floats], dict[str, Floats]]:
+        return lambda normals: {"normals": normals.astype(np.float32)}
+
+    model = from_pyfunc(
+        size,
+        lambda: Density(prior, observations, objective),
+        recorder,
+        [np.dtype(np.float32)],
+        [(size,)],
+        ["normals"],
+        make_initial_point_fn=starting_point,
+    )
+    started = time.perf_counter()
+    trace = nutpie.sample(model, **vars(effort), maxdepth=8, seed=seed, save_warmup=False, progress_bar=False)
+    divergences = int(trace["sample_stats"]["diverging"].sum())
+    return Chains(trace["posterior"]["normals"].to_numpy(), divergences, time.perf_counter() - started)
+
+
+def posterior_of(chains: Chains, prior: Prior, observations: Observations, objective: Objective) -> Posterior:
+    """Every draw, chain after chain."""
+    density = Density(prior, observations, objective)
+    draws = np.array([density.parameters(normals.astype(float)) for chain in chains.normals for normals in chain])
+    if not objective.fused:
+        draws[:, FUSION] = objective.wide
+    # A softmax network may turn toward good where it has no data, so it is held at the edge of its data.
+    ceiling = observations.severity.max(axis=1) if prior.head == "softmax" else np.full(prior.inputs, np.inf)
+    return Posterior(prior.head, draws, ceiling.astype(np.float32))
+
+
+def diagnose(chains: Chains, posterior: Posterior, observations: Observations) -> dict[str, Any]:
+    """ArviZ's figures for the expected grade of records from best to worst. A network's weights are not identified."""
+    ranked = np.argsort(observations.low, kind="stable")
+    watched = ranked[np.unique(np.linspace(0, len(ranked) - 1, _WATCHED_RECORDS).astype(int))]
+    predictions = posterior.cumulative(observations.severity[:, watched, None], len(posterior.draws)).sum(axis=0)
+    by_chain = predictions.astype(float).reshape(len(watched), *chains.normals.shape[:2])
+    effective = [float(az.ess(series)) for series in by_chain]
+    return {
+        "chains": by_chain.shape[1],
+        "draws": by_chain.shape[2],
+        "r_hat": round(float(np.max([az.rhat(series) for series in by_chain])), 4) if len(by_chain[0]) > 1 else None,
+        "ess": round(float(np.min(effective)), 1),
+        "median_ess": round(float(np.median(effective)), 1),
+        "divergences": chains.divergences,
+        "sampling_seconds": round(chains.seconds, 2),
+        "fusion_weight": round(float(posterior.draws[:, FUSION].mean()), 3),
+    }
+
+
+def convergence_objections(diagnostics: dict[str, Any]) -> list[str]:
+    r_hat, effective, divergences = (diagnostics[name] for name in ("r_hat", "ess", "divergences"))
+    checks = {
+        f"The chains disagree: R-hat is {r_hat}, and at most {LARGEST_R_HAT} is allowed.": r_hat <= LARGEST_R_HAT,
+        f"The effective sample size is {effective:.0f}, and {LEAST_EFFECTIVE_DRAWS} is needed.": (
+            effective >= LEAST_EFFECTIVE_DRAWS
+        ),
+        f"The sampler diverged {divergences} times.": not divergences,
+    }
+    return [objection for objection, passed in checks.items() if not passed]

@@ -1,0 +1,30 @@
+"""Choosing the posterior draws to store, in an order whose every prefix stands for the whole posterior."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from thi_platform.fleet import Floats
+from thi_platform.grading.kernel import Posterior
+
+STORED_DRAWS = 512
+_MOST_CANDIDATES = 4000
+
+
+def thinned(posterior: Posterior, severity: Floats) -> Posterior:
+    """Herding: each next draw is the one whose predictions at `severity` best cancel the error of those before it."""
+    pool = replace(posterior, draws=posterior.draws[:: -(-len(posterior.draws) // _MOST_CANDIDATES)])
+    count = len(pool.draws)
+    errors = pool.cumulative(severity[:, :, None], count).reshape(-1, count)
+    errors = errors - errors.mean(axis=1, keepdims=True)
+    overlap = errors.T @ errors
+    # Going by direction alone favours neither central nor outlying draws, so the spread between draws is kept.
+    lengths = np.sqrt(overlap.diagonal()) + 1e-12
+    agreement = np.zeros(count)
+    order = []
+    for _ in range(min(STORED_DRAWS, count)):
+        order.append(int(np.argmin(agreement / lengths)))
+        agreement += overlap[order[-1]]
+        agreement[order[-1]] = np.inf
+    # Half precision moves a probability by less than one draw more or fewer would, and keeps every sign.
+    return replace(posterior, draws=pool.draws[order].astype(np.float16))
