@@ -86,6 +86,11 @@ CREATE TABLE thi_data.diagnostics (
 	awaits_clean_sample BOOLEAN,
 	duval_triangle TEXT,
 	duval_pentagon TEXT,
+	triangle_ch4_pct DOUBLE PRECISION,
+	triangle_c2h4_pct DOUBLE PRECISION,
+	triangle_c2h2_pct DOUBLE PRECISION,
+	pentagon_x DOUBLE PRECISION,
+	pentagon_y DOUBLE PRECISION,
 	co2_co_ratio DOUBLE PRECISION,
 	c2h2_h2_ratio DOUBLE PRECISION,
 	gas_factor DOUBLE PRECISION,
@@ -400,6 +405,7 @@ CREATE TABLE thi_data.decisions (
 	effective_on DATE NOT NULL,
 	until DATE,
 	grade SMALLINT,
+	seen_through DATE,
 	who TEXT NOT NULL,
 	why TEXT NOT NULL,
 	recorded_at TIMESTAMP WITH TIME ZONE DEFAULT now() NOT NULL,
@@ -495,7 +501,7 @@ COMMENT ON COLUMN thi.open_alerts.kind IS 'high_risk, gassing, grade_worsened, p
 
 COMMENT ON COLUMN thi.open_alerts.severity IS 'critical, high, medium, low';
 
-COMMENT ON COLUMN thi.open_alerts.priority IS 'Highest first: the severity (1 to 4), plus the health index times a fifth of the criticality (3 if unknown)';
+COMMENT ON COLUMN thi.open_alerts.priority IS 'Highest first: severity (1 to 4) + health index x criticality / 5, with 3 for an unknown criticality';
 
 COMMENT ON COLUMN thi.open_alerts.message IS 'What is wrong';
 
@@ -580,6 +586,11 @@ CREATE VIEW thi.unit_diagnostics AS SELECT
     s.awaits_clean_sample AS awaits_clean_sample,
     s.duval_triangle AS duval_triangle,
     s.duval_pentagon AS duval_pentagon,
+    s.triangle_ch4_pct AS triangle_ch4_pct,
+    s.triangle_c2h4_pct AS triangle_c2h4_pct,
+    s.triangle_c2h2_pct AS triangle_c2h2_pct,
+    s.pentagon_x AS pentagon_x,
+    s.pentagon_y AS pentagon_y,
     s.co2_co_ratio AS co2_co_ratio,
     s.c2h2_h2_ratio AS c2h2_h2_ratio,
     s.gas_factor AS gas_factor,
@@ -657,6 +668,16 @@ COMMENT ON COLUMN thi.unit_diagnostics.awaits_clean_sample IS 'The gas is clean 
 COMMENT ON COLUMN thi.unit_diagnostics.duval_triangle IS 'The zone of Duval''s triangle 1: PD, D1, D2, DT, T1, T2 or T3. NULL unless a fault gas is above Table 1';
 
 COMMENT ON COLUMN thi.unit_diagnostics.duval_pentagon IS 'The zone of Duval''s pentagon 1: PD, D1, D2, T1, T2, T3 or S. NULL unless a fault gas is above Table 1';
+
+COMMENT ON COLUMN thi.unit_diagnostics.triangle_ch4_pct IS 'The share of CH4 in the triangle''s three gases';
+
+COMMENT ON COLUMN thi.unit_diagnostics.triangle_c2h4_pct IS 'The share of C2H4 in the triangle''s three gases';
+
+COMMENT ON COLUMN thi.unit_diagnostics.triangle_c2h2_pct IS 'The share of C2H2 in the triangle''s three gases';
+
+COMMENT ON COLUMN thi.unit_diagnostics.pentagon_x IS 'The x coordinate of the point in the pentagon';
+
+COMMENT ON COLUMN thi.unit_diagnostics.pentagon_y IS 'The y coordinate of the point in the pentagon';
 
 COMMENT ON COLUMN thi.unit_diagnostics.co2_co_ratio IS 'Under 3, with a fault, suggests that paper is involved';
 
@@ -863,7 +884,7 @@ COMMENT ON COLUMN thi.fleet_health.overridden IS 'Whether an engineer set the gr
 
 COMMENT ON COLUMN thi.fleet_health.action IS 'What the exceeded limits call for';
 
-COMMENT ON COLUMN thi.fleet_health.next_test IS 'The panel (gas, oil, furan, electrical, inspection) that would most reduce the doubt; NULL if none is missing';
+COMMENT ON COLUMN thi.fleet_health.next_test IS 'The panel (gas, oil, furan, electrical, inspection) that would most reduce the doubt, if any is missing';
 
 COMMENT ON COLUMN thi.fleet_health.drivers IS 'The inputs that most worsen the models'' grade, with the grades that each adds';
 

@@ -167,7 +167,7 @@ def _action(units: pd.DataFrame) -> pd.Series:
 def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
     panel = units["leading_panel"].fillna(ANY_PANEL)
     # An engineer who set a grade had not seen the samples that came after it.
-    unseen = units["overridden"] & (_sampled_on(units, panel) > units["overridden_on"])
+    unseen = units["overridden"] & (_sampled_on(units, panel) > units["seen_through"])
     grade = units["grade"].where(~unseen, np.fmax(units["grade"], units["computed_grade"]))
     high = grade >= policy.high_risk_grade
     held = units["gas_hold"] & ~units["overridden"] & units["has_high_risk_alert"]

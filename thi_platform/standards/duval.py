@@ -3,17 +3,8 @@
 import numpy as np
 
 from thi_platform.fleet import Floats, Ints
+from thi_platform.standards.faults import FAULTS
 
-FAULTS = {
-    "PD": "partial discharge",
-    "D1": "low-energy discharge",
-    "D2": "high-energy discharge (arcing)",
-    "DT": "discharge and overheating",
-    "T1": "overheating under 300 °C",
-    "T2": "overheating at 300-700 °C",
-    "T3": "overheating over 700 °C",
-    "S": "stray gassing of the oil",
-}
 ZONES = tuple(FAULTS)
 TRIANGLE_GASES = ("ch4_ppm", "c2h4_ppm", "c2h2_ppm")
 PENTAGON_GASES = ("h2_ppm", "c2h6_ppm", "ch4_ppm", "c2h4_ppm", "c2h2_ppm")
@@ -75,6 +66,8 @@ def pentagon_point(gases: Floats) -> Floats:
 def pentagon(gases: Floats) -> Ints:
     """Positions in ZONES, or -1."""
     x, y = pentagon_point(gases)
+    # Hydrogen alone lies on the edge of D1, and without acetylene it is no discharge of that kind.
+    x = x - 1e-9
     zones = [ZONES.index(zone) for zone in PENTAGON_ZONES]
     return np.select([contains(corners, x, y) for corners in PENTAGON_ZONES.values()], zones, -1)
 

@@ -19,7 +19,7 @@ from thi_platform.standards.ladder import Grades, Ladder, UnitLimits
 from thi_platform.standards.limits import FLUIDS, Limits
 from thi_platform.standards.oil import OIL_CLASSES, OIL_TESTS, POOR, POOR_TESTS_FOR_MODERATE, examine_oil, rated_kv
 from thi_platform.standards.paper import FURAN, examine_paper
-from thi_platform.standards.wording import Examination, Finding, Texts, category, choose, each, joined
+from thi_platform.standards.wording import Examination, Finding, Texts, category, choose, each, joined, or_null
 from thi_platform.state import State
 
 _OIL_TEST_OF = {name: test for test, methods in OIL_TESTS.items() for name in methods}
@@ -165,7 +165,7 @@ def _summarise(findings: list[Finding], floor: Grades) -> tuple[Texts, Floats, d
         reason,
         excess.round(6),
         {
-            "findings": np.where(total > 0, listed, None),
+            "findings": or_null(listed),
             "high_risk_findings": np.bincount(unit[grade >= BAD], minlength=count),
             "leading_panel": category(TEST_PANELS, leading),
             "summed_excess": np.bincount(unit, past * (grade >= MODERATE), count).round(6),

@@ -25,6 +25,7 @@ from thi_platform.standards.wording import (
     each,
     measured,
     number,
+    or_null,
 )
 
 _ACTIONS = (
@@ -37,6 +38,7 @@ _ACTIONS = (
     "Take a second gas sample a month after the clean one, or record a clearance if the fault was repaired",
 )
 _NO_ACTION, _CONFIRM, _HELD = 0, 1, 6
+_POINT_COLUMNS = ("triangle_ch4_pct", "triangle_c2h4_pct", "triangle_c2h2_pct", "pentagon_x", "pentagon_y")
 _GAS_FACTOR_BOUNDS = (1.2, 1.5, 2, 3)
 _CONDITIONS = ("IEEE C57.104-2008 condition 2", "IEEE C57.104-2008 condition 3")
 _TABLES = [
@@ -89,7 +91,7 @@ def examine_gas(record: GasRecord) -> Examination:
         **{f"{gas}_year": reading.rate.round(2) for gas, reading in readings.items()},
         "tdcg_ppm": total.value,
         "tdcg_condition": np.where(np.isnan(total.value), np.nan, 1 + (total.value > bounds).sum(axis=0)),
-        "gassing": np.where(is_gassing, gassing, None),
+        "gassing": or_null(gassing),
         "gas_hold": held,
         "awaits_clean_sample": held & (floor < MODERATE),
         **_fault_types(record, readings),
@@ -231,11 +233,14 @@ def _fault_types(record: GasRecord, readings: dict[str, Reading]) -> dict[str, A
         return np.round(readings[top].value / np.where(usable, readings[bottom].value, np.nan), 3)
 
     triangle, pentagon = np.full((2, len(fleet)), -1)
-    triangle[unit] = duval.triangle(sample_with(duval.TRIANGLE_GASES))
-    pentagon[unit] = duval.pentagon(sample_with(duval.PENTAGON_GASES))
+    three, five = sample_with(duval.TRIANGLE_GASES), sample_with(duval.PENTAGON_GASES)
+    triangle[unit], pentagon[unit] = duval.triangle(three), duval.pentagon(five)
+    points = np.full((len(_POINT_COLUMNS), len(fleet)), np.nan)
+    points[:, unit] = np.vstack([duval.triangle_point(three), duval.pentagon_point(five)]).round(2)
     return {
         "duval_triangle": category(duval.ZONES, triangle),
         "duval_pentagon": category(duval.ZONES, pentagon),
+        **dict(zip(_POINT_COLUMNS, points, strict=True)),
         "co2_co_ratio": ratio("co2_ppm", "co_ppm"),
         "c2h2_h2_ratio": ratio(ACETYLENE, "h2_ppm"),
     }

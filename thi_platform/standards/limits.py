@@ -29,7 +29,7 @@ Layer = dict[str, tuple[float, ...]]
 
 @dataclass(frozen=True)
 class Profile:
-    """The limits for one unit, and which of them the user set."""
+    """The limits for one unit, and which of them the user changed."""
 
     values: Layer
     custom: frozenset[str]
@@ -59,7 +59,10 @@ class Limits:
         exempt = self.defaults.fluids.get(fluid, {})
         particular = self.user.fluids.get(fluid, {}) | self.user.units.get(unit_id or "", {})
         values = self.defaults.fleet | self.user.fleet | exempt | particular
-        return Profile(values, frozenset(self.user.fleet.keys() - exempt.keys() | particular.keys()))
+        shipped = self.defaults.fleet | exempt
+        # Compared as text, since NaN equals nothing.
+        changed = (key for key in self.user.fleet | particular if repr(values[key]) != repr(shipped[key]))
+        return Profile(values, frozenset(changed))
 
 
 def load_limits(path: Path | None = None) -> Limits:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,10 @@ def category(options: Sequence[str], positions: NDArray[Any], known: Bools | boo
     return pd.Categorical.from_codes(np.where(known, positions, -1).astype(int), list(options), validate=False)
 
 
+def or_null(texts: Texts) -> pd.api.extensions.ExtensionArray:
+    return pd.array(np.where(texts == "", None, texts), "str")  # type: ignore[call-overload]
+
+
 def number(value: float) -> str:
     return f"{round(value, 4):.10g}"
 
@@ -91,5 +96,5 @@ def joined(count: int, unit: Ints, texts: Texts, separator: str) -> Texts:
     if len(unit):
         starts = np.flatnonzero(np.append(True, unit[1:] != unit[:-1]))
         parts, bounds = texts.tolist(), [*starts.tolist(), len(unit)]
-        result[unit[starts]] = [separator.join(parts[a:b]) for a, b in zip(bounds, bounds[1:], strict=False)]
+        result[unit[starts]] = [separator.join(parts[a:b]) for a, b in pairwise(bounds)]
     return result

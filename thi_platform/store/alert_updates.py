@@ -38,12 +38,13 @@ def units_to_review(db: Connection, run_id: int, overdue_before: date, last_over
 
 
 def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str) -> pd.DataFrame:
-    """The newest result of each unit. The reader does not see this transaction, so the replaced ones are still there."""
+    """The newest result of each unit. The reader is outside this transaction, and still sees the replaced ones."""
     query = f"""
         SELECT unit_key, CASE run_id WHEN %(run_id)s THEN cause ELSE %(cause)s END AS cause, s.grade, previous_grade,
             computed_grade, p_high_risk, reason, action, next_test, in_service, last_sampled_on,
             override_id IS NOT NULL AS overridden,
-            (SELECT effective_on FROM thi_data.decisions WHERE decision_id = override_id) AS overridden_on,
+            (SELECT coalesce(seen_through, effective_on) FROM thi_data.decisions WHERE decision_id = override_id)
+                AS seen_through,
             gassing, gas_hold, awaits_clean_sample, leading_panel, high_risk_findings, summed_excess,
             {", ".join(f"{panel}_sampled_on" for panel in TEST_PANELS)}, run_id
         FROM (SELECT * FROM thi_data.scores WHERE {AMONG_KEYS} AND run_id <= %(run_id)s) s
@@ -66,7 +67,8 @@ def write_changes(db: Connection, run_id: int, changes: pd.DataFrame) -> None:
         return
     columns = ", ".join(_COLUMNS)
     db.execute(
-        f"CREATE TEMPORARY TABLE alert_changes AS SELECT alert_id, kind AS change, {columns} FROM thi_data.alerts LIMIT 0"
+        "CREATE TEMPORARY TABLE alert_changes AS "
+        f"SELECT alert_id, kind AS change, {columns} FROM thi_data.alerts LIMIT 0"
     )
     write_frame(db, "pg_temp.alert_changes", changes)
     db.execute("ANALYZE alert_changes (alert_id, change)")
@@ -87,7 +89,8 @@ def write_changes(db: Connection, run_id: int, changes: pd.DataFrame) -> None:
             run,
         )
     db.execute(
-        f"{_LOG} SELECT alert_id, change, %(run_id)s, message FROM alert_changes WHERE change IN ('worsened', 'resolved')",
+        f"{_LOG} SELECT alert_id, change, %(run_id)s, message FROM alert_changes "
+        "WHERE change IN ('worsened', 'resolved')",
         run,
     )
     db.execute(

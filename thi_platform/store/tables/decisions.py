@@ -14,6 +14,8 @@ decisions = sa.Table(
     required("effective_on", sa.Date),
     sa.Column("until", sa.Date),
     sa.Column("grade", sa.SmallInteger),
+    # The newest sample behind the unit's published grade when this was recorded.
+    sa.Column("seen_through", sa.Date),
     required("who", sa.Text),
     required("why", sa.Text),
     stamp("recorded_at"),

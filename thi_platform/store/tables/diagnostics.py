@@ -34,6 +34,11 @@ DESCRIBED: dict[str, tuple[Any, str]] = {
     "awaits_clean_sample": (sa.Boolean, "The gas is clean now, and only the hold keeps its floor at 3"),
     "duval_triangle": (sa.Text, f"The zone of Duval's triangle 1: PD, D1, D2, DT, T1, T2 or T3. {_ZONE}"),
     "duval_pentagon": (sa.Text, f"The zone of Duval's pentagon 1: PD, D1, D2, T1, T2, T3 or S. {_ZONE}"),
+    **{
+        f"triangle_{gas}_pct": (sa.Double, f"The share of {gas.upper()} in the triangle's three gases")
+        for gas in ("ch4", "c2h4", "c2h2")
+    },
+    **{f"pentagon_{axis}": (sa.Double, f"The {axis} coordinate of the point in the pentagon") for axis in "xy"},
     "co2_co_ratio": (sa.Double, "Under 3, with a fault, suggests that paper is involved"),
     "c2h2_h2_ratio": (sa.Double, "Over 2 to 3 suggests gas from the tap changer"),
     "gas_factor": (sa.Double, "Jahromi's weighted gas factor, 1 to 6, for comparison only"),

@@ -18,7 +18,7 @@ open_alerts = View(
         "severity": ("a.severity", ", ".join(reversed(SEVERITIES))),
         "priority": (
             f"{_SEVERITY} + coalesce(s.health_index, 0) * coalesce(u.criticality, 3) / 5",
-            "Highest first: the severity (1 to 4), plus the health index times a fifth of the criticality (3 if unknown)",
+            "Highest first: severity (1 to 4) + health index x criticality / 5, with 3 for an unknown criticality",
         ),
         "message": ("a.message", "What is wrong"),
         "action": ("a.action", "What to do"),

@@ -1,0 +1,115 @@
+"""`thi alerts`."""
+
+from collections.abc import Callable
+
+import click
+
+from thi_platform.assessment.alert_kinds import KINDS
+from thi_platform.cli.demo_home import demo_option
+from thi_platform.cli.people import ID, who_option, why_option
+from thi_platform.cli.terminal import counted, paragraph, printable, table
+from thi_platform.errors import ThiError
+from thi_platform.settings import load_settings
+from thi_platform.store import alerts as store
+from thi_platform.store.connection import connect
+from thi_platform.store.units import Row
+
+_COLOURS = {"critical": "red", "high": "yellow"}
+_which = click.argument("alert_ids", nargs=-1, type=ID)
+_of_unit = click.option("--unit", "unit_id", help="All of this unit's open alerts.")
+
+
+@click.group(invoke_without_command=True)
+@demo_option
+@click.option("--unit", "unit_id", help="Only this unit's.")
+@click.option("--kind", type=click.Choice(KINDS), help="Only this kind.")
+@click.option("--all", "everything", is_flag=True, help="Acknowledged alerts too.")
+@click.option("--limit", default=50, show_default=True, type=click.IntRange(1, 100_000), help="At most this many.")
+@click.pass_context
+def alerts(ctx: click.Context, unit_id: str | None, kind: str | None, everything: bool, limit: int) -> None:
+    """List the open alerts, the most pressing first, or act on them."""
+    if ctx.invoked_subcommand:
+        if unit_id or kind:
+            raise click.UsageError("--unit and --kind before a command filter the list, and choose nothing to act on.")
+        return
+    with connect(load_settings()) as db:
+        total, acknowledged = store.count_open(db, unit_id, kind)
+        shown = store.list_open(db, unit_id, kind, everything, limit)
+    for alert in shown:
+        print_alert(alert)
+        click.echo()
+    hidden = 0 if everything else acknowledged
+    summary = f"{counted(total, 'open alert')}." if total else "No alerts are open."
+    if hidden:
+        summary += f" {hidden:,} acknowledged, which --all shows."
+    if more := total - hidden - len(shown):
+        summary += f" {more:,} less pressing, which a higher --limit shows."
+    click.echo(summary)
+
+
+def print_alert(alert: Row, indent: str = "") -> None:
+    severity = click.style(alert["severity"], fg=_COLOURS.get(alert["severity"]), bold=True)
+    unit = printable(alert["unit_id"] + (f" ({alert['station']})" if alert["station"] else ""))
+    seen = f", acknowledged by {printable(alert['acknowledged_by'])}" if alert["acknowledged_at"] else ""
+    kind = alert["kind"].replace("_", " ")
+    click.echo(f"{indent}Alert {alert['alert_id']}  {unit}  {kind}, {severity}, due {alert['due_on']}{seen}")
+    paragraph(alert["message"], f"{indent}    ")
+    if not alert["still_applies"]:
+        awaited = "test" if alert["awaits"] == "any" else alert["awaits"]
+        paragraph(f"This no longer applies, but stays open until a newer {awaited} result agrees.", f"{indent}    ")
+    paragraph(alert["action"], f"{indent}    Do: ")
+
+
+@alerts.command()
+@_which
+@_of_unit
+@who_option
+@why_option(required=False)
+def acknowledge(alert_ids: tuple[int, ...], unit_id: str | None, who: str, why: str) -> None:
+    """Say that you have seen alerts. They stay open, and quiet until things worsen."""
+    _act(store.acknowledge, "Acknowledged", alert_ids, unit_id, who, why)
+
+
+@alerts.command()
+@_which
+@_of_unit
+@who_option
+@why_option(required=True)
+def resolve(alert_ids: tuple[int, ...], unit_id: str | None, who: str, why: str) -> None:
+    """Close alerts. Only new evidence opens them again."""
+    _act(store.resolve, "Resolved", alert_ids, unit_id, who, why)
+    click.echo("No grade has changed: see `thi record --help` for that.")
+
+
+def _act(
+    change: Callable[..., list[Row]], done: str, alert_ids: tuple[int, ...], unit_id: str | None, who: str, why: str
+) -> None:
+    if bool(alert_ids) == (unit_id is not None):
+        raise click.UsageError("Give either the alerts' numbers or --unit.")
+    with connect(load_settings()) as db:
+        chosen = alert_ids if unit_id is None else store.open_alert_ids(db, unit_id)
+        if not chosen:
+            raise ThiError(f"Unit {unit_id!r} has no open alerts.")
+        for alert in change(db, chosen, who, why):
+            click.echo(f"{done} alert {alert['alert_id']}: {printable(alert['unit_id'])}, {alert['kind']}.")
+
+
+@alerts.command()
+@click.argument("unit_id", metavar="UNIT")
+def history(unit_id: str) -> None:
+    """Show all that has happened to a unit's alerts."""
+    with connect(load_settings()) as db:
+        events = store.history(db, unit_id)
+    if not events:
+        click.echo("This unit has never had an alert.")
+        return
+    table(
+        ("When", "Alert", "Kind", "Event", "By", "Note"),
+        (
+            (e["happened_at"].date(), e["alert_id"], e["kind"], e["event"], e["who"] or f"run {e['run_id']}", e["note"])
+            for e in events
+        ),
+    )
+
+
+alerts.add_command(acknowledge, "ack")

@@ -1,0 +1,146 @@
+"""`thi explain`."""
+
+import click
+
+from thi_platform.cli.alerts import print_alert
+from thi_platform.cli.demo_home import demo_option
+from thi_platform.cli.record import print_decisions
+from thi_platform.cli.terminal import paragraph, printable, table
+from thi_platform.grades import LABELS, PROBABILITY_COLUMNS
+from thi_platform.measurements import CATALOGUE, NAMES, VERDICTS
+from thi_platform.settings import load_settings
+from thi_platform.standards.faults import FAULTS
+from thi_platform.store.connection import connect
+from thi_platform.store.units import Dossier, Row, read_dossier
+
+_BAR = 30
+
+
+@click.command()
+@demo_option
+@click.argument("unit_id", metavar="UNIT")
+def explain(unit_id: str) -> None:
+    """Show a unit's grade, the reasons for it, and the values behind it."""
+    with connect(load_settings()) as db:
+        dossier = read_dossier(db, unit_id)
+    _print_grade(dossier)
+    _print_diagnostics(dossier.diagnostics)
+    if dossier.inputs:
+        _heading("Values")
+        inputs = sorted(dossier.inputs, key=lambda row: NAMES.index(row["measurement"]))
+        table(("Measurement", "Value", "Source"), (_input(row, dossier.diagnostics) for row in inputs), "  ")
+    if dossier.alerts:
+        _heading("Open alerts")
+        for alert in dossier.alerts:
+            print_alert(alert, "  ")
+    if dossier.decisions:
+        _heading("Decisions")
+        print_decisions(dossier.decisions, "  ")
+    _heading("History")
+    changes = ((h["as_of"], h["grade"] or "none", f"{h['health_index']:.2f}", h["cause"]) for h in dossier.history)
+    table(("As of", "Grade", "Index", "Cause"), changes, "  ")
+
+
+def _heading(text: str) -> None:
+    click.secho(f"\n{text}", bold=True)
+
+
+def _facts(facts: dict[str, object]) -> None:
+    for label, text in facts.items():
+        if text:
+            paragraph(text, f"  {label:16}")
+
+
+def _listed(*parts: object, separator: str = ", ") -> str:
+    return separator.join(str(part) for part in parts if part)
+
+
+def _print_grade(dossier: Dossier) -> None:
+    unit = dossier.health
+    grade = f"grade {unit['grade']}, {unit['grade_label'].replace('_', ' ')}" if unit["grade"] else "not graded"
+    click.secho(f"{printable(unit['unit_id'])}: {grade}", bold=True)
+    built = unit["year_built"] and f"built {unit['year_built']}"
+    rating = unit["rated_kv"] and f"{unit['rated_kv']:g} kV"
+    service = not unit["in_service"] and "out of service"
+    paragraph(_listed(unit["station"], unit["maker"], rating, built, service, f"as of {unit['as_of']}"))
+    if dossier.is_outdated:
+        paragraph("Samples or decisions have arrived since this grade. They take effect at the next run.")
+    click.echo()
+    interval = f"{unit['health_index_low']:.2f} to {unit['health_index_high']:.2f}"
+    sources = {"limits": "limits_grade", "ageing model": "ageing_grade", "condition model": "condition_grade"}
+    _facts(
+        {
+            "Why": unit["reason"],
+            "Do": unit["action"],
+            "Graded by": _listed(*(unit[column] and f"{name} {unit[column]}" for name, column in sources.items())),
+            "Model's drivers": unit["drivers"],
+            "Unfamiliar": unit["unfamiliar_inputs"] and f"{unit['unfamiliar_inputs']}: outside the models' training",
+            "Health index": unit["grade"] and f"{unit['health_index']:.2f} (90%: {interval}), from 0 (best) to 1",
+            "Evidence": _listed(unit["evidence"], unit["next_test"] and f"test next: {unit['next_test']}"),
+            "Versions": f"limits {unit['limits_version']}, model {unit['model_id']}, run {unit['run_id']}",
+        }
+    )
+    if unit["computed_grade"]:
+        _heading("Probability of each grade" + " before the override" * unit["overridden"])
+        for number, (label, column) in enumerate(zip(LABELS, PROBABILITY_COLUMNS, strict=True), 1):
+            bar = "#" * round(unit[column] * _BAR)
+            click.echo(f"  {number} {label.replace('_', ' '):10}{unit[column]:>7.1%}  {bar}".rstrip())
+
+
+def _print_diagnostics(found: Row) -> None:
+    if found["findings"]:
+        _heading("Limits exceeded")
+        for line in found["findings"].splitlines():
+            floor, _, text = line.partition(": ")
+            paragraph(text, f"  floor {floor}  ")
+
+    def labelled(column: str, template: str) -> str | None:
+        return None if found[column] is None else template.format(found[column])
+
+    def zone(column: str) -> str | None:
+        return found[column] and f"{found[column]}, {FAULTS[found[column]]}"
+
+    tables = (labelled(f"above_table{table}", f"above Table {table}: {{}}") for table in range(1, 5))
+    tests = (labelled(f"{test}_class", f"{test} {{}}") for test in ("breakdown", "water", "acidity", "loss", "ift"))
+    waiting = found["rise_unconfirmed"] and "a rise awaits confirmation"
+    limits = _listed(found["preservation"], labelled("o2_n2_ratio", "O2/N2 {:.3g}"), labelled("age_band", "age {}"))
+    facts: dict[str, object] = {
+        "Points to": found["components"],
+        "DGA status": _listed(found["dga_status"], waiting, *tables, separator="; "),
+        "Gas limits": limits,
+        "TDCG": _listed(labelled("tdcg_ppm", "{:.0f} ppm"), labelled("tdcg_condition", "condition {}")),
+        "Duval triangle": zone("duval_triangle"),
+        "Duval pentagon": zone("duval_pentagon"),
+        "Ratios": _listed(labelled("co2_co_ratio", "CO2/CO {:.1f}"), labelled("c2h2_h2_ratio", "C2H2/H2 {:.2f}")),
+        "Gas factor": _listed(
+            labelled("gas_factor", "{:.2f}"), labelled("gas_factor_grade", "which would be grade {}")
+        ),
+        "Oil": found["oil_class"]
+        and f"{found['oil_class']} ({_listed(*tests)}), by the limits {found['voltage_class']}",
+        "Paper": _listed(labelled("dp", "DP {}"), labelled("worst_furan_ppm", "from the worst furan, {:g} ppm")),
+        "Electrical": found["electrical_class"],
+        "Inspection": found["inspection_class"],
+    }
+    if any(facts.values()):
+        _heading("Diagnostics, from measured values only")
+        _facts(facts)
+
+
+def _input(row: Row, diagnostics: Row) -> tuple[str, str, str]:
+    entry = CATALOGUE[row["measurement"]]
+
+    def shown(value: float, figures: int = 8) -> str:
+        return VERDICTS[round(value)] if entry.is_verdict else f"{float(f'{value:.{figures}g}'):.10g}"
+
+    unit = "" if entry.is_verdict else entry.unit
+    if row["source"] == "measured":
+        rate = diagnostics.get(f"{entry.name}_year")
+        trend = "" if rate is None else f", {rate:+.1f} ppm a year"
+        return entry.title, f"{shown(row['value'])} {unit}", f"measured {row['last_measured_on']}{trend}"
+    source = row["source"]
+    if row["source"] == "imputed":
+        source += f", 90% from {shown(row['low'], 2)} to {shown(row['high'], 2)}"
+    if row["last_measured_on"] and row["source"] != "derived":
+        source += f"; was {shown(row['last_measured_value'])} on {row['last_measured_on']}"
+    figures = 2 if row["source"] == "imputed" else 6 if entry.name == "tdcg_ppm" else 3
+    return entry.title, f"{shown(row['value'], figures)} {unit}", source

@@ -1,0 +1,192 @@
+"""`thi record`."""
+
+from collections.abc import Callable
+from datetime import date, datetime
+from typing import Any
+
+import click
+
+from thi_platform.cli.demo_home import demo_option
+from thi_platform.cli.people import ID, who_option, why_option
+from thi_platform.cli.terminal import printable, table
+from thi_platform.errors import ThiError
+from thi_platform.grades import VERY_BAD, VERY_GOOD
+from thi_platform.settings import load_settings
+from thi_platform.store import decisions
+from thi_platform.store.connection import connect
+from thi_platform.store.decisions import Decision
+from thi_platform.store.runs import read_published
+
+_DATE = click.DateTime(["%Y-%m-%d"])
+_GRADE = click.IntRange(VERY_GOOD, VERY_BAD)
+_EARLIEST, _LATEST = date(1900, 1, 1), date(2200, 1, 1)
+_NEXT_RUN = "It takes effect at the next run: tonight's, or `thi run` now."
+_unit = click.argument("unit_id", metavar="UNIT")
+
+
+def _day(ctx: click.Context, param: click.Parameter, moment: datetime | None) -> date | None:
+    if moment and not _EARLIEST <= moment.date() <= _LATEST:
+        raise click.BadParameter(f"it must lie between {_EARLIEST} and {_LATEST}.")
+    return moment.date() if moment else None
+
+
+def _date_option(name: str, text: str, required: bool = False) -> Callable[[Any], Any]:
+    return click.option(name, type=_DATE, callback=_day, metavar="YYYY-MM-DD", required=required, help=text)
+
+
+_from = _date_option("--on", "From this day.  [default: that of the published grades]")
+
+
+@click.group()
+@demo_option
+def record() -> None:
+    """Record an engineer's decision. Each takes effect at the next run, and can be revoked."""
+
+
+def _record(unit_id: str, kind: str, on: date | None, who: str, why: str, **override: Any) -> None:
+    with connect(load_settings()) as db:
+        published = read_published(db)
+        graded_on = published.as_of if published else date.today()
+        decision = Decision(unit_id, kind, on or graded_on, who, why, **override)
+        if decision.until and decision.until < decision.effective_on:
+            raise ThiError(f"--until {decision.until} is before the override starts, on {decision.effective_on}.")
+        if on and on > date.today() and kind not in ("retirement", "override", "exclusion"):
+            raise ThiError(f"{on} is in the future. Record the {kind.replace('_', ' ')} once it has happened.")
+        number = decisions.record(db, decision)
+        floor = decisions.measured_floor(db, unit_id)
+    click.echo(f"Recorded decision {number}: {kind.replace('_', ' ')}, {printable(unit_id)}, {decision.effective_on}.")
+    if decision.grade and floor and decision.grade < floor:
+        click.echo(f"Measured values put this unit at grade {floor} or worse. That stays visible beside your grade.")
+    later = kind != "exclusion" and decision.effective_on > date.today()
+    click.echo(f"It takes effect at the first run on or after {decision.effective_on}." if later else _NEXT_RUN)
+
+
+@record.command()
+@_unit
+@click.argument("sampled_on", type=_DATE, callback=_day, metavar="DATE")
+@who_option
+@why_option(required=True)
+def exclude(unit_id: str, sampled_on: date, who: str, why: str) -> None:
+    """Leave the sample of DATE out of the unit's grade."""
+    _record(unit_id, "exclusion", sampled_on, who, why)
+
+
+def _maintenance(kind: str, summary: str) -> None:
+    @record.command(kind.replace("_", "-"), help=summary)
+    @_unit
+    @_date_option("--on", "The day on which it was done.", required=True)
+    @who_option
+    @why_option(required=False)
+    def command(unit_id: str, on: date, who: str, why: str) -> None:
+        _record(unit_id, kind, on, who, why)
+
+
+_maintenance("degassing", "The oil was degassed: gas rises and rates start again.")
+_maintenance("oil_change", "The oil was changed or reclaimed: rises and rates start again. The paper is as it was.")
+_maintenance("rewind", "The unit was rewound: its earlier furans and gas faults no longer count.")
+
+
+@record.command()
+@_unit
+@_from
+@who_option
+@why_option(required=True)
+def clearance(unit_id: str, on: date | None, who: str, why: str) -> None:
+    """A gas fault was repaired or explained: end the hold on the grade.
+
+    A gas that is still high in the newest sample keeps its floor until it is measured again.
+    """
+    _record(unit_id, "clearance", on, who, why)
+
+
+@record.command()
+@_unit
+@_from
+@who_option
+@why_option(required=False)
+def retire(unit_id: str, on: date | None, who: str, why: str) -> None:
+    """Take a unit out of service. It is still graded, and raises no alerts."""
+    _record(unit_id, "retirement", on, who, why)
+
+
+@record.command()
+@_unit
+@click.argument("grade", type=_GRADE, metavar="GRADE")
+@_date_option("--until", "The last day on which it holds.", required=True)
+@_from
+@who_option
+@why_option(required=True)
+def override(unit_id: str, grade: int, until: date, on: date | None, who: str, why: str) -> None:
+    """Set a unit's GRADE (1 to 5) yourself. The computed one stays visible."""
+    _record(unit_id, "override", on, who, why, until=until, grade=grade)
+
+
+@record.command()
+@_unit
+@click.option("--ageing", type=_GRADE, help="Its thermal ageing, from 1 (very good) to 5 (very bad).")
+@click.option("--condition", type=_GRADE, help="Its overall condition, from 1 (normal) to 5 (beyond repair).")
+@_date_option("--on", "The date of the sample.  [default: the newest]")
+@who_option
+def grade(unit_id: str, ageing: int | None, condition: int | None, on: date | None, who: str) -> None:
+    """Grade a sample, for the models to learn from. To set a unit's own grade, use `override`."""
+    if not (ageing or condition):
+        raise click.UsageError("Give --ageing, --condition or both.")
+    # pandas is needed by this command alone.
+    from thi_platform.workflows.labelling import label_sample
+
+    day, source = label_sample(load_settings(), unit_id, on, who, ageing_grade=ageing, condition_grade=condition)
+    click.echo(f"Graded {printable(unit_id)}'s sample of {day}. `thi files` lists this as {printable(source)!r}.")
+    click.echo("It takes effect at the next retraining: the weekly one, or `thi train` now.")
+
+
+@record.command()
+@click.option("--limit", default=20, show_default=True, type=click.IntRange(1, 100_000), help="At most this many.")
+def suggest(limit: int) -> None:
+    """List the units whose grade would teach the ageing model most."""
+    with connect(load_settings()) as db:
+        units = decisions.units_to_grade(db, limit)
+    if not units:
+        click.echo("No graded unit is waiting for a label.")
+        return
+    table(
+        ("Unit", "Sample", "Model's grade", "Doubt", "Unfamiliar inputs"),
+        (
+            (u["unit_id"], u["last_sampled_on"], u["ageing_grade"], f"{u['label_value']:.3f}", u["unfamiliar_inputs"])
+            for u in units
+        ),
+    )
+
+
+@record.command("list")
+@click.argument("unit_id", metavar="[UNIT]", required=False)
+@click.option("--all", "revoked", is_flag=True, help="Revoked decisions too.")
+def list_(unit_id: str | None, revoked: bool) -> None:
+    """List the decisions that stand."""
+    with connect(load_settings()) as db:
+        found = decisions.list_decisions(db, unit_id, revoked)
+    if found:
+        print_decisions(found)
+    else:
+        click.echo("No decisions are on record.")
+
+
+def print_decisions(found: list[dict[str, Any]], indent: str = "") -> None:
+    def what(decision: dict[str, Any]) -> str:
+        text = decision["kind"].replace("_", " ")
+        if decision["grade"]:
+            text += f" to {decision['grade']}" + (f" until {decision['until']}" if decision["until"] else "")
+        return text + (f" (revoked by {decision['revoked_by']})" if decision["revoked_at"] else "")
+
+    lines = ((d["decision_id"], d["unit_id"], d["effective_on"], what(d), d["who"], d["why"]) for d in found)
+    table(("No.", "Unit", "Date", "Decision", "By", "Why"), lines, indent)
+
+
+@record.command()
+@click.argument("decision_id", type=ID, metavar="NUMBER")
+@who_option
+def revoke(decision_id: int, who: str) -> None:
+    """Take a decision back. It stays on record."""
+    with connect(load_settings()) as db:
+        revoked = decisions.revoke(db, decision_id, who)
+    click.echo(f"Revoked decision {decision_id}: {revoked['kind'].replace('_', ' ')}, {printable(revoked['unit_id'])}.")
+    click.echo(_NEXT_RUN)

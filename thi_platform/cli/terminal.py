@@ -1,0 +1,40 @@
+"""Text for the terminal."""
+
+import re
+import shutil
+import textwrap
+from collections.abc import Iterable, Sequence
+
+import click
+
+# Control characters, and those that reorder or break a line.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_WIDEST = 120
+
+
+def printable(text: object) -> str:
+    """Text from a file or a person must not move the cursor or pass for another line."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def paragraph(text: object, opening: str = "") -> None:
+    """Wrapped to the terminal, with later lines indented as far as `opening` reaches."""
+    width = max(min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST), len(opening) + 20)
+    wrapper = textwrap.TextWrapper(width, opening, " " * len(opening), break_on_hyphens=False, break_long_words=False)
+    click.echo(wrapper.fill(printable(text)))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: str = "") -> None:
+    """Aligned columns. The last one wraps."""
+    cells = [list(header), *(["" if cell is None else printable(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) + 2 for column in zip(*cells, strict=True)]
+    for *first, last in cells:
+        opening = indent + "".join(map(str.ljust, first, widths))
+        if last:
+            paragraph(last, opening)
+        else:
+            click.echo(opening.rstrip())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,48 @@
+// Each table arrives as one list a column. The large ones become rows only for the unit that is open.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const DAY = 86400000;
+
+function rowsOf(columns, wanted = () => true) {
+  const names = Object.keys(columns);
+  const rows = [];
+  (columns.unit_id ?? []).forEach((id, index) => {
+    if (!wanted(id)) return;
+    const row = {};
+    for (const name of names) row[name] = columns[name]?.[index] ?? null;
+    rows.push(row);
+  });
+  return rows;
+}
+
+const rowsOfUnit = (columns, unit) => rowsOf(columns, (id) => id === unit.unit_id);
+
+const units = new Map(rowsOf(data.units).map((unit) => [unit.unit_id, { ...unit, alerts: [] }]));
+for (const row of rowsOf(data.diagnostics)) units.get(row.unit_id).found = row;
+
+const withUnit = (row) => Object.assign(row, { unit: units.get(row.unit_id) });
+const alerts = rowsOf(data.alerts).map(withUnit).sort((a, b) => b.priority - a.priority);
+for (const alert of alerts) alert.unit.alerts.push(alert);
+const changes = rowsOf(data.history).map(withUnit).sort((a, b) => b.run_id - a.run_id);
+const daysBefore = (day) => (Date.parse(data.summary.as_of) - Date.parse(day)) / DAY;
+
+const fluids = new Map(data.fluids);
+const unitLines = new Map(data.unitLines);
+
+// The limits that apply to this unit now: [label, value, class].
+function limitLines(unit, name) {
+  const limits = unitLines.get(unit.unit_id) ?? data.fluidLines[fluids.get(unit.unit_id) ?? "mineral"];
+  const at = (key, position) => limits[`${name}.${key}`]?.[position];
+  const { preservation, age_band: age, voltage_class: voltage } = unit.found;
+  const [band, rating] = [data.ageBands.indexOf(age), data.voltageClasses.indexOf(voltage)];
+  const lines = [
+    ["Table 1", at(`table1.${preservation}`, band), "warn"],
+    ["Table 2", at(`table2.${preservation}`, band), "alarm"],
+    ["fair", at("good", rating) === at("poor", rating) ? null : at("good", rating), "warn"],
+    ["poor", at("poor", rating), "alarm"],
+    [`DP ${at("dp", 2)}`, at("ppm", 2), "warn"],
+    [`DP ${at("dp", 1)}`, at("ppm", 1), "alarm"],
+  ];
+  if (name === "tdcg_ppm") lines.push(["Cond. 2", at("conditions", 1), "warn"], ["Cond. 3", at("conditions", 2), "alarm"]);
+  return lines.filter(([, value]) => value != null);
+}

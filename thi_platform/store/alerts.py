@@ -1,0 +1,67 @@
+"""What people do with alerts: list, acknowledge and resolve them."""
+
+from collections.abc import Sequence
+
+from thi_platform.assessment.alert_kinds import SEVERITIES
+from thi_platform.errors import ThiError
+from thi_platform.store.connection import Connection
+from thi_platform.store.units import Row, rows, unit_key
+
+_FILTER = "(%(kind)s::text IS NULL OR kind = %(kind)s)"
+
+
+def list_open(db: Connection, unit_id: str | None, kind: str | None, acknowledged: bool, most: int) -> list[Row]:
+    """The most pressing first. Each severity is read in turn, so that a large fleet's minor alerts are not sorted."""
+    query = f"""
+        SELECT * FROM thi.open_alerts
+        WHERE severity = %(severity)s AND {_FILTER} AND (%(unit_id)s::text IS NULL OR unit_id = %(unit_id)s)
+          AND (%(acknowledged)s OR acknowledged_at IS NULL)
+        ORDER BY priority DESC, alert_id LIMIT %(most)s"""
+    found: list[Row] = []
+    for severity in reversed(SEVERITIES):
+        chosen = {"severity": severity, "kind": kind, "unit_id": unit_id, "acknowledged": acknowledged}
+        found += rows(db, query, chosen | {"most": most - len(found)})
+    return found
+
+
+def count_open(db: Connection, unit_id: str | None, kind: str | None) -> tuple[int, int]:
+    """How many are open, and how many of those are acknowledged."""
+    query = f"""
+        SELECT count(*), count(acknowledged_at) FROM thi_data.alerts
+        WHERE resolved_at IS NULL AND {_FILTER} AND (%(key)s::integer IS NULL OR unit_key = %(key)s)"""
+    return db.execute(query, {"kind": kind, "key": None if unit_id is None else unit_key(db, unit_id)}).fetchall()[0]
+
+
+def open_alert_ids(db: Connection, unit_id: str) -> list[int]:
+    query = "SELECT alert_id FROM thi_data.alerts WHERE unit_key = %s AND resolved_at IS NULL ORDER BY alert_id"
+    return [alert_id for (alert_id,) in db.execute(query, (unit_key(db, unit_id),))]
+
+
+def acknowledge(db: Connection, alert_ids: Sequence[int], who: str, note: str) -> list[Row]:
+    return _change(db, alert_ids, "acknowledged", "acknowledged_at = now(), acknowledged_by = %(who)s", who, note)
+
+
+def resolve(db: Connection, alert_ids: Sequence[int], who: str, note: str) -> list[Row]:
+    return _change(db, alert_ids, "resolved", "resolved_at = now(), dismissed = true", who, note)
+
+
+def _change(db: Connection, alert_ids: Sequence[int], event: str, assignments: str, who: str, note: str) -> list[Row]:
+    """All of the alerts, or none."""
+    query = f"""
+        WITH changed AS (
+            UPDATE thi_data.alerts SET {assignments} WHERE alert_id = ANY(%(ids)s) AND resolved_at IS NULL
+            RETURNING alert_id, unit_key, kind),
+        logged AS (
+            INSERT INTO thi_data.alert_events (alert_id, event, who, note)
+            SELECT alert_id, %(event)s, %(who)s, %(note)s FROM changed)
+        SELECT alert_id, unit_id, kind FROM changed JOIN thi_data.units USING (unit_key) ORDER BY alert_id"""
+    with db.transaction():
+        changed = rows(db, query, {"ids": list(alert_ids), "event": event, "who": who, "note": note})
+        if missing := set(alert_ids) - {alert["alert_id"] for alert in changed}:
+            raise ThiError(f"There is no open alert {min(missing)}, so nothing was changed. `thi alerts` lists them.")
+    return changed
+
+
+def history(db: Connection, unit_id: str) -> list[Row]:
+    unit_key(db, unit_id)
+    return rows(db, "SELECT * FROM thi.alert_history WHERE unit_id = %s ORDER BY event_id", (unit_id,))

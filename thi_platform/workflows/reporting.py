@@ -1,0 +1,30 @@
+"""Writes the fleet report."""
+
+from pathlib import Path
+
+from thi_platform.errors import ThiError
+from thi_platform.private_files import private_folder, write_private
+from thi_platform.reports.fleet_page import CHARTED, render_page
+from thi_platform.settings import Settings
+from thi_platform.standards.limits import load_limits
+from thi_platform.store.connection import connect
+from thi_platform.store.report import MOST_SAMPLES, read_snapshot
+
+WHOLE_FLEET_UP_TO = 10_000
+WORST_OF_A_LARGER_FLEET = 2_000
+
+
+def write_report(settings: Settings, folder: Path | None = None, units: int | None = None) -> Path:
+    """One file, replaced whole. `units` shows the worst that many, whatever the fleet's size."""
+    limits = load_limits(settings.limits_file)
+    with connect(settings) as db:
+        snapshot = read_snapshot(db, units or WHOLE_FLEET_UP_TO, units or WORST_OF_A_LARGER_FLEET, CHARTED)
+    if snapshot is None:
+        raise ThiError("Nothing has been graded yet, so there is nothing to report. Run `thi run FILE` first.")
+    page = private_folder(folder or settings.home / "report") / "index.html"
+    text = render_page(snapshot.summary | {"most_samples": MOST_SAMPLES}, snapshot.fluids, snapshot.tables, limits)
+    try:
+        write_private(page, text)
+    except OSError as error:
+        raise ThiError(f"Cannot write {page}: {error.strerror}. Choose another folder.") from None
+    return page
