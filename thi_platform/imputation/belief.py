@@ -27,7 +27,7 @@ class Forecast:
     learnt: Bools
     """(units,) whether it rests on the autoencoder and the unit's own results."""
     step: float
-    """Draws are rounded to this, unless it is 0."""
+    """Draws are rounded to this."""
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ import numpy as np
 
 from thi_platform.fleet import DAYS_PER_YEAR, Bools, Fleet, Floats, Ints
 from thi_platform.imputation.history import Evidence, gather, recall
-from thi_platform.imputation.scales import AGE, to_scale
-from thi_platform.measurements import CATALOGUE
+from thi_platform.imputation.scales import AGE, RATE, TDCG, to_scale
+from thi_platform.measurements import CATALOGUE, COMBUSTIBLE_GASES
 from thi_platform.state import current_state
 
 # So that a unit with an online monitor does not outweigh the rest of the fleet.
 MOST_SAMPLES_PER_UNIT = 30
+_MOST_HISTORY_ROWS = 1_000_000
 LONGEST_BLACKOUT_DAYS = 4 * DAYS_PER_YEAR
 
 
@@ -50,6 +51,11 @@ def sample_rows(fleet: Fleet, rng: np.random.Generator) -> Ints:
     return rows[np.lexsort((rng.random(len(rows)), owner))][rank < MOST_SAMPLES_PER_UNIT]
 
 
+def as_cases(fleet: Fleet, rows: Ints) -> Fleet:
+    """`fleet.at_rows`, for as many of the rows as fit: each carries its unit's history, and a monitor's is long."""
+    return fleet.at_rows(rows[np.cumsum(np.diff(fleet.start)[fleet.unit[rows]]) <= _MOST_HISTORY_ROWS])
+
+
 def make_examples(
     fleet: Fleet, columns: Sequence[tuple[str, float, float]], rows: Ints, window_days: int, blackout: Floats
 ) -> Examples:
@@ -82,6 +88,28 @@ def choose_hidden(names: Sequence[str], seen: Bools, rng: np.random.Generator) -
 
 def hide(known: Evidence, hidden: Bools) -> Evidence:
     return replace(known, value=known.value * ~hidden, seen=known.seen * ~hidden)
+
+
+def blank(cases: Fleet, hidden: dict[str, Bools], days: int = 0) -> Fleet:
+    """Without the `hidden` (units,) values of each unit's newest sample and of the `days` before it.
+
+    A reported TDCG or rate goes with any of its gases, since it would give the gas away.
+    """
+    newest = cases.last_row(cases.is_sample)
+    recent = cases.day >= cases.day[newest][cases.unit] - days
+    for derived, sources in ((TDCG, COMBUSTIBLE_GASES), (RATE, (TDCG,))):
+        if gone := [hidden[name] for name in (derived, *sources) if name in hidden]:
+            hidden = hidden | {derived: np.any(gone, axis=0)}
+    values = {
+        name: np.where(hidden[name][cases.unit] & (recent | (name == AGE)), np.nan, column)
+        if name in hidden
+        else column
+        for name, column in cases.values.items()
+    }
+    blanked = replace(cases, values=values)
+    # A sample with every result hidden is still the unit's newest: this fills the cached property.
+    vars(blanked)["is_sample"] = cases.is_sample
+    return blanked
 
 
 def _panels(names: Sequence[str]) -> Ints:

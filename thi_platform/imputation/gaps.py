@@ -15,6 +15,16 @@ from thi_platform.state import SHORTEST_RATE_SPAN_DAYS, State, tdcg_by_row
 DEFAULT_METHODS = {"breakdown": "bdv_kv", "loss": "df_pct"}
 
 
+def commonest_methods(fleet: Fleet) -> dict[str, str]:
+    """In each family, the method by which the most units were last tested."""
+    methods = dict(DEFAULT_METHODS)
+    for family in methods:
+        rows = np.array([fleet.last_row(~np.isnan(fleet.column(name))) for name in in_family(family)])
+        if len(chosen := rows.argmax(axis=0)[rows.max(axis=0) >= 0]):
+            methods[family] = in_family(family)[np.bincount(chosen).argmax()]
+    return methods
+
+
 def find_gaps(
     fleet: Fleet, state: State, learnt: Collection[str], needed: Collection[str], methods: Mapping[str, str]
 ) -> tuple[dict[str, Bools], Totals]:

@@ -6,37 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from thi_platform.fleet import Bools, Fleet
-from thi_platform.imputation.examples import choose_hidden
+from thi_platform.fleet import Fleet
+from thi_platform.imputation.examples import blank, choose_hidden
 from thi_platform.imputation.imputer import Imputer
-from thi_platform.imputation.scales import AGE, TDCG, to_scale
-from thi_platform.measurements import COMBUSTIBLE_GASES
+from thi_platform.imputation.scales import AGE, to_scale
 from thi_platform.state import current_state
 
 # Two trainings on the same data differ by about 2%, and the active imputer may have trained on some of these units.
 TOLERANCE = 1.05
 LEAST_COVERAGE = 0.8
-
-
-def blank(cases: Fleet, hidden: dict[str, Bools], days: int = 0) -> Fleet:
-    """Without the `hidden` (units,) values of each unit's newest sample and of the `days` before it.
-
-    A reported TDCG goes with any of its gases, since it would give the gas away.
-    """
-    newest = cases.last_row(cases.is_sample)
-    recent = cases.day >= cases.day[newest][cases.unit] - days
-    gone = [hidden[name] for name in (TDCG, *COMBUSTIBLE_GASES) if name in hidden]
-    hidden = hidden | ({TDCG: np.any(gone, axis=0)} if gone else {})
-    values = {
-        name: np.where(hidden[name][cases.unit] & (recent | (name == AGE)), np.nan, column)
-        if name in hidden
-        else column
-        for name, column in cases.values.items()
-    }
-    blanked = replace(cases, values=values)
-    # A sample with every result hidden is still the unit's newest: this fills the cached property.
-    vars(blanked)["is_sample"] = cases.is_sample
-    return blanked
 
 
 def judge(

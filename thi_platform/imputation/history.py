@@ -9,6 +9,7 @@ import numpy as np
 from thi_platform.fleet import DAYS_PER_YEAR, Fleet, Floats, Ints
 from thi_platform.imputation.scales import AGE, TDCG, to_scale
 from thi_platform.measurements import CATALOGUE, COMBUSTIBLE_GASES
+from thi_platform.state import State
 
 DEPTH = 8
 """How many earlier results of each measurement are recalled."""
@@ -49,6 +50,14 @@ def results(fleet: Fleet, name: str) -> Floats:
         for gas in fleet.values.keys() & COMBUSTIBLE_GASES:
             column = np.where(np.isnan(fleet.values[gas]), column, np.nan)
     return column
+
+
+def reported(state: State, name: str) -> Floats:
+    """The current value as the network met it in training, which is never one derived from the gases."""
+    hidden = state.derived[name] & (name != AGE)
+    if name == TDCG:
+        hidden = hidden | np.any([state.last_day[gas] == state.last_day[TDCG] for gas in COMBUSTIBLE_GASES], axis=0)
+    return np.where(hidden, np.nan, state.value[name])
 
 
 def last_reset(fleet: Fleet, name: str, unit: Ints, day: Floats) -> Floats:

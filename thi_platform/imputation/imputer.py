@@ -10,11 +10,11 @@ from thi_platform.artefacts import Artefact
 from thi_platform.fleet import DAYS_PER_YEAR, Bools, Fleet, Floats
 from thi_platform.imputation.belief import Belief, Forecast
 from thi_platform.imputation.gaps import DEFAULT_METHODS, find_gaps
-from thi_platform.imputation.history import gather, last_reset
+from thi_platform.imputation.history import gather, last_reset, reported
 from thi_platform.imputation.network import Network
 from thi_platform.imputation.noise import ORDER, prior_correlation
 from thi_platform.imputation.priors import is_dangerous, no_better_than, prior_knots, unremarkable
-from thi_platform.imputation.scales import AGE, MEDIAN, RATE, TDCG, reporting_step
+from thi_platform.imputation.scales import MEDIAN, RATE, TDCG, reporting_step
 from thi_platform.measurements import CATALOGUE, COMBUSTIBLE_GASES, in_panel
 from thi_platform.state import State
 
@@ -71,7 +71,7 @@ class Imputer:
         wanted = np.array([gaps[name] if name in gaps and name in self.widths else _never(state) for name in names])
         units = np.flatnonzero(wanted.any(axis=0))
         day = np.nan_to_num(state.day[units])
-        current = {name: _reported(state, name)[units] for name in names}
+        current = {name: reported(state, name)[units] for name in names}
         before = {name: np.where(np.isnan(current[name]), day + 1, state.last_day[name][units]) for name in names}
         knots = self.network.predict(gather(fleet, self.network.columns, units, day, current, before), wanted[:, units])
         parts = zip(names, np.split(knots, np.cumsum(wanted.sum(axis=1))[:-1]), strict=True)
@@ -106,14 +106,6 @@ def widen(knots: Floats, factor: float) -> Floats:
 
 def _never(state: State) -> Bools:
     return np.zeros(len(state.day), bool)
-
-
-def _reported(state: State, name: str) -> Floats:
-    """The current value as the network met it in training, which is never one derived from the gases."""
-    hidden = state.derived[name] & (name != AGE)
-    if name == TDCG:
-        hidden = hidden | np.any([state.last_day[gas] == state.last_day[TDCG] for gas in COMBUSTIBLE_GASES], axis=0)
-    return np.where(hidden, np.nan, state.value[name])
 
 
 def _has_results(state: State, name: str) -> Bools:

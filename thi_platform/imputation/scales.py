@@ -47,7 +47,7 @@ def from_scale(name: str, scaled: Floats, step: float = 0) -> Floats:
 def interval(name: str, knots: Floats, step: float) -> Floats:
     """(cells, 3) the lowest reportable value in the 90% interval, the median, and the highest."""
     summary = from_scale(name, knots[:, [LOW, MEDIAN, HIGH]], step)
-    if step and not CATALOGUE[name].is_verdict:
+    if not CATALOGUE[name].is_verdict:
         # Rounded to the nearest step, the ends of a narrow interval would take in far more than 90%.
         low, high = (from_scale(name, knots[:, [LOW, HIGH]]) / step).round(6).T
         summary[:, 0] = np.minimum(np.ceil(low) / (1 / step), summary[:, 1])

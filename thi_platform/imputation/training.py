@@ -8,15 +8,15 @@ import numpy as np
 
 from thi_platform.artefacts import Candidate
 from thi_platform.fleet import Bools, Fleet, Ints
-from thi_platform.imputation.examples import ages_by_row, blackouts, choose_hidden, make_examples, sample_rows
-from thi_platform.imputation.gaps import DEFAULT_METHODS
+from thi_platform.imputation.examples import ages_by_row, as_cases, blackouts, choose_hidden, make_examples, sample_rows
+from thi_platform.imputation.gaps import commonest_methods
 from thi_platform.imputation.gate import judge
 from thi_platform.imputation.history import results
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.priors import PRIORS
 from thi_platform.imputation.scales import AGE, reporting_step, to_scale
 from thi_platform.imputation.validation import calibrate, error_correlation, run_trials
-from thi_platform.measurements import NAMES, in_family
+from thi_platform.measurements import NAMES
 
 FEWEST_UNITS = 25
 FEWEST_RESULTS = 60
@@ -24,7 +24,6 @@ HELD_OUT_SHARE = 0.2
 TRAINING_CASES = 30_000
 VALIDATION_CASES = 3_000
 FEWEST_UPDATES, MOST_UPDATES = 300, 1500
-_GATE_HISTORY_ROWS = 1_000_000
 _ONLY_READ = "oil_temperature_c"
 
 
@@ -34,16 +33,14 @@ def train_imputer(fleet: Fleet, seed: int, window_days: int, active: Imputer | N
     validation: dict[str, Any] = {}
     objections = []
     if imputer.widths:
-        # Each case carries its unit's whole history, which for a monitored unit is long.
-        rows = rng.choice(held_out, VALIDATION_CASES)
-        rows = rows[np.cumsum(np.diff(fleet.start)[fleet.unit[rows]]) <= _GATE_HISTORY_ROWS]
-        validation, objections = judge(imputer, active, fleet.at_rows(rows), window_days, rng)
+        cases = as_cases(fleet, rng.choice(held_out, VALIDATION_CASES))
+        validation, objections = judge(imputer, active, cases, window_days, rng)
     elif active and active.widths:
         objections = ["The fleet now has too little to learn from, and the active imputer has learnt more."]
     settings = {"seed": seed, "window_days": window_days}
     records = int(fleet.is_sample.sum())
     return Candidate(
-        "imputer", imputer.artefact, data_hash(fleet), records, settings, diagnostics, validation, objections
+        "imputer", imputer.artefact, _data_hash(fleet), records, settings, diagnostics, validation, objections
     )
 
 
@@ -55,13 +52,9 @@ def fit_imputer(fleet: Fleet, seed: int, window_days: int) -> tuple[Imputer, Int
     seen = {name: results(fleet, name)[rows] for name in NAMES if name in fleet.values}
     units = {name: len(np.unique(fleet.unit[rows][~np.isnan(values)])) for name, values in seen.items()}
     seen = {name: values[~np.isnan(values)] for name, values in seen.items()}
-    methods = {
-        family: max((default, *in_family(family)), key=lambda name: units.get(name, 0))
-        for family, default in DEFAULT_METHODS.items()
-    }
     names = [name for name, values in seen.items() if units[name] >= FEWEST_UNITS and len(values) >= FEWEST_RESULTS]
     steps = {name: reporting_step(name, seen[name]) for name in names}
-    imputer = Imputer(steps=steps, methods=methods)
+    imputer = Imputer(steps=steps, methods=commonest_methods(fleet))
     if set(names) <= {AGE, _ONLY_READ}:
         return imputer, rows[:0], {"learnt": [], "units": len(np.unique(fleet.unit[rows]))}
 
@@ -96,7 +89,7 @@ def fit_imputer(fleet: Fleet, seed: int, window_days: int) -> tuple[Imputer, Int
     return replace(imputer, network=network, widths=widths, correlation=correlation), rows[held], diagnostics
 
 
-def data_hash(fleet: Fleet) -> str:
+def _data_hash(fleet: Fleet) -> str:
     digest = hashlib.sha256(fleet.events.to_csv().encode())
     for array in (fleet.unit, fleet.day, fleet.units["year_built"].to_numpy(float, na_value=np.nan)):
         digest.update(array.tobytes())
