@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import click
 
+from thi_platform.cli.demo_home import demo_option
 from thi_platform.errors import ThiError
 from thi_platform.settings import load_settings
 from thi_platform.store import models as stored
@@ -12,6 +13,7 @@ from thi_platform.store.connection import Connection, connect
 
 
 @click.group(invoke_without_command=True)
+@demo_option
 @click.pass_context
 def models(context: click.Context) -> None:
     """List, activate and roll back models. With no subcommand, list them."""

@@ -1,11 +1,8 @@
 """What a night's run found, for the terminal."""
 
-import shutil
-import textwrap
-
 import click
 
-from thi_platform.cli.terminal import printable
+from thi_platform.cli.terminal import counted, paragraph, printable
 from thi_platform.grades import LABELS
 from thi_platform.pipeline.launch import Night
 from thi_platform.settings import Settings
@@ -21,8 +18,7 @@ def print_night(settings: Settings, night: Night, demo: bool = False) -> None:
     if not fleet.units:
         click.echo(f"There are no units yet. Name a laboratory file (`thi run FILE`), or put it in {settings.inbox}.")
         return
-    noun = f"{'simulated ' * demo}transformer{'s' * (fleet.units != 1)}"
-    click.secho(f"\n{fleet.units:,} {noun} as of {fleet.as_of}", bold=True)
+    click.secho(f"\n{counted(fleet.units, 'simulated ' * demo + 'transformer')} as of {fleet.as_of}", bold=True)
     rows = {f"{grade} {label.replace('_', ' ')}": fleet.by_grade.get(grade, 0) for grade, label in enumerate(LABELS, 1)}
     if None in fleet.by_grade:
         rows["  ungraded"] = fleet.by_grade[None]
@@ -30,10 +26,9 @@ def print_night(settings: Settings, night: Night, demo: bool = False) -> None:
         click.echo(f"  {label:12}{count:>9,}  {'#' * -(-_BAR * count // max(rows.values()))}")
 
     click.secho("\nWorst units", bold=True)
-    width = min(shutil.get_terminal_size().columns, 120)
     for unit in fleet.worst[:_WORST]:
         click.echo(f"  {printable(unit['unit_id'])}  grade {unit['grade']}, index {unit['health_index']:.2f}")
-        click.echo(textwrap.fill(printable(unit["reason"]), width, initial_indent=" " * 6, subsequent_indent=" " * 6))
+        paragraph(unit["reason"], " " * 6)
 
     if night.is_replay:
         click.echo(
