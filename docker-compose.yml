@@ -33,11 +33,12 @@ services:
     shm_size: 1gb
     command: [postgres, -c, jit=off, -c, shared_buffers=512MB, -c, work_mem=64MB, -c, max_wal_size=4GB]
     environment:
-      POSTGRES_USER: thi
       POSTGRES_PASSWORD: ${THI_DB_PASSWORD:?Put a password in .env as THI_DB_PASSWORD}
       POSTGRES_INITDB_ARGS: --encoding=UTF8 --locale=C --auth-host=scram-sha-256
     ports: ["127.0.0.1:${THI_DATABASE_PORT:-5432}:5432"]
-    volumes: ["database:/var/lib/postgresql/data"]
+    volumes:
+      - database:/var/lib/postgresql/data
+      - ./scripts/create-database.sql:/docker-entrypoint-initdb.d/thi.sql:ro
     healthcheck:
       # Over TCP, because the image's first start runs a temporary server on its socket.
       test: [CMD, pg_isready, --host=127.0.0.1, --username=thi]

@@ -47,7 +47,7 @@ browser() {
         echo "Installing Chromium, for the test of the UI."
         apt_install chromium
     else
-        .venv/bin/python -m playwright install --only-shell chromium ||
+        .venv/bin/python -m playwright install --no-shell chromium ||
             echo "Could not install a browser. The test of the UI will be skipped."
     fi
 }

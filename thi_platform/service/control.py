@@ -108,7 +108,7 @@ class Service:
         self._state.unlink(missing_ok=True)
         return self._end_processes()
 
-    def _processes(self) -> list[psutil.Process]:
+    def processes(self) -> list[psutil.Process]:
         everyone = psutil.process_iter(["environ", "create_time"])
         ours = [found for found in everyone if (found.info["environ"] or {}).get(_MARK) == str(self.settings.home)]
         # The supervisor is the oldest, and must go first or it would start the others again.
@@ -117,7 +117,7 @@ class Service:
     def _end_processes(self) -> bool:
         asked: set[psutil.Process] = set()
         deadline = time.monotonic() + _STOP_S
-        while processes := self._processes():
+        while processes := self.processes():
             for process in processes:
                 with suppress(psutil.NoSuchProcess):
                     if time.monotonic() > deadline:

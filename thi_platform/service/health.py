@@ -57,6 +57,8 @@ def _of_runs(facts: dict[str, Any], settings: Settings) -> Iterator[Problem]:
         yield Problem(Level.WARNING, "No run has published grades yet. Start one with `thi run FILE`.")
     elif (age := facts["now"] - facts["finished_at"]) > timedelta(hours=settings.late_after_hours):
         yield Problem(Level.CRITICAL, f"No run has published grades for {_hours(age)}.")
+    if facts["error"]:
+        yield Problem(Level.WARNING, f"Run {facts['run_id']} published its grades, and then failed: {facts['error']}")
     if facts["running_since"] and (age := facts["now"] - facts["running_since"]) > _LONG_RUN:
         yield Problem(Level.WARNING, f"A run has been going for {_hours(age)}.")
 

@@ -1,7 +1,8 @@
 """A user's own query, which can change nothing."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from typing import Any
 
 import psycopg
 from psycopg.adapt import AdaptersMap
@@ -31,11 +32,9 @@ def read_only(db: Connection, query: str) -> Iterator[tuple[list[str], Iterator[
         with db.transaction(force_rollback=True):
             db.execute("SET TRANSACTION READ ONLY; SET LOCAL search_path = thi; SET LOCAL DateStyle = ISO")
             names = _column_names(db, query)
-            rows = _TextCursor(db).stream(query.encode(), size=_ROWS_PER_FETCH)
-            try:
+            stream: Any = _TextCursor(db).stream(query.encode(), size=_ROWS_PER_FETCH)
+            with closing(stream) as rows:
                 yield names, rows
-            finally:
-                rows.close()
     except psycopg.errors.ReadOnlySqlTransaction as error:
         raise ThiError(f"`thi sql` only reads: {error}") from None
     except psycopg.Error as error:

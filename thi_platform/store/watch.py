@@ -15,14 +15,15 @@ def vital_signs(db: Connection) -> dict[str, Any]:
         WITH seen AS (
             SELECT run_id, job, as_of, started_at, finished_at, units_scored,
                 CASE WHEN status = 'running' AND NOT {held_sql("run")} THEN 'failed' ELSE status END AS status,
-                coalesce(error, %(stopped)s) AS error
+                error
             FROM thi_data.runs
         ), latest AS (
             SELECT DISTINCT ON (job) * FROM seen WHERE status <> 'running' ORDER BY job, started_at DESC
         )
-        SELECT now(), good.run_id, good.finished_at, good.as_of, good.units_scored,
+        SELECT now(), good.run_id, good.finished_at, good.as_of, good.units_scored, good.error,
             (SELECT min(started_at) FROM seen WHERE status = 'running') AS running_since,
-            (SELECT coalesce(json_agg(json_build_object('job', job, 'run_id', run_id, 'error', error)), '[]')
+            (SELECT coalesce(json_agg(
+                json_build_object('job', job, 'run_id', run_id, 'error', coalesce(error, %(stopped)s))), '[]')
              FROM latest WHERE status = 'failed' AND (job = 'retraining' OR started_at >= good.started_at IS NOT FALSE)
             ) AS failures,
             (SELECT max(last_sampled_on) FROM thi_data.scores WHERE run_id <= good.run_id) AS newest_sample_on,
@@ -33,9 +34,9 @@ def vital_signs(db: Connection) -> dict[str, Any]:
                     SELECT FROM thi_data.files
                     WHERE name = refused.name AND status = 'loaded' AND loaded_at > refused.loaded_at)
                 ORDER BY loaded_at DESC) AS refused_files,
-            (SELECT coalesce(json_agg(
-                json_build_object('kind', kind, 'model_id', model_id, 'trained_on', trained_at::date) ORDER BY kind), '[]')
-             FROM thi_data.models WHERE status = 'active') AS models,
+            (SELECT coalesce(json_agg(active ORDER BY kind), '[]') FROM (
+                SELECT kind, model_id, trained_at::date AS trained_on FROM thi_data.models WHERE status = 'active'
+             ) AS active) AS models,
             (SELECT count(*) FROM thi_data.outbox
              WHERE sent_at IS NULL AND queued_at < now() - interval '5 minutes') AS unsent_messages
         FROM (SELECT) AS always LEFT JOIN (thi_data.published JOIN seen USING (run_id, as_of)) AS good ON true"""

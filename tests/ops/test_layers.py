@@ -1,0 +1,66 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import thi_platform
+
+PACKAGE = Path(thi_platform.__file__).parent
+NUMERICAL = {"intake", "imputation", "grading", "standards", "assessment", "evaluation", "reports", "simulation"}
+# What is imported: the layers that may import it.
+IMPORTERS = {
+    "thi_platform.cli": {"cli", "__main__.py"},
+    "thi_platform.pipeline": {"pipeline", "cli"},
+    "thi_platform.service": {"service", "pipeline", "cli"},
+    "thi_platform.workflows": {"workflows", "service", "pipeline", "cli"},
+    "thi_platform.store": {"store", "workflows", "service", "pipeline", "cli"},
+    "dagster": {"pipeline"},
+    "psycopg": {"store", "workflows", "service", "pipeline", "cli"},
+    "click": {"cli"},
+}
+
+
+def modules():
+    for file in PACKAGE.rglob("*.py"):
+        yield file, file.relative_to(PACKAGE).parts[0], list(ast.walk(ast.parse(file.read_text(encoding="utf-8"))))
+
+
+def imported(nodes):
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_layers_import_only_downwards():
+    found = [(file, layer, name) for file, layer, nodes in modules() for name in imported(nodes)]
+    assert {layer for _, layer, _ in found} >= NUMERICAL
+    assert [
+        (str(file), name)
+        for file, layer, name in found
+        for prefix, layers in IMPORTERS.items()
+        if name.startswith(prefix) and layer not in layers
+    ] == []
+
+
+def test_only_the_store_executes_sql():
+    assert [
+        f"{file}:{node.lineno}"
+        for file, layer, nodes in modules()
+        for node in nodes
+        if layer != "store" and isinstance(node, ast.Attribute) and node.attr in ("execute", "executemany")
+    ] == []
+
+
+@pytest.mark.parametrize("command", [["--help"], ["sql", "SELECT 1"], ["status"], ["alerts"], ["explain", "T1"]])
+def test_light_commands_load_no_heavy_library(settings, command):
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "thi_platform", *command], capture_output=True, text=True
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "click" in loaded
+    assert "Traceback" not in result.stderr
+    assert not loaded & {"numpy", "pandas", "pyarrow", "sqlalchemy", "alembic", "dagster", "torch", "pymc"}

@@ -1,0 +1,60 @@
+import msgspec
+import psycopg
+import pytest
+
+from thi_platform.store import schema
+from thi_platform.store.connection import connect, known_revisions
+
+CATALOGUE = """
+    WITH ours AS (SELECT oid, oid::regclass::text AS name, relkind FROM pg_class
+                  WHERE relnamespace::regnamespace::text IN ('thi', 'thi_data'))
+    SELECT name, attname::text, concat_ws(' ', format_type(atttypid, atttypmod), attnotnull, attidentity,
+                                          pg_get_expr(adbin, adrelid), col_description(attrelid, attnum))
+    FROM ours JOIN pg_attribute ON attrelid = ours.oid AND attnum > 0 AND NOT attisdropped
+    LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
+    UNION ALL SELECT name, 'constraint', pg_get_constraintdef(c.oid) FROM ours JOIN pg_constraint c ON conrelid = ours.oid
+    UNION ALL SELECT name, 'index', pg_get_indexdef(oid) FROM ours WHERE relkind = 'i'
+    UNION ALL SELECT name, obj_description(oid, 'pg_class'), pg_get_viewdef(oid) FROM ours WHERE relkind = 'v'"""
+
+
+def test_the_migrations_build_what_the_definitions_describe(db, new_database):
+    with psycopg.connect(new_database("template0")) as described:
+        for statement in schema.statements():
+            described.execute(statement)
+        expected = set(described.execute(CATALOGUE))
+    assert len(expected) > 100
+    assert set(db.execute(CATALOGUE)) == expected
+
+
+def test_every_view_and_column_has_a_comment(db):
+    comments = db.execute("""
+        SELECT relname, attname, obj_description(pg_class.oid, 'pg_class'), col_description(attrelid, attnum)
+        FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid AND attnum > 0
+        WHERE relnamespace = 'thi'::regnamespace""").fetchall()
+    assert {"fleet_health", "open_alerts", "inspections"} <= {row[0] for row in comments}
+    assert [row[:2] for row in comments if not all(row)] == []
+
+
+def test_a_database_from_a_newer_version_is_refused(thi, db):
+    db.execute("UPDATE thi_meta.alembic_version SET version_num = '9999'")
+    result = thi("sql", "SELECT 1")
+    assert result.exit_code == 1
+    assert "newer thi" in result.stderr
+
+
+def test_another_programs_migrations_are_left_alone(settings, new_database):
+    url = new_database("template0")
+    with psycopg.connect(url) as other:
+        other.execute("CREATE SCHEMA thi_other; CREATE TABLE thi_other.alembic_version AS SELECT 'abc' AS version_num")
+    with connect(msgspec.structs.replace(settings, database_url=url + "?options=-csearch_path%3Dthi_other")) as db:
+        assert db.execute("SELECT * FROM alembic_version").fetchall() == [("abc",)]
+        assert db.execute("SELECT * FROM thi_meta.alembic_version").fetchall() == [(known_revisions()[-1],)]
+
+
+@pytest.mark.parametrize("password", ["s3cret", "s3cret@x", "s3cret/x", "s3cret%zz", "s3cret x"])
+def test_a_bad_url_gives_an_error_without_its_password(thi, db, monkeypatch, password):
+    monkeypatch.setenv("THI_DATABASE_URL", f"postgresql+psycopg://thi:{password}@127.0.0.1:{db.info.port}/thi")
+    result = thi("sql", "SELECT 1")
+    assert result.exit_code == 1
+    assert "THI_DATABASE_URL" in result.stderr
+    assert "s3cret" not in result.output

@@ -1,0 +1,52 @@
+import json
+
+import pytest
+
+from thi_platform.store.connection import exclusive
+
+
+@pytest.fixture
+def published(db):
+    db.execute("""
+        INSERT INTO thi_data.runs (job, as_of, status, finished_at) VALUES ('nightly', current_date, 'published', now());
+        INSERT INTO thi_data.published (run_id, as_of, stale_after_days, basis) VALUES (1, current_date, 730, '')""")
+
+
+def test_a_home_that_never_graded_is_not_called_healthy(thi):
+    result = thi("status")
+    assert result.exit_code == 1
+    assert "No run has published" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("change", "code", "words"),
+    [
+        ("SELECT", 0, "OK\nLast good run  1"),
+        ("UPDATE thi_data.runs SET finished_at = now() - interval '30 hours'", 2, "for 30 hours"),
+        ("INSERT INTO thi_data.runs (job, as_of) VALUES ('nightly', current_date)", 2, "stopped before it finished"),
+        ("INSERT INTO thi_data.runs (job, as_of) VALUES ('retraining', current_date)", 1, "(retraining) failed"),
+        ("INSERT INTO thi_data.runs (job, as_of, started_at) VALUES ('nightly', current_date, '2001-01-01')", 0, "OK"),
+        ("UPDATE thi_data.runs SET error = 'no room for the report'", 1, "no room for the report"),
+        ("INSERT INTO thi_data.files (name, status) VALUES (E'lab\\x1b.csv', 'refused')", 1, "Refused in the last"),
+        ("UPDATE thi_meta.alembic_version SET version_num = '9999'", 2, "newer thi"),
+    ],
+)
+def test_the_exit_code_tells_a_monitor_how_bad_it_is(thi, db, published, change, code, words):
+    db.execute(change)
+    result = thi("status", color=True)
+    assert (result.exit_code, words in result.stdout) == (code, True), result.stdout
+    assert "\x1b" not in result.stdout
+    assert json.loads(thi("status", "--json").stdout)["status"] == ["ok", "warning", "critical"][code]
+
+
+def test_a_run_under_way_is_not_a_failure(thi, db, published):
+    db.execute("INSERT INTO thi_data.runs (job, as_of) VALUES ('nightly', current_date)")
+    with exclusive(db, "run"):
+        result = thi("status")
+    assert result.exit_code == 0
+    assert "Running since" in result.stdout
+
+
+def test_down_leaves_a_server_that_thi_did_not_start(thi, db):
+    assert thi("down").stdout == "Nothing was running.\n"
+    assert db.execute("SELECT 1").fetchone() == (1,)
