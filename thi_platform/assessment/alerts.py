@@ -67,6 +67,8 @@ def reconcile(results: pd.DataFrame, live: pd.DataFrame, policy: Policy, as_of: 
     for kind, rule in _RULES.items():
         old = live[live["kind"] == kind].set_index("unit_key")
         wanted = rule(units, old, policy, as_of)
+        if wanted.empty and old.empty:
+            continue
         wanted = wanted[units.loc[wanted.index, "in_service"]]
         wanted = wanted.assign(
             **{name: units.loc[wanted.index, name] for name in BADNESS if name not in wanted},
@@ -74,14 +76,14 @@ def reconcile(results: pd.DataFrame, live: pd.DataFrame, policy: Policy, as_of: 
             due_on=pd.Timestamp(as_of) + pd.to_timedelta(wanted["severity"].map(policy.due_days), "D"),
         )
         stays = old.index.isin(wanted.index)
-        changes += [
-            part.assign(kind=kind)
-            for part in (
-                wanted[~wanted.index.isin(old.index)].assign(change="opened"),
-                *_continued(kind, units, old[stays], wanted.loc[old.index[stays]]),
-                _ended(kind, units, old[~stays]),
-            )
-        ]
+        parts = [wanted[~wanted.index.isin(old.index)].assign(change="opened")]
+        if stays.any():
+            parts += _continued(kind, units, old[stays], wanted.loc[old.index[stays]])
+        if not stays.all():
+            parts.append(_ended(kind, units, old[~stays]))
+        changes += [part.assign(kind=kind) for part in parts if len(part)]
+    if not changes:
+        return pd.DataFrame(columns=["unit_key", "kind", "change"])
     return pd.concat(changes).rename_axis("unit_key").reset_index()
 
 

@@ -138,7 +138,7 @@ def _input(row: Row, diagnostics: Row) -> tuple[str, str, str]:
         trend = "" if rate is None else f", {rate:+.1f} ppm a year"
         return entry.title, f"{shown(row['value'])} {unit}", f"measured {row['last_measured_on']}{trend}"
     source = row["source"]
-    if row["source"] == "imputed":
+    if row["source"] == "imputed" and row["low"] < row["high"]:
         source += f", 90% from {shown(row['low'], 2)} to {shown(row['high'], 2)}"
     if row["last_measured_on"] and row["source"] != "derived":
         source += f"; was {shown(row['last_measured_value'])} on {row['last_measured_on']}"

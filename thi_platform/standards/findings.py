@@ -191,10 +191,9 @@ def _caveats(fleet: Fleet, limits: UnitLimits, columns: dict[str, Any]) -> Texts
 
 
 def _components(count: int, findings: list[Finding], columns: dict[str, Any]) -> pd.Categorical:
-    zone = columns["duval_pentagon"].codes
-    zone = np.where(zone >= 0, zone, columns["duval_triangle"].codes)
-    typed = zone >= 0
-    flags = np.where(typed, np.array([components.BY_FAULT[name] for name in duval.ZONES])[zone], 0)
+    by_zone = np.array([*(components.BY_FAULT[name] for name in duval.ZONES), 0])
+    flags = by_zone[columns["duval_triangle"].codes] | by_zone[columns["duval_pentagon"].codes]
+    typed = flags > 0
     flags |= (typed & (columns["co2_co_ratio"] < _PAPER_CO2_CO)) * components.INSULATION
     for finding in findings:
         by_type = finding.measurement in (*FAULT_GASES, TDCG)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from thi_platform.measurements import TEST_PANELS
+from thi_platform.measurements import COMBUSTIBLE_GASES, TEST_PANELS
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows
 
@@ -47,7 +47,12 @@ def read_snapshot(db: Connection, whole_up_to: int, worst: int, charted: tuple[s
             WHERE run_id <= %s ORDER BY {order} LIMIT %s"""
         most = worst if summary["units"] > whole_up_to else whole_up_to
         units = db.execute(chosen, (summary["run_id"], most)).fetchall()
-        params = {"keys": [unit[0] for unit in units], "ids": [unit[1] for unit in units], "as_of": summary["as_of"]}
+        params = {
+            "keys": [unit[0] for unit in units],
+            "ids": [unit[1] for unit in units],
+            "as_of": summary["as_of"],
+            "charted": list(charted),
+        }
         tables = {
             name: db.execute(_by_column(columns, source), params).fetchall()[0][0]
             for name, (columns, source) in _queries(charted).items()
@@ -57,16 +62,18 @@ def read_snapshot(db: Connection, whole_up_to: int, worst: int, charted: tuple[s
 
 def _queries(charted: tuple[str, ...]) -> dict[str, tuple[Iterable[str], str]]:
     shown = "unit_id = ANY(%(ids)s::text[])"
+    derived = {"tdcg_ppm": f"greatest(tdcg_ppm, round(({' + '.join(COMBUSTIBLE_GASES)})::numeric, 2)) AS tdcg_ppm"}
+    values = ", ".join(derived.get(name, name) for name in charted)
     samples = f"""
         thi_data.units u CROSS JOIN LATERAL (
-            SELECT sampled_on, nullif(excluded, false) AS excluded, {", ".join(charted)} FROM thi_data.samples
+            SELECT sampled_on, nullif(excluded, false) AS excluded, {values} FROM thi_data.samples
             WHERE unit_key = u.unit_key AND superseded_at IS NULL AND sampled_on <= %(as_of)s
             ORDER BY sampled_on DESC LIMIT {MOST_SAMPLES}) s
         WHERE unit_key = ANY(%(keys)s::integer[])"""
     imputed = f"""(
         SELECT unit_id, measurement, round(value::numeric, 3) AS value, round(low::numeric, 3) AS low,
             round(high::numeric, 3) AS high
-        FROM thi.unit_inputs WHERE {shown} AND source = 'imputed' AND last_measured_on IS NOT NULL) i"""
+        FROM thi.unit_inputs WHERE {shown} AND source = 'imputed' AND measurement = ANY(%(charted)s)) i"""
     history = f"""(
         SELECT *, row_number() OVER (PARTITION BY unit_id ORDER BY run_id DESC) AS age
         FROM thi.health_history WHERE {shown}) h WHERE age <= {MOST_CHANGES}"""

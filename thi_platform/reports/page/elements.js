@@ -20,6 +20,7 @@ const figures = (value, count = 3) => String(Number(value.toPrecision(count)));
 const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
 const faint = (text) => html("span", { class: "faint" }, text);
 const tag = (text, kind = "") => html("span", { class: `tag ${kind}` }, text);
+const unbroken = (text) => html("span", {}, text.split(/(\d{4}-\d\d-\d\d)/).map((part, n) => (n % 2 ? html("time", {}, part) : part)));
 const badge = (grade) => html("span", { class: `grade g${grade ?? "none"}` }, grade ?? "–");
 const card = (title, ...children) => html("section", { class: "card" }, html("h2", {}, title), children);
 const unitLink = (id) => html("a", { href: `#unit?${new URLSearchParams({ id })}`, title: id }, html("b", {}, id));

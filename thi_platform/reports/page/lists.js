@@ -18,9 +18,10 @@ const GRADE = {
 const ALERT_COLUMNS = [
   { title: "Severity", cell: (alert) => tag(alert.severity, alert.severity), sort: (alert) => alert.priority, descending: true },
   plain("Kind", (alert) => words(alert.kind)),
-  plain("Due", (alert) => alert.due_on),
-  { title: "What is wrong", class: "prose", cell: (alert) => [
-    alert.message, !alert.still_applies && faint(" This no longer applies, but no measurement has confirmed that.")] },
+  plain("Due", (alert) => alert.due_on, {
+    cell: (alert) => html("span", { class: daysBefore(alert.due_on) > 0 ? "danger" : null }, alert.due_on) }),
+  { title: "What is wrong", class: "prose wide", cell: (alert) => [
+    unbroken(alert.message), !alert.still_applies && faint(" This no longer applies, but no measurement has confirmed that.")] },
   { title: "What to do", class: "prose", cell: (alert) => alert.action },
   plain("Acknowledged", (alert) => alert.acknowledged_by),
   plain("No.", (alert) => alert.alert_id),

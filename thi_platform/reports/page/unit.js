@@ -14,9 +14,9 @@ function unitView(unit) {
       html("h1", {}, unit.unit_id, faint(` ${unit.grade ? data.labels[unit.grade - 1] : "not graded"}`)),
       html("p", { class: "faint" }, nameplate))),
     html("div", { class: "cards lead" }, whyCard(unit), probabilityCard(unit)),
-    unit.alerts.length > 0 && card("Open alerts", table(ALERT_COLUMNS, unit.alerts)),
     html("div", { class: "cards" }, diagnosticsCard(unit.found), duvalCards(unit.found)),
     trendCards(unit, decisions),
+    unit.alerts.length > 0 && card("Open alerts", table(ALERT_COLUMNS, unit.alerts)),
     card("History", table([...CHANGE_COLUMNS, index], changes.filter((change) => change.unit === unit))),
     decisions.length > 0 && card("Engineers' decisions", table([
       plain("Date", (d) => d.effective_on),
@@ -33,7 +33,7 @@ function whyCard(unit) {
   const rest = findings.reduce((text, [, finding]) => text.replace(finding, ""), unit.reason).replace(/\d+ more findings?\./, "").trim();
   return card("Why",
     rest && html("p", {}, rest),
-    findings.map(([floor, text]) => html("p", { class: "finding", title: `This sets a floor of ${floor}` }, badge(floor), text)),
+    findings.map(([floor, text]) => html("p", { class: "finding", title: `This sets a floor of ${floor}` }, badge(floor), unbroken(text))),
     facts({ "Points to": unit.found.components, "Model's drivers": unit.drivers, "Outside the training data": unit.unfamiliar_inputs }),
     unit.action && html("p", { class: "action" }, html("b", {}, "Do: "), unit.action));
 }
@@ -51,6 +51,7 @@ function probabilityCard(unit) {
       "Graded by": listed(`limits ${unit.limits_grade}`, unit.ageing_grade && `ageing model ${unit.ageing_grade}`,
         unit.condition_grade && `condition model ${unit.condition_grade}`),
       Evidence: listed(unit.evidence, unit.next_test && `test next: ${unit.next_test}`),
+      Alerts: unit.alerts.length > 0 && unit.alerts.map((alert) => html("div", {}, alertTag(alert), faint(` due ${alert.due_on}`))),
     }));
 }
 
@@ -103,7 +104,13 @@ function trendCards(unit, decisions) {
   const key = listed("● measured", "◇ imputed, with its 90% interval", "× excluded", "dashed: the limits that apply now",
     events.length && "dotted: a treatment", samples.length === data.summary.most_samples && `the newest ${samples.length} samples`);
   return [["Dissolved gases", ["gas"]], ["Oil and paper", ["oil", "furan"]]].map(([title, panels]) => {
-    const charts = Object.entries(data.measurements).filter(([, entry]) => panels.includes(entry[2])).map(chart).filter(Boolean);
-    return charts.length > 0 && card(title, faint(key), html("div", { class: "charts" }, charts));
+    const entries = Object.entries(data.measurements).filter(([, entry]) => panels.includes(entry[2]));
+    const charts = entries.map(chart);
+    const guesses = entries.filter(([name], position) => !charts[position] && imputed.has(name)).map(([name, [label, unitName]]) => {
+      const [value, low, high] = ["value", "low", "high"].map((part) => figures(imputed.get(name)[part], 2));
+      return html("p", { class: "faint" }, `◇ ${label} has no result here. It is imputed as ${value} ${unitName} (90%: ${low} to ${high}).`);
+    });
+    const drawn = charts.some(Boolean) && [faint(key), html("div", { class: "charts" }, charts)];
+    return (drawn || guesses.length > 0) && card(title, drawn, guesses);
   });
 }
