@@ -82,6 +82,20 @@ def test_a_fleet_of_faults_does_not_make_an_untested_unit_faulty(brief, unit, be
     assert belief.value["h2_ppm"][0] < 100
 
 
+def test_a_test_that_is_kept_for_suspect_units_does_not_condemn_the_rest(brief, unit, believe):
+    fleet, rng = snapshots(300, 0), np.random.default_rng(0)
+    suspect = np.where(np.arange(300) < 100, rng.choice([0, 2], 300, p=[0.3, 0.7]), np.nan)
+    fleet = replace(
+        fleet, values=fleet.values | {"sfra_verdict": suspect, "winding_pf_pct": rng.uniform(0.2, 0.4, 300)}
+    )
+    imputer = Imputer.from_artefact(train_imputer(fleet, 0, 90, None).artefact)
+    assert "sfra_verdict" in imputer.widths
+    assert not believe(imputer, unit({"winding_pf_pct": 0.3}), ())[0].imputed["sfra_verdict"][0]
+    belief, _ = believe(imputer, unit({"winding_pf_pct": 0.3}))
+    assert belief.value["sfra_verdict"][0] == 0
+    assert not belief.learnt["sfra_verdict"][0]
+
+
 def test_daily_monitor_readings_do_not_make_a_year_long_gap_look_certain(brief, unit, believe):
     rng, units, days = np.random.default_rng(0), 40, 900
     hydrogen = 50 * np.exp(rng.normal(0, 0.02, (units, days)).cumsum(axis=1) + rng.normal(0, 0.8, (units, 1)))

@@ -22,6 +22,7 @@ __all__ = ["Belief", "Imputer"]
 
 # Six gases, each rounded to 1 ppm, can leave this much of a reported TDCG unexplained.
 _ROUNDING_PPM = 3
+_STORED = ("widths", "routine", "steps", "methods")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Imputer:
     network: Network | None = None
     widths: dict[str, float] = field(default_factory=dict)
     """The measurements that the network imputes, each with the factor that calibrates its intervals."""
+    routine: list[str] = field(default_factory=list)
+    """What most units are tested for. A test that is kept for suspect units says little about the others."""
     steps: dict[str, float] = field(default_factory=dict)
     """The step in which the fleet's laboratories report each measurement."""
     methods: dict[str, str] = field(default_factory=DEFAULT_METHODS.copy)
@@ -48,17 +51,20 @@ class Imputer:
         correlation, stored = prior_correlation(), [ORDER.index(name) for name in config["correlated"]]
         correlation[np.ix_(stored, stored)] = weights.pop("correlation")
         network = Network([tuple(column) for column in config["columns"]], weights) if weights else None
-        return cls(network, config["widths"], config["steps"], config["methods"], correlation)
+        return cls(network, correlation=correlation, **{name: config[name] for name in _STORED})
 
     @property
     def artefact(self) -> Artefact:
         columns, weights = (self.network.columns, self.network.weights) if self.network else ([], {})
-        config = {"columns": columns, "widths": self.widths, "steps": self.steps, "methods": self.methods}
-        return Artefact(config | {"correlated": ORDER}, weights | {"correlation": self.correlation})
+        config = {"columns": columns, "correlated": ORDER} | {name: getattr(self, name) for name in _STORED}
+        return Artefact(config, weights | {"correlation": self.correlation})
 
     def impute(self, fleet: Fleet, state: State, needed: Collection[str]) -> Belief:
-        """Fills every gap in what was learnt, and in the `needed` columns whether they were learnt or not."""
+        """Fills every gap in the `needed` columns, and the other gaps that the unit's own results bear on."""
         gaps, totals = find_gaps(fleet, state, self.widths, needed, self.methods)
+        for name in gaps.keys() - {*needed, TDCG, *COMBUSTIBLE_GASES}:
+            if not CATALOGUE[name].family:
+                gaps[name] = gaps[name] & self._is_informed(state, name)
         predicted = self._predict(fleet, state, gaps)
         forecasts = {name: self._forecast(fleet, state, name, gaps, predicted.get(name)) for name in gaps}
         return Belief(state, forecasts, totals, self.correlation)
@@ -88,8 +94,8 @@ class Imputer:
             years = (state.day[units] - last_day) / DAYS_PER_YEAR
             knots = prior_knots(name, np.where(renewed, np.nan, last), years.clip(min=0))
         else:
-            # With no result in the whole panel, the network can only repeat how the rest of the fleet is.
-            informed = _has_results(state, name)[units]
+            # With nothing of the unit's own to go on, the network can only repeat how the rest of the fleet is.
+            informed = self._is_informed(state, name)[units]
             knots[~informed] = unremarkable(name, knots[~informed])
             learnt[units] = informed
             if name in COMBUSTIBLE_GASES:
@@ -99,6 +105,13 @@ class Imputer:
         knots[held] = no_better_than(name, knots[held], last[held])
         return Forecast(gaps[name], knots, learnt, self.steps.get(name, reporting_step(name)))
 
+    def _is_informed(self, state: State, name: str) -> Bools:
+        """Whether the unit has ever had this test or, for a routine one, another of the same panel."""
+        related: tuple[str, ...] = (name,)
+        if name in self.routine and name not in (TDCG, RATE):
+            related = COMBUSTIBLE_GASES if name in COMBUSTIBLE_GASES else in_panel(CATALOGUE[name].panel)
+        return np.any([~np.isnan(state.last[other]) for other in related], axis=0)
+
 
 def widen(knots: Floats, factor: float) -> Floats:
     return knots[:, [MEDIAN]] + factor * (knots - knots[:, [MEDIAN]])
@@ -106,13 +119,6 @@ def widen(knots: Floats, factor: float) -> Floats:
 
 def _never(state: State) -> Bools:
     return np.zeros(len(state.day), bool)
-
-
-def _has_results(state: State, name: str) -> Bools:
-    """Whether the unit has ever had a result that bears directly on this measurement."""
-    panel = in_panel(CATALOGUE[name].panel)
-    related = COMBUSTIBLE_GASES if name in COMBUSTIBLE_GASES else (name,) if name in (TDCG, RATE) else panel
-    return np.any([~np.isnan(state.last[other]) for other in related], axis=0)
 
 
 def _total_misleads(state: State) -> Bools:

@@ -15,7 +15,7 @@ from thi_platform.measurements import CATALOGUE
 ENCODER, CODE, DECODER = 96, 48, 48
 _OWN_FEATURES = 4 * DEPTH + 6
 _GAPS = len(SCORES) - 1
-_TILE = 1024
+_TILE = 256
 
 
 def shapes(columns: int) -> dict[str, tuple[int, int]]:

@@ -49,14 +49,16 @@ def fit_imputer(fleet: Fleet, seed: int, window_days: int) -> tuple[Imputer, Int
     rng = np.random.default_rng(seed)
     fleet = replace(fleet, values=fleet.values | {AGE: ages_by_row(fleet)})
     rows = sample_rows(fleet, rng)
+    sampled = np.unique(fleet.unit[rows])
     seen = {name: results(fleet, name)[rows] for name in NAMES if name in fleet.values}
     units = {name: len(np.unique(fleet.unit[rows][~np.isnan(values)])) for name, values in seen.items()}
     seen = {name: values[~np.isnan(values)] for name, values in seen.items()}
     names = [name for name, values in seen.items() if units[name] >= FEWEST_UNITS and len(values) >= FEWEST_RESULTS]
     steps = {name: reporting_step(name, seen[name]) for name in names}
-    imputer = Imputer(steps=steps, methods=commonest_methods(fleet))
+    routine = [name for name in names if 2 * units[name] >= len(sampled)]
+    imputer = Imputer(routine=routine, steps=steps, methods=commonest_methods(fleet))
     if set(names) <= {AGE, _ONLY_READ}:
-        return imputer, rows[:0], {"learnt": [], "units": len(np.unique(fleet.unit[rows]))}
+        return imputer, rows[:0], {"learnt": [], "units": len(sampled)}
 
     from thi_platform.imputation.fitting import fit_network
 
@@ -65,7 +67,7 @@ def fit_imputer(fleet: Fleet, seed: int, window_days: int) -> tuple[Imputer, Int
         (name, float(values.mean()), max(float(values.std()), float(PRIORS[name].spread) / 4))
         for name, values in scaled.items()
     ]
-    held = _held_out(fleet, np.unique(fleet.unit[rows]), seed)[fleet.unit[rows]]
+    held = _held_out(fleet, sampled, seed)[fleet.unit[rows]]
     chosen = rng.permutation(np.resize(rng.permutation(rows[~held]), TRAINING_CASES))
     training = make_examples(fleet, columns, chosen, window_days, blackouts(names, len(chosen), window_days, rng))
     chosen = np.resize(rng.permutation(rows[held]), VALIDATION_CASES)
@@ -81,7 +83,7 @@ def fit_imputer(fleet: Fleet, seed: int, window_days: int) -> tuple[Imputer, Int
     diagnostics = {
         "learnt": list(widths),
         "no_better_than_prior": [name for name in names if name not in widths and name != _ONLY_READ],
-        "units": len(np.unique(fleet.unit[rows])),
+        "units": len(sampled),
         "held_out_units": len(np.unique(fleet.unit[rows[held]])),
         "updates": updates,
         "held_out_loss": [round(loss, 5) for loss in losses],
