@@ -43,7 +43,7 @@ def by_variable(prior: Prior, normals: Floats) -> dict[str, Floats]:
 def build(prior: Prior, observations: Observations, objective: Objective) -> pm.Model:
     """The posterior given these labels."""
     with pm.Model() as model:
-        parameters = _parameters(prior)
+        parameters = _parameters(prior, objective)
         severity, low, high, weight, doubt = (np.asarray(column, float) for column in observations)
         wide, deep = _wide(parameters, severity), _deep(parameters, severity)
 
@@ -67,7 +67,7 @@ def build(prior: Prior, observations: Observations, objective: Objective) -> pm.
 def build_predictive(prior: Prior, severity: Floats, objective: Objective) -> pm.Model:
     """`cumulative` is P(grade <= 1..4), (4, records), and `grade` counts from 0."""
     with pm.Model() as model:
-        parameters = _parameters(prior)
+        parameters = _parameters(prior, objective)
         wide, deep = _wide(parameters, severity), _deep(parameters, severity)
         cuts = np.arange(1.0, CLASSES)[:, None]
         p_wide = pt.arctan(_standardised(parameters["wide_link"], wide, cuts, 0)) / np.pi + 0.5
@@ -82,11 +82,14 @@ def build_predictive(prior: Prior, severity: Floats, objective: Objective) -> pm
     return model
 
 
-def _parameters(prior: Prior) -> dict[str, Tensor]:
+def _parameters(prior: Prior, objective: Objective) -> dict[str, Tensor]:
+    """A part that is trained alone leaves the other part's numbers at zero, so that no sampler spends time on them."""
     parameters = {}
     for name, span in blocks(prior).items():
         centre, spread, unit = prior.centre[span], prior.spread[span], prior.unit[span]
-        x = centre + spread * pm.Normal(name, shape=len(centre))
+        own = objective.wide if name.startswith("wide") else objective.deep and name != "fusion"
+        normals = pm.Normal(name, shape=len(centre)) if objective.fused or own else pt.zeros(len(centre))
+        x = centre + spread * normals
         parameters[name] = pt.switch(unit == 0, x, unit * pt.softplus(x))
     return parameters
 

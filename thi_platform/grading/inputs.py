@@ -1,7 +1,7 @@
 """The models' inputs, each on a severity scale that needs no fitted range: 0 is as new, 1 is at its limit."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
@@ -70,7 +70,7 @@ class ModelInput:
     sources: Mapping[str, Scale]
     """The measurements that can supply it, each with its own scale. The worst one counts."""
     weight: float
-    """Prior belief: the grades that it adds at severity 1."""
+    """Prior belief: the grades that it adds at severity 1, on a unit that is otherwise new."""
     onset: float = 0.5
     """Prior belief: the severity up to which it is normal, and adds little."""
 
@@ -79,12 +79,13 @@ def _verdict(name: str, title: str, weight: float, **readings: Scale) -> ModelIn
     return ModelInput(name, title, {f"{name}_verdict": Linear(0, 2), **readings}, weight, onset=0.2)
 
 
-def _gas(name: str, title: str, limit: float, weight: float = 0.25) -> ModelInput:
+def _gas(name: str, title: str, limit: float, weight: float = 1.0) -> ModelInput:
     return ModelInput(name, title, {f"{name}_ppm": Logarithmic(limit)}, weight)
 
 
-# Oil can be treated and paper cannot, so a poor oil test adds half a grade and spent paper spans the scale.
-_WATER = ModelInput("water", "water", {"water_ppm": Logarithmic(40)}, 0.5)
+# Oil can be treated and paper cannot. One poor oil test makes a unit good, two moderate, and spent paper very bad.
+_OIL = 1.25
+_WATER = ModelInput("water", "water", {"water_ppm": Logarithmic(40)}, _OIL)
 _BREAKDOWN = ModelInput(
     "breakdown",
     "breakdown voltage",
@@ -95,52 +96,54 @@ _BREAKDOWN = ModelInput(
         "bdv_d1816_1mm_kv": Linear(40, 23),
         "bdv_d1816_2mm_kv": Linear(60, 34),
     },
-    0.5,
+    _OIL,
 )
 _LOSS_LIMITS = {"df_pct": 1, "df_25c_pct": 1, "df_90c_pct": 20, "df_100c_pct": 20}
 
-AGEING = (
+_AGEING = (
     _WATER,
-    ModelInput("acidity", "acidity", {"acidity_mgkoh_g": Logarithmic(0.3)}, 0.5),
+    ModelInput("acidity", "acidity", {"acidity_mgkoh_g": Logarithmic(0.3)}, _OIL),
     _BREAKDOWN,
-    ModelInput("loss", "dissipation factor", {name: Logarithmic(at) for name, at in _LOSS_LIMITS.items()}, 0.5),
-    _gas("tdcg", "TDCG", 720, weight=0.5),
-    ModelInput("furan", "furan", {"furan_ppm": PaperLife()}, 3.5, onset=0),
+    ModelInput("loss", "dissipation factor", {name: Logarithmic(at) for name, at in _LOSS_LIMITS.items()}, _OIL),
+    _gas("tdcg", "TDCG", 720, weight=_OIL),
+    ModelInput("furan", "furan", {"furan_ppm": PaperLife()}, 3.5),
 )
+# Ageing starts on the first day, so no severity is too small to count.
+AGEING = tuple(replace(entry, onset=0) for entry in _AGEING)
 
 CONDITION = (
-    _verdict("coil_displacement", "coil displacement", 2.5),
-    _verdict("winding_insulation", "winding insulation", 2.5),
+    _verdict("coil_displacement", "coil displacement", 3.0),
+    _verdict("winding_insulation", "winding insulation", 3.0),
     ModelInput(
         "insulation_resistance",
         "insulation resistance",
         {"insulation_resistance_mohm": Reciprocal(100), "polarisation_index": Linear(2, 1)},
-        0.75,
+        1.0,
     ),
     _BREAKDOWN,
-    _verdict("sfra", "SFRA", 2.5, sfra_r_low=Linear(2, 1), sfra_r_mid=Linear(1, 0.6), sfra_r_high=Linear(1, 0.2)),
-    ModelInput("winding_power_factor", "winding power factor", {"winding_pf_pct": Logarithmic(1)}, 1.5),
+    _verdict("sfra", "SFRA", 3.0, sfra_r_low=Linear(2, 1), sfra_r_mid=Linear(1, 0.6), sfra_r_high=Linear(1, 0.2)),
+    ModelInput("winding_power_factor", "winding power factor", {"winding_pf_pct": Logarithmic(1)}, 2.0),
     ModelInput(
         "excitation_and_impedance",
         "excitation current and impedance",
         {"excitation_deviation_pct": Logarithmic(10), "impedance_deviation_pct": Logarithmic(3)},
-        1.5,
+        2.0,
     ),
-    _verdict("angular_displacement", "angular displacement", 1.5),
-    ModelInput("turns_ratio", "turns ratio", {"turns_ratio_deviation_pct": Logarithmic(0.5)}, 1.5),
+    _verdict("angular_displacement", "angular displacement", 2.0),
+    ModelInput("turns_ratio", "turns ratio", {"turns_ratio_deviation_pct": Logarithmic(0.5)}, 2.0),
     _gas("h2", "H2", 100),
     _gas("c2h2", "C2H2", 2),
     _gas("c2h4", "C2H4", 50),
     _gas("ch4", "CH4", 120),
-    _gas("c2h6", "C2H6", 65, weight=0.1),
-    _gas("tdcg", "TDCG", 720, weight=0.1),
-    ModelInput("tdcg_rate", "TDCG rate", {"tdcg_rate_ppm_day": Logarithmic(10)}, 0.25),
-    _verdict("partial_discharge", "partial discharge", 2.5),
-    _verdict("insulator_damage", "insulator damage", 1.5),
-    _verdict("degradation", "degradation", 1.5),
-    ModelInput("age", "age", {"age_years": Linear(0, 40)}, 0.25),
+    _gas("c2h6", "C2H6", 65, weight=0.6),
+    _gas("tdcg", "TDCG", 720, weight=0.6),
+    ModelInput("tdcg_rate", "TDCG rate", {"tdcg_rate_ppm_day": Logarithmic(10)}, 1.0),
+    _verdict("partial_discharge", "partial discharge", 3.0),
+    _verdict("insulator_damage", "insulator damage", 2.0),
+    _verdict("degradation", "degradation", 2.0),
+    ModelInput("age", "age", {"age_years": Linear(0, 40)}, 0.5),
     _WATER,
-    ModelInput("bushing_ct", "bushing CT insulation resistance", {"bushing_ct_resistance_mohm": Reciprocal(2)}, 0.75),
+    ModelInput("bushing_ct", "bushing CT insulation resistance", {"bushing_ct_resistance_mohm": Reciprocal(2)}, 1.0),
 )
 
 INPUTS: dict[str, tuple[ModelInput, ...]] = {"ageing": AGEING, "condition": CONDITION}
@@ -149,6 +152,12 @@ INPUTS: dict[str, tuple[ModelInput, ...]] = {"ageing": AGEING, "condition": COND
 def columns(inputs: Sequence[ModelInput]) -> tuple[str, ...]:
     """Every measurement that can supply one of these inputs."""
     return tuple(dict.fromkeys(name for entry in inputs for name in entry.sources))
+
+
+def typical_slopes(inputs: Sequence[ModelInput]) -> NDArray[np.float64]:
+    """Prior belief: grades for each step of severity. A light input counts for less, as a heavy one often masks it."""
+    weights = np.array([entry.weight for entry in inputs])
+    return weights**2 / weights.max()
 
 
 def severities(inputs: Sequence[ModelInput], values: Mapping[str, NDArray[Any]]) -> Singles:

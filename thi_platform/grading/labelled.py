@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from thi_platform.artefacts import ModelKind
 from thi_platform.fleet import Bools, Fleet, Floats, Ints
 from thi_platform.grades import GRADES
-from thi_platform.grading.inputs import INPUTS, Singles, columns, severities
+from thi_platform.grading.inputs import INPUTS, Singles, columns, severities, typical_slopes
 from thi_platform.grading.kernel import Posterior
 from thi_platform.grading.observations import Observations
 from thi_platform.grading.thinning import STORED_DRAWS
@@ -70,15 +70,19 @@ class Labelled:
 
     @property
     def observations(self) -> Observations:
-        weights = np.array([entry.weight for entry in INPUTS[self.kind]])
-        doubt = np.tensordot(weights, self.draws, axes=1).var(axis=1)
+        doubt = np.tensordot(typical_slopes(INPUTS[self.kind]), self.draws, axes=1).var(axis=1)
         return Observations.of(self.severity, self.grade, self.index, doubt=doubt)
+
+
+def given_grades(fleet: Fleet, kind: str) -> Floats:
+    """(rows,) NaN where there is no label. An index without a grade gives the grade of its fifth."""
+    index, given = fleet.column(f"{kind}_index"), fleet.column(f"{kind}_grade")
+    return np.where(np.isnan(given), np.minimum(np.floor((index * len(GRADES)).round(6)) + 1, len(GRADES)), given)
 
 
 def labelled_records(fleet: Fleet, imputer: Imputer, kind: ModelKind, window_days: int) -> Labelled:
     """In order of date and then unit. A record needs at least one measured input; the rest are imputed."""
-    index, given = fleet.column(f"{kind}_index"), fleet.column(f"{kind}_grade")
-    grade = np.where(np.isnan(given), np.minimum(np.floor((index * len(GRADES)).round(6)) + 1, len(GRADES)), given)
+    grade, index = given_grades(fleet, kind), fleet.column(f"{kind}_index")
     ids = fleet.units["unit_id"].to_numpy(str)
     rows = np.flatnonzero(~np.isnan(grade))
     rows = rows[np.lexsort((ids[fleet.unit[rows]], fleet.day[rows]))][-MOST_RECORDS:]

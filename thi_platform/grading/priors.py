@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from thi_platform.fleet import Floats
-from thi_platform.grading.inputs import ModelInput
+from thi_platform.grading.inputs import ModelInput, typical_slopes
 from thi_platform.grading.layout import (
     CLASSES,
     DEEP_LINK,
@@ -29,9 +29,11 @@ LEAST_NOISE = 0.05
 FUSION_PENALTY = 1.0
 """λ of equation 21, with R(α) = logit(α)² / 2."""
 
-AS_NEW = 0.75
+AS_NEW = 0.5
 """Where a new unit is expected on the grade scale."""
 _MIDDLE = CLASSES / 2
+_ROOT_SLOPE = 1.1
+"""At zero. A leaky ReLU can fall to a tenth of it, which is the root's slope at the end of the scale."""
 
 
 class Prior(NamedTuple):
@@ -81,21 +83,28 @@ def vague_prior(inputs: int, fusion_penalty: float = FUSION_PENALTY) -> Prior:
 
 
 def informed_prior(inputs: Sequence[ModelInput], head: Head) -> Prior:
-    """Centred on a sum of hinges: each input adds little up to its onset, and its `weight` at its limit.
+    """The network is centred on a soft worst-of: the root of the sum of squares of what each input would add alone.
 
-    The first layer holds the hinges. The next two pair a convex unit with a concave one at each of ten knees, which
-    sum to a straight line, so the labels can bend it either way. A concave unit is a leaky ReLU whose weights in and
-    out are all negative: every path from an input to the output still has a positive product.
+    The first layer builds the squares from hinges, and the second takes the root with concave units. The third pairs
+    a convex unit with a concave one at each of ten knees. They sum to a straight line, which labels can bend either
+    way. A concave unit is a leaky ReLU whose weights in and out change sign, so every path from an input to the output
+    still has a positive product.
     """
     weight, onset = (np.array([getattr(entry, name) for entry in inputs], float) for name in ("weight", "onset"))
-    wide = _units(_signed(weight, spread=1), _free(AS_NEW - weight @ onset / 4, 1.5))
-    gains, first = _hinges(weight / (1 - onset), onset)
+    slopes = typical_slopes(inputs)
+    wide = _units(_signed(slopes, spread=1), _free(AS_NEW - slopes @ onset / 4, 1.5))
+    gains, first, sum_when_new = _squares(weight, onset)
+
+    # Each unit gives up an equal share of the root's slope, 1 / (2 √x), at the point where the root has lost as much.
+    root_knees = (2 * _ROOT_SLOPE * (1 - (1 - LEAK) * (np.arange(HIDDEN) + 0.5) / HIDDEN)) ** -2
+    second = _units(_signed(-np.ones((HIDDEN, HIDDEN))), _free(root_knees + sum_when_new, 0.2 + 0.2 * root_knees))
+    lift = AS_NEW - _MIDDLE + _ROOT_SLOPE * root_knees.mean()
 
     knees = np.repeat(np.linspace(-2, 2, HIDDEN // 2), 2)
     side = np.tile([1.0, -1.0], HIDDEN // 2)
+    into_third = np.outer(side, np.full(HIDDEN, -_ROOT_SLOPE / HIDDEN))
+    third = _units(_signed(into_third, spread=0.4), _free(side * (lift - knees), 0.3))
     share = side / (HIDDEN // 2 * (1 + LEAK))
-    second = _units(_signed(np.outer(side, np.ones(HIDDEN))), _free(side * (AS_NEW - _MIDDLE - knees), 0.5))
-    third = _units(_signed(np.outer(side, share)), _free(-side * knees, 0.3))
     if head == "monotone":
         last = _units(_signed(share), _free(_MIDDLE, 0.5))
         return _assemble(head, len(inputs), FUSION_PENALTY, gains, wide, first, second, third, last)
@@ -106,17 +115,24 @@ def informed_prior(inputs: Sequence[ModelInput], head: Head) -> Prior:
     return _assemble(head, len(inputs), FUSION_PENALTY, gains, wide, *map(_unsigned, (first, second, third)), last)
 
 
-def _hinges(slope: Floats, onset: Floats) -> tuple[Floats, Floats]:
-    """Each input has a unit that bends at its onset. Spare units bend further out, and start with little gain."""
-    units, inputs = np.arange(HIDDEN), np.arange(len(slope))
-    lap, home = np.divmod(units, len(slope))
-    at_home = inputs % HIDDEN == home[:, None]
-    relative = slope / slope[home, None]
-    stray = _signed(np.minimum(relative, 1) * 0.02 / len(slope), centre=-2, spread=1.2)
-    weights = np.where(at_home, _signed(relative, spread=np.where(inputs < HIDDEN, 0.2, 0.7)), stray)
-    biases = _free(-onset[home] - 0.35 * lap, 0.2)
-    gains = np.where(lap == 0, _signed(slope[home]), _signed(0.05 * slope[home], centre=-2, spread=1.2))
-    return gains, _units(weights, biases)
+def _squares(weight: Floats, onset: Floats) -> tuple[Floats, Floats, float]:
+    """The gains, the first layer, and the sum of its units for a new transformer.
+
+    The units are dealt out to the inputs. Each input's hinges are the chords of a parabola from its onset to its limit.
+    Inputs past the twentieth share a unit with one of the first.
+    """
+    inputs = np.arange(len(weight))
+    lap, home = np.divmod(np.arange(HIDDEN), len(weight))
+    hinges = np.bincount(home)[home]
+    steepness = weight**2 / (1 - onset)
+    gain = steepness[home] / hinges * np.where(lap, 2, 1)
+    knee = onset[home] + (1 - onset[home]) * lap / hinges
+
+    relative = steepness / steepness[home, None]
+    own = _signed(relative, spread=np.where(inputs < HIDDEN, 0.2, 0.7))
+    stray = _signed(np.minimum(relative, 1) * 0.02 / len(weight), centre=-2, spread=1.2)
+    weights = np.where(inputs % HIDDEN == home[:, None], own, stray)
+    return _signed(gain, centre=0, spread=1), _units(weights, _free(-knee, 0.15)), -LEAK * gain @ knee
 
 
 def _unsigned(block: Floats) -> Floats:
