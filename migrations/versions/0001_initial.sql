@@ -118,6 +118,7 @@ CREATE TABLE thi_data.diagnostics (
 	electrical_sampled_on DATE,
 	inspection_sampled_on DATE,
 	leading_panel TEXT,
+	newest_finding_on DATE,
 	high_risk_findings SMALLINT,
 	summed_excess DOUBLE PRECISION,
 	PRIMARY KEY (unit_key, run_id)
@@ -521,7 +522,7 @@ COMMENT ON COLUMN thi.open_alerts.acknowledged_by IS 'Who acknowledged it';
 
 COMMENT ON COLUMN thi.open_alerts.still_applies IS 'False if it is open only until a measurement confirms an improvement';
 
-COMMENT ON COLUMN thi.open_alerts.awaits IS 'The panel whose next result can resolve it; any, for a result of any kind';
+COMMENT ON COLUMN thi.open_alerts.awaits IS 'The panel, or panels, whose next result can resolve it';
 
 COMMENT ON COLUMN thi.open_alerts.grade IS 'The unit''s grade now';
 

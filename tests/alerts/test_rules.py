@@ -12,11 +12,12 @@ from thi_platform.workflows.alerting import alert_policy
 
 JANUARY, JUNE = pd.Timestamp("2020-01-01"), pd.Timestamp("2020-06-01")
 RESULT = {
-    "unit_key": 1, "cause": "first result", "grade": 2, "previous_grade": np.nan, "computed_grade": 2, "p_high_risk": 0.0,
-    "reason": "A reason.", "action": None, "next_test": None, "in_service": True, "overridden": False,
-    "seen_through": pd.NaT, "gassing": None, "gas_hold": False, "awaits_clean_sample": False, "leading_panel": None,
-    "high_risk_findings": 0, "summed_excess": 0.0, "last_sampled_on": JANUARY, "gas_sampled_on": JANUARY,
-    "oil_sampled_on": JANUARY, "furan_sampled_on": pd.NaT, "electrical_sampled_on": pd.NaT, "inspection_sampled_on": pd.NaT,
+    "unit_key": 1, "cause": "first result", "grade": 2, "previous_grade": np.nan, "computed_grade": 2,
+    "p_high_risk": 0.0, "reason": "A reason.", "action": None, "next_test": None, "in_service": True,
+    "overridden": False, "seen_through": pd.NaT, "gassing": None, "gas_hold": False, "awaits_clean_sample": False,
+    "leading_panel": None, "high_risk_findings": 0, "summed_excess": 0.0, "last_sampled_on": JANUARY,
+    "gas_sampled_on": JANUARY, "oil_sampled_on": JANUARY, "furan_sampled_on": pd.NaT, "electrical_sampled_on": pd.NaT,
+    "inspection_sampled_on": pd.NaT, "newest_finding_on": JANUARY, "limits_grade": 2,
 }  # fmt: skip
 NEW_OIL = {"cause": "new data", "oil_sampled_on": JUNE, "last_sampled_on": JUNE}
 
@@ -37,7 +38,7 @@ def nights(*results):
         changes = reconcile(frame(result), live, policy, date(2020, 6, 2))
         seen.append(dict(zip(changes["kind"], changes["change"], strict=True)))
         if "opened" in seen[-1].values():
-            live = changes.assign(**flags)
+            live = changes.assign(**flags, grade_before=0)
         elif "lapsed" in seen[-1].values():
             live = live.assign(still_applies=False)
     return seen
@@ -45,7 +46,7 @@ def nights(*results):
 
 @pytest.mark.parametrize("cause", ["new model", "new limits", "new settings"])
 def test_a_new_model_alone_resolves_nothing_but_the_next_measurement_does(cause):
-    bad = {"grade": 4, "leading_panel": "oil"}
+    bad = {"grade": 4, "limits_grade": 4, "leading_panel": "oil"}
     seen = nights(bad, {"cause": cause}, {"cause": "decision"}, NEW_OIL | {"previous_grade": 2})
     assert seen == [{"high_risk": "opened"}, {"high_risk": "lapsed"}, {}, {"high_risk": "resolved"}]
 
@@ -54,6 +55,17 @@ def test_a_doubt_is_settled_by_the_test_that_it_named_and_not_by_a_better_imputa
     doubtful = {"p_high_risk": 0.25, "next_test": "furan"}
     seen = nights(doubtful, NEW_OIL | {"previous_grade": 2}, NEW_OIL | {"previous_grade": 2, "furan_sampled_on": JUNE})
     assert [changes["possibly_high_risk"] for changes in seen] == ["opened", "lapsed", "resolved"]
+
+
+def test_a_models_alert_is_not_cleared_by_a_sample_that_leaves_half_of_its_inputs_imputed():
+    better = NEW_OIL | {"previous_grade": 4}
+    seen = nights({"grade": 4, "leading_panel": "oil"}, better, better | {"gas_sampled_on": JUNE})
+    assert [changes["high_risk"] for changes in seen] == ["opened", "lapsed", "resolved"]
+
+
+def test_a_doubt_that_proves_true_gives_way_to_the_high_risk_alert():
+    seen = nights({"p_high_risk": 0.25, "next_test": "furan"}, NEW_OIL | {"previous_grade": 2, "grade": 4})
+    assert seen[1] == {"high_risk": "opened", "grade_worsened": "opened", "possibly_high_risk": "resolved"}
 
 
 def test_doubt_with_nothing_missing_is_no_alert():

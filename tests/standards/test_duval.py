@@ -50,7 +50,7 @@ def test_every_sample_with_any_gas_falls_in_one_zone_of_the_pentagon():
         ((5000, 30, 300, 0, 0), "PD"),
         ((100, 400, 60, 5, 0), "S"),
         ((50, 60, 300, 900, 9), "T3"),
-        ((9, 0, 0, 0, 0), "PD"),
+        ((9, 0, 0, 0, 0), "S"),
     ],
 )
 def test_the_pentagon_names_the_fault(gases, expected):

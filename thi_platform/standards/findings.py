@@ -155,22 +155,19 @@ def _summarise(findings: list[Finding], floor: Grades) -> tuple[Texts, Floats, d
 
     excess = np.zeros(count)
     np.maximum.at(excess, unit, past)
-    # An alert waits for a newer result from the panel of the newest finding that could have raised it.
-    serious = np.flatnonzero(grade >= np.minimum(floor[unit], BAD))
-    serious = serious[np.lexsort((place[serious], -day[serious], unit[serious]))]
-    owners, first = np.unique(unit[serious], return_index=True)
-    leading = np.full(count, -1)
-    leading[owners] = panel[serious[first]]
-    return (
-        reason,
-        excess.round(6),
-        {
-            "findings": or_null(listed),
-            "high_risk_findings": np.bincount(unit[grade >= BAD], minlength=count),
-            "leading_panel": category(TEST_PANELS, leading),
-            "summed_excess": np.bincount(unit, past * (grade >= MODERATE), count).round(6),
-        },
-    )
+    # Of the findings that could raise an alert, the gas leads if it is among them.
+    serious = grade >= np.minimum(floor[unit], BAD)
+    leading, newest = np.full(count, len(TEST_PANELS)), np.full(count, np.nan)
+    np.minimum.at(leading, unit[serious], panel[serious])
+    np.fmax.at(newest, unit[serious], day[serious])
+    summary = {
+        "findings": or_null(listed),
+        "high_risk_findings": np.bincount(unit[grade >= BAD], minlength=count),
+        "leading_panel": category(TEST_PANELS, leading, total > 0),
+        "newest_finding_on": to_dates(newest),
+        "summed_excess": np.bincount(unit, past * (grade >= MODERATE), count).round(6),
+    }
+    return reason, excess.round(6), summary
 
 
 def _actions(subjects: dict[str, Examination], floors: dict[str, Grades]) -> Texts:
@@ -193,7 +190,8 @@ def _caveats(fleet: Fleet, limits: UnitLimits, columns: dict[str, Any]) -> Texts
 def _components(count: int, findings: list[Finding], columns: dict[str, Any]) -> pd.Categorical:
     by_zone = np.array([*(components.BY_FAULT[name] for name in duval.ZONES), 0])
     flags = by_zone[columns["duval_triangle"].codes] | by_zone[columns["duval_pentagon"].codes]
-    typed = flags > 0
+    # Stray gassing alone rules nothing out.
+    typed = (flags > 0) & (flags != components.OIL)
     flags |= (typed & (columns["co2_co_ratio"] < _PAPER_CO2_CO)) * components.INSULATION
     for finding in findings:
         by_type = finding.measurement in (*FAULT_GASES, TDCG)

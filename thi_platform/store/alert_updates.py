@@ -41,11 +41,11 @@ def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str
     """The newest result of each unit. The reader is outside this transaction, and still sees the replaced ones."""
     query = f"""
         SELECT unit_key, CASE run_id WHEN %(run_id)s THEN cause ELSE %(cause)s END AS cause, s.grade, previous_grade,
-            computed_grade, p_high_risk, reason, action, next_test, in_service, last_sampled_on,
+            computed_grade, limits_grade, p_high_risk, reason, action, next_test, in_service, last_sampled_on,
             override_id IS NOT NULL AS overridden,
             (SELECT coalesce(seen_through, effective_on) FROM thi_data.decisions WHERE decision_id = override_id)
                 AS seen_through,
-            gassing, gas_hold, awaits_clean_sample, leading_panel, high_risk_findings, summed_excess,
+            gassing, gas_hold, awaits_clean_sample, leading_panel, newest_finding_on, high_risk_findings, summed_excess,
             {", ".join(f"{panel}_sampled_on" for panel in TEST_PANELS)}, run_id
         FROM (SELECT * FROM thi_data.scores WHERE {AMONG_KEYS} AND run_id <= %(run_id)s) s
         JOIN (SELECT * FROM thi_data.diagnostics WHERE unit_key BETWEEN %(first)s AND %(last)s) d

@@ -4,7 +4,8 @@ from collections import Counter
 from datetime import date
 
 from thi_platform.assessment.alert_kinds import SEVERITIES
-from thi_platform.assessment.alerts import Policy, reconcile
+from thi_platform.assessment.alert_rules import Policy
+from thi_platform.assessment.alerts import reconcile
 from thi_platform.settings import Settings
 from thi_platform.store import alert_updates
 from thi_platform.store.connection import Connection

@@ -29,7 +29,7 @@ open_alerts = View(
         "acknowledged_at": ("a.acknowledged_at", "When a person acknowledged it. Cleared if things worsen"),
         "acknowledged_by": ("a.acknowledged_by", "Who acknowledged it"),
         "still_applies": ("a.still_applies", "False if it is open only until a measurement confirms an improvement"),
-        "awaits": ("a.panel", "The panel whose next result can resolve it; any, for a result of any kind"),
+        "awaits": ("a.panel", "The panel, or panels, whose next result can resolve it"),
         "grade": ("s.grade", "The unit's grade now"),
         "station": ("u.station", "Where the unit stands"),
         "criticality": ("u.criticality", "1 to 5 (most critical)"),
