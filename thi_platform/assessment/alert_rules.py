@@ -48,7 +48,7 @@ class Policy:
 
 def newest_result(units: pd.DataFrame, panel: pd.Series, of_both: np.ufunc = np.fmax) -> pd.Series:
     """The date of each unit's newest result in the panel named for it."""
-    days = {name: units[f"{name}_sampled_on"].to_numpy("M8[s]") for name in TEST_PANELS}
+    days: dict[str, np.ndarray] = {name: units[f"{name}_sampled_on"].to_numpy("M8[s]") for name in TEST_PANELS}
     days |= {ANY_PANEL: units["last_sampled_on"].to_numpy("M8[s]"), GAS_AND_OIL: of_both(days["gas"], days["oil"])}
     chosen = pd.Index(days).get_indexer(panel), units.index.get_indexer(panel.index)
     return pd.Series(np.array(list(days.values()))[chosen], panel.index)

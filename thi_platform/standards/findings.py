@@ -81,7 +81,7 @@ class Findings:
                 if counts_as_poor:
                     poor_oil.setdefault(_OIL_TEST_OF[name], np.zeros(floor.shape, bool))[chosen] |= past
         if poor_oil:
-            tests = np.sum([poor[rows] for poor in self._poor_oil.values()], axis=0, dtype=np.int8)[:, None]
+            tests = np.array([poor[rows, None] for poor in self._poor_oil.values()]).sum(axis=0).astype(np.int8)
             for test, poor in poor_oil.items():
                 tests = tests + (poor & ~self._poor_oil[test][rows, None])
             np.maximum(floor, (tests >= POOR_TESTS_FOR_MODERATE).view(np.int8) * np.int8(MODERATE), out=floor)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from thi_platform.fleet import Bools, Floats, Ints
 from thi_platform.measurements import CATALOGUE
@@ -25,13 +25,13 @@ class UnitLimits:
                 self._profile_of[position] = len(self._profiles)
                 self._profiles.append(limits.profile(FLUIDS[self.fluid[position]], units["unit_id"].iat[position]))
 
-    def get(self, key: str, unit: Ints, column: ArrayLike = 0) -> Floats:
+    def get(self, key: str, unit: Ints, column: Ints | int = 0) -> Floats:
         return np.array([profile.values[key] for profile in self._profiles])[self._profile_of[unit], column]
 
     def is_custom(self, key: str, unit: Ints) -> Bools:
         return np.array([key in profile.custom for profile in self._profiles])[self._profile_of[unit]]
 
-    def by_preservation(self, key: str, unit: Ints, breathing: Bools, column: ArrayLike = 0) -> Floats:
+    def by_preservation(self, key: str, unit: Ints, breathing: Bools, column: Ints | int = 0) -> Floats:
         table = np.array([[p.values[f"{key}.sealed"], p.values[f"{key}.breathing"]] for p in self._profiles])
         return table[self._profile_of[unit], breathing.view(np.int8), column]
 

@@ -120,7 +120,7 @@ def _read(document: dict[str, Any], known: frozenset[str]) -> Overrides:
 
 
 def _layer(table: dict[str, Any], known: frozenset[str], where: str) -> Layer:
-    layer = {}
+    layer: Layer = {}
     for written, value in _leaves(table):
         keys = _keys_under(written, known)
         if not keys:

@@ -115,5 +115,6 @@ def _summary(db: Connection) -> Row | None:
         "units": sum(group["units"] for group in groups),
         "groups": groups,
         "alerts": rows(db, alerts),
+        "issues": db.execute("SELECT count(*) FROM thi.data_issues").fetchall()[0][0],
         "tested": rows(db, f"SELECT {tested} FROM thi_data.diagnostics WHERE run_id <= %(run_id)s", run)[0],
     }
