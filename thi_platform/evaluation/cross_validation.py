@@ -86,6 +86,6 @@ def cross_validate(
 def _predict(name: str, known: Labelled, unseen: Labelled, head: Head, seed: int) -> tuple[Ints, Floats]:
     if name not in OBJECTIVES:
         return classify(name, seed, known.severity.T, known.grade, unseen.severity.T)
-    problem = informed_prior(INPUTS[known.kind], head), known.observations, OBJECTIVES[name]
+    problem = informed_prior(INPUTS[known.kind], head), known.observations(head), OBJECTIVES[name]
     probabilities = unseen.probabilities(posterior_of(sample(*problem, FOLD_EFFORT, seed), *problem))
     return grade_of(probabilities), probabilities

@@ -1,6 +1,6 @@
 """From graded records to a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,9 @@ from thi_platform.grading.probes import probe_severities
 from thi_platform.grading.sampling import Chains, Effort, convergence_objections, diagnose, posterior_of, sample
 from thi_platform.grading.thinning import thinned
 
-EFFORTS = (
-    Effort(),
-    Effort(tune=400, draws=1500, target_accept=0.9),
-    Effort(tune=600, draws=4000, target_accept=0.95),
-)
-"""Tried in turn until the chains converge."""
+EFFORTS = (Effort(), Effort(), *[Effort(draws=1000)] * 3)
+"""Each is added to the chains in turn, until they converge."""
+CAREFUL_ACCEPTANCE = 0.95
 PSEUDO_RECORDS = 128
 _PROBES = 256
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -44,17 +41,21 @@ def fit(
 ) -> Fit:
     """The joint model. With a `reference`, it keeps what that model knows, at the weight of that model's records."""
     inputs, objective = INPUTS[labelled.kind], OBJECTIVES["joint"]
-    prior, observations = informed_prior(inputs, head), labelled.observations
+    prior, observations = informed_prior(inputs, head), labelled.observations(head)
     known = observations.severity
     if reference:
         known = np.hstack([known, reference.seen.T])
         observations = observations.joined(pseudo_records(reference))
+    kept: Chains | None = None
+    changes: dict[str, Any] = {}
     for effort in efforts:
-        chains = sample(prior, observations, objective, effort, seed)
+        chains = sample(prior, observations, objective, replace(effort, **changes), seed, kept)
         posterior = posterior_of(chains, prior, observations, objective)
         diagnostics = diagnose(chains, posterior, observations)
-        if not convergence_objections(diagnostics):
+        if not convergence_objections(diagnostics) or (chains.divergences and changes):
             break
+        # More draws cannot undo a divergence. Start again with smaller steps, once.
+        kept, changes = (None, {"target_accept": CAREFUL_ACCEPTANCE}) if chains.divergences else (chains, changes)
     typical = labelled.severity[:, :: -(-len(labelled) // _PROBES)]
     stored = thinned(posterior, np.hstack([typical, probe_severities(inputs, _PROBES)]))
     seen = np.array([known.min(axis=1), known.max(axis=1)], np.float32)

@@ -111,16 +111,12 @@ _AGEING = (
 # Ageing starts on the first day, so no severity is too small to count.
 AGEING = tuple(replace(entry, onset=0) for entry in _AGEING)
 
+# The network has twenty first-layer units, so the first two inputs share theirs with their kin, the last two.
 CONDITION = (
+    _WATER,
+    ModelInput("bushing_ct", "bushing CT insulation resistance", {"bushing_ct_resistance_mohm": Reciprocal(2)}, 1.0),
     _verdict("coil_displacement", "coil displacement", 3.0),
     _verdict("winding_insulation", "winding insulation", 3.0),
-    ModelInput(
-        "insulation_resistance",
-        "insulation resistance",
-        {"insulation_resistance_mohm": Reciprocal(100), "polarisation_index": Linear(2, 1)},
-        1.0,
-    ),
-    _BREAKDOWN,
     _verdict("sfra", "SFRA", 3.0, sfra_r_low=Linear(2, 1), sfra_r_mid=Linear(1, 0.6), sfra_r_high=Linear(1, 0.2)),
     ModelInput("winding_power_factor", "winding power factor", {"winding_pf_pct": Logarithmic(1)}, 2.0),
     ModelInput(
@@ -142,8 +138,13 @@ CONDITION = (
     _verdict("insulator_damage", "insulator damage", 2.0),
     _verdict("degradation", "degradation", 2.0),
     ModelInput("age", "age", {"age_years": Linear(0, 40)}, 0.5),
-    _WATER,
-    ModelInput("bushing_ct", "bushing CT insulation resistance", {"bushing_ct_resistance_mohm": Reciprocal(2)}, 1.0),
+    _BREAKDOWN,
+    ModelInput(
+        "insulation_resistance",
+        "insulation resistance",
+        {"insulation_resistance_mohm": Reciprocal(100), "polarisation_index": Linear(2, 1)},
+        1.0,
+    ),
 )
 
 INPUTS: dict[str, tuple[ModelInput, ...]] = {"ageing": AGEING, "condition": CONDITION}

@@ -12,6 +12,7 @@ from thi_platform.fleet import Bools, Fleet, Floats, Ints
 from thi_platform.grades import GRADES
 from thi_platform.grading.inputs import INPUTS, Singles, columns, severities, typical_slopes
 from thi_platform.grading.kernel import Posterior
+from thi_platform.grading.layout import Head
 from thi_platform.grading.observations import Observations
 from thi_platform.grading.thinning import STORED_DRAWS
 from thi_platform.imputation.imputer import Imputer
@@ -68,10 +69,10 @@ class Labelled:
         repeats = -(-STORED_DRAWS // INPUT_DRAWS)
         return posterior.probabilities(np.tile(self.draws, repeats), repeats * INPUT_DRAWS)
 
-    @property
-    def observations(self) -> Observations:
+    def observations(self, head: Head) -> Observations:
+        """A softmax has no place for an index, and would lose its share to the wide part for want of one."""
         doubt = np.tensordot(typical_slopes(INPUTS[self.kind]), self.draws, axes=1).var(axis=1)
-        return Observations.of(self.severity, self.grade, self.index, doubt=doubt)
+        return Observations.of(self.severity, self.grade, self.index if head == "monotone" else np.nan, doubt=doubt)
 
 
 def given_grades(fleet: Fleet, kind: str) -> Floats:

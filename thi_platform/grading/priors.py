@@ -32,6 +32,8 @@ FUSION_PENALTY = 1.0
 AS_NEW = 0.5
 """Where a new unit is expected on the grade scale."""
 _MIDDLE = CLASSES / 2
+_CHORD_GROWTH = 1.75
+_KNEE_SPREAD = 0.03
 _ROOT_SLOPE = 1.1
 """At zero. A leaky ReLU can fall to a tenth of it, which is the root's slope at the end of the scale."""
 
@@ -118,21 +120,28 @@ def informed_prior(inputs: Sequence[ModelInput], head: Head) -> Prior:
 def _squares(weight: Floats, onset: Floats) -> tuple[Floats, Floats, float]:
     """The gains, the first layer, and the sum of its units for a new transformer.
 
-    The units are dealt out to the inputs. Each input's hinges are the chords of a parabola from its onset to its limit.
-    Inputs past the twentieth share a unit with one of the first.
+    The units are dealt out to the inputs, last first, and inputs left over share a unit. An input's hinges are chords
+    of a parabola, short at first because most of a fleet is healthy. The labels choose each hinge's gain and can hardly
+    move its knee: a knee that wanders through thousands of records leaves the chains in different modes.
     """
-    inputs = np.arange(len(weight))
+    inputs = np.arange(len(weight))[::-1]
     lap, home = np.divmod(np.arange(HIDDEN), len(weight))
+    home = inputs[home]
     hinges = np.bincount(home)[home]
-    steepness = weight**2 / (1 - onset)
-    gain = steepness[home] / hinges * np.where(lap, 2, 1)
-    knee = onset[home] + (1 - onset[home]) * lap / hinges
+    reach = np.where(hinges > 1, weight.max(), weight[home])
+    before, start, end = (reach * (np.maximum(lap + step, 0) / hinges) ** _CHORD_GROWTH for step in (-1, 0, 1))
+    rate = weight / (1 - onset)
+    gain = rate[home] * (end - before)
+    # Many records are at severity 0 exactly, and a knee among them would jolt the gradient.
+    knee = onset[home] + start / rate[home]
+    knee[knee == 0] = -3 * _KNEE_SPREAD
 
-    relative = steepness / steepness[home, None]
-    own = _signed(relative, spread=np.where(inputs < HIDDEN, 0.2, 0.7))
+    relative = weight * rate / (weight * rate)[home, None]
+    own = _signed(relative, spread=np.where(inputs < HIDDEN, 0.05, 0.7))
     stray = _signed(np.minimum(relative, 1) * 0.02 / len(weight), centre=-2, spread=1.2)
-    weights = np.where(inputs % HIDDEN == home[:, None], own, stray)
-    return _signed(gain, centre=0, spread=1), _units(weights, _free(-knee, 0.15)), -LEAK * gain @ knee
+    weights = np.where(inputs % HIDDEN == inputs[home, None], own, stray)
+    first = _units(weights, _free(-knee, _KNEE_SPREAD))
+    return _signed(gain, centre=0, spread=1), first, gain @ np.maximum(-knee, -LEAK * knee)
 
 
 def _unsigned(block: Floats) -> Floats:

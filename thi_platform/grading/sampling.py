@@ -1,8 +1,8 @@
 """Sampling the posterior with nutpie's NUTS, and judging its convergence."""
 
+import os
 import time
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,7 @@ LARGEST_R_HAT = 1.02
 LEAST_EFFECTIVE_DRAWS = 400
 _WATCHED_RECORDS = 48
 _STARTING_SPREAD = 0.3
+_DEEPEST_TREE = 8
 
 
 @dataclass(frozen=True)
@@ -44,28 +45,43 @@ class Chains:
     seconds: float
 
 
-def sample(prior: Prior, observations: Observations, objective: Objective, effort: Effort, seed: int) -> Chains:
+def sample(
+    prior: Prior,
+    observations: Observations,
+    objective: Objective,
+    effort: Effort,
+    seed: int,
+    after: Chains | None = None,
+) -> Chains:
+    """With `after`, each of those chains is tuned again from where it stopped, and goes on."""
     size = len(prior.centre)
+    random = np.random.default_rng([seed, after.normals.shape[1] if after else 0])
+    starts = after.normals[:, -1] if after else random.normal(0, _STARTING_SPREAD, (effort.chains, size))
 
-    def starting_point(chain_seed: int) -> Floats:
-        return np.random.default_rng(chain_seed).normal(0, _STARTING_SPREAD, size)
+    def launch(start: Floats) -> Any:
+        model = from_pyfunc(
+            size,
+            lambda: Density(prior, observations, objective),
+            lambda *_: lambda normals: {"normals": normals.astype(np.float32)},
+            [np.dtype(np.float32)],
+            [(size,)],
+            ["normals"],
+            make_initial_point_fn=lambda _: start.astype(float),
+        )
+        # One run for each chain, because nutpie cannot be told which chain starts where.
+        settings = vars(effort) | {"chains": 1, "seed": int(random.integers(2**63)), "maxdepth": _DEEPEST_TREE}
+        return nutpie.sample(model, **settings, save_warmup=False, progress_bar=False, blocking=False)
 
-    def recorder(*_: int) -> Callable[[Floats], dict[str, Floats]]:
-        return lambda normals: {"normals": normals.astype(np.float32)}
-
-    model = from_pyfunc(
-        size,
-        lambda: Density(prior, observations, objective),
-        recorder,
-        [np.dtype(np.float32)],
-        [(size,)],
-        ["normals"],
-        make_initial_point_fn=starting_point,
-    )
-    started = time.perf_counter()
-    trace = nutpie.sample(model, **vars(effort), maxdepth=8, seed=seed, save_warmup=False, progress_bar=False)
-    divergences = int(trace["sample_stats"]["diverging"].sum())
-    return Chains(trace["posterior"]["normals"].to_numpy(), divergences, time.perf_counter() - started)
+    started, at_once, traces = time.perf_counter(), os.cpu_count() or 1, []
+    for first in range(0, len(starts), at_once):
+        running = [launch(start) for start in starts[first : first + at_once]]
+        traces += [chain.wait() for chain in running]
+    normals = np.concatenate([trace["posterior"]["normals"] for trace in traces])
+    divergences = sum(int(trace["sample_stats"]["diverging"].sum()) for trace in traces)
+    seconds = time.perf_counter() - started
+    if after is None:
+        return Chains(normals, divergences, seconds)
+    return Chains(np.hstack([after.normals, normals]), after.divergences + divergences, after.seconds + seconds)
 
 
 def posterior_of(chains: Chains, prior: Prior, observations: Observations, objective: Objective) -> Posterior:

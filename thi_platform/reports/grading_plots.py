@@ -1,6 +1,5 @@
 """Plots of the grading models, each as a PNG image."""
 
-import io
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from thi_platform.evaluation import metrics
 from thi_platform.fleet import Floats, Ints
 from thi_platform.grades import GRADES, LABELS
+from thi_platform.reports.png import png
 
 _NAMES = [label.replace("_", " ") for label in LABELS]
 _TICKS = [f"{grade}\n{name}" for grade, name in zip(GRADES, _NAMES, strict=True)]
@@ -21,12 +21,6 @@ def _panels(count: int, width: float = 4.6, height: float = 3.8) -> tuple[Figure
     down = -(-count // across)
     figure = Figure(figsize=(width * across, height * down), layout="constrained")
     return figure, [figure.add_subplot(down, across, place + 1) for place in range(count)]
-
-
-def _png(figure: Figure) -> bytes:
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=110)
-    return image.getvalue()
 
 
 def confusions(matrices: Mapping[str, Sequence[Sequence[int]]]) -> bytes:
@@ -40,7 +34,7 @@ def confusions(matrices: Mapping[str, Sequence[Sequence[int]]]) -> bytes:
             panel.text(column + 1, row + 1, count, ha="center", va="center", color=colour)
         title = f"{name}: {counts.trace()} of {counts.sum()} right"
         panel.set(title=title, xlabel="Grade given", ylabel="True grade", xticks=GRADES, yticks=GRADES)
-    return _png(figure)
+    return png(figure)
 
 
 def reliability(probabilities: Mapping[str, Floats], truth: Ints) -> bytes:
@@ -52,7 +46,7 @@ def reliability(probabilities: Mapping[str, Floats], truth: Ints) -> bytes:
         panel.set(title=name, xlabel="Stated probability of a grade", ylabel="Share that came true")
         panel.set(xlim=(0, 1), ylim=(-0.03, 1.03))
     panels[0].legend(loc="upper left", fontsize="small")
-    return _png(figure)
+    return png(figure)
 
 
 def fusion_weight(draws: Floats) -> bytes:
@@ -60,7 +54,7 @@ def fusion_weight(draws: Floats) -> bytes:
     panel.hist(draws.astype(float), bins=40, range=(0, 1), density=True)
     title = f"Posterior of the fusion weight, mean {draws.mean(dtype=float):.2f}"
     panel.set(title=title, xlabel="α (0 is all deep, 1 is all wide)", ylabel="Density", xlim=(0, 1))
-    return _png(figure)
+    return png(figure)
 
 
 def predictive_check(replicated: Ints, truth: Ints) -> bytes:
@@ -72,7 +66,7 @@ def predictive_check(replicated: Ints, truth: Ints) -> bytes:
     panel.set(title="Posterior predictive check", ylabel="Records")
     panel.yaxis.set_major_locator(MaxNLocator(integer=True))
     panel.legend(fontsize="small")
-    return _png(figure)
+    return png(figure)
 
 
 def scores_by_grade(figures: Mapping[str, Mapping[str, Mapping[str, float | None]]]) -> bytes:
@@ -85,7 +79,7 @@ def scores_by_grade(figures: Mapping[str, Mapping[str, Mapping[str, float | None
             panel.bar(np.array(GRADES) - 0.4 + (place + 0.5) * width, heights, width, label=name)
         panel.set(title=title, ylim=(0, 1.02), xticks=GRADES, xticklabels=_TICKS)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper")
-    return _png(figure)
+    return png(figure)
 
 
 def roc_curves(probabilities: Mapping[str, Floats], truth: Ints) -> bytes:
@@ -100,7 +94,7 @@ def roc_curves(probabilities: Mapping[str, Floats], truth: Ints) -> bytes:
         panel.plot([0, 1], [0, 1], color="0.8", linestyle=":", label="chance")
         panel.set(title=name, xlabel="False positive rate", ylabel="True positive rate")
         panel.legend(loc="lower right", fontsize="small")
-    return _png(figure)
+    return png(figure)
 
 
 def unit_probabilities(draws: Floats, title: str) -> bytes:
@@ -111,4 +105,4 @@ def unit_probabilities(draws: Floats, title: str) -> bytes:
     panel.boxplot(draws, tick_labels=_TICKS, showfliers=False)
     panel.set(ylabel="Probability", ylim=(-0.02, 1.02))
     panel.set_title(title, parse_math=False)
-    return _png(figure)
+    return png(figure)
