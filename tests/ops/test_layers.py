@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import thi_platform
+from thi_platform.settings import Settings
 
 PACKAGE = Path(thi_platform.__file__).parent
 NUMERICAL = {"intake", "imputation", "grading", "standards", "assessment", "evaluation", "reports", "simulation"}
@@ -64,3 +66,8 @@ def test_light_commands_load_no_heavy_library(settings, command):
     assert "click" in loaded
     assert "Traceback" not in result.stderr
     assert not loaded & {"numpy", "pandas", "pyarrow", "sqlalchemy", "alembic", "dagster", "torch", "pymc"}
+
+
+def test_every_setting_is_documented():
+    page = (PACKAGE.parent / "docs" / "settings.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"^\| `THI_(\w+)`", page, re.MULTILINE)) == set(map(str.upper, Settings.__struct_fields__))

@@ -8,7 +8,8 @@ from thi_platform.store.connection import exclusive
 @pytest.fixture
 def published(db):
     db.execute("""
-        INSERT INTO thi_data.runs (job, as_of, status, finished_at) VALUES ('nightly', current_date, 'published', now());
+        INSERT INTO thi_data.runs (job, as_of, status, finished_at)
+        VALUES ('nightly', current_date, 'published', now());
         INSERT INTO thi_data.published (run_id, as_of, stale_after_days, basis) VALUES (1, current_date, 730, '')""")
 
 

@@ -8,6 +8,7 @@ import click
 import psycopg
 
 from thi_platform.cli.demo_home import demo_option
+from thi_platform.cli.terminal import printable
 from thi_platform.errors import ThiError
 from thi_platform.service.health import Level, Problem, examine
 from thi_platform.settings import load_settings
@@ -47,7 +48,7 @@ def status(as_json: bool) -> None:
         click.echo(json.dumps({"status": level.name.lower(), "problems": listed, **facts}, default=str))
     else:
         for line in [f"{problem.level.name}: {problem.text}" for problem in problems] or ["OK"]:
-            click.echo("".join(character if character.isprintable() else " " for character in line))
+            click.echo(printable(" ".join(line.split())))
         for name, text in _lines(facts) if facts else ():
             click.echo(f"{name:<15}{text}")
     raise SystemExit(level)

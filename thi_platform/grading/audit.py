@@ -11,7 +11,7 @@ from thi_platform.grading.observations import Objective, Observations
 from thi_platform.grading.priors import Prior
 from thi_platform.grading.sampling import Chains, posterior_of
 
-INTERPRETED = Mode(linker="py", optimizer=None)
+INTERPRETED = Mode(linker="py", optimizer="None")
 """Slow to run and quick to start, and it needs no C compiler."""
 _RECORDS = 100
 

@@ -57,7 +57,7 @@ class Posterior:
         elif padded > count:
             severities = np.pad(severities, ((0, 0), (0, 0), (0, padded - count)))
         result = np.empty((CUTS, rows, padded), np.float32)
-        severities = np.require(severities, np.float32, "CW")
+        severities = np.require(severities, np.float32, ["C", "W"])
         ceiling = np.array(self.ceiling, np.float32)
         _score(weights, layout(inputs, self.head), ceiling, severities, buffer(INPUT + inputs, LANES), result)
         return result[:, :, :count]

@@ -6,7 +6,10 @@ its neighbours. Loads and stores check no bounds: callers size their buffers wit
 """
 
 import operator
+import zlib
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -21,7 +24,8 @@ Lanes = Any
 """Exists only inside compiled functions."""
 
 # Five sums of LANES values must fit in the registers: AVX-512 has 32 of 16 floats, AVX2 has 16 of 8.
-_FEATURES = codegen.get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
+_TARGET: str | None = vars(numba.config)["CPU_FEATURES"]
+_FEATURES = codegen.get_host_cpu_features() if _TARGET is None else _TARGET
 WIDTH, REGISTERS = (16, 4) if "+avx512f" in _FEATURES else (8, 2)
 LANES = WIDTH * REGISTERS
 
@@ -32,18 +36,22 @@ _BITS = ir.VectorType(_INT, LANES)
 _MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
 _CACHE_LINE = 64
 
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-inner: Any = numba.njit(no_cpython_wrapper=True, **_OPTIONS)
-inlined: Any = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+_jit: Any = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+_intrinsic: Any = intrinsic
+inner = _jit(no_cpython_wrapper=True)
+inlined = _jit(no_cpython_wrapper=True, forceinline=True)
 
 
 def compiled(function: Callable[..., Any]) -> Any:
     """For functions that Python calls. numba caches them beside the source, else in the user's cache folder."""
+    # numba notices a change only in the function's own file, and would run stale code after a change to what it calls.
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    function.__qualname__ += f"_{zlib.crc32(b''.join(map(Path.read_bytes, sources))):x}"
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        return _jit(cache=True)(function)
     except RuntimeError:
         # Neither folder is writable. Compiling in every process is slow, but better than no grades.
-        return numba.njit(**_OPTIONS)(function)
+        return _jit(function)
 
 
 def buffer(*shape: int) -> Singles:
@@ -147,7 +155,7 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, item
     return builder.gep(builder.bitcast(data, item.as_pointer()), [index], source_etype=item)
 
 
-@intrinsic
+@_intrinsic
 def load(typing: Any, array: Any, row: Any) -> Any:
     """A row of an array of shape (rows, LANES)."""
 
@@ -157,7 +165,7 @@ def load(typing: Any, array: Any, row: Any) -> Any:
     return _lanes(array, types.intp), lower
 
 
-@intrinsic
+@_intrinsic
 def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, array, arguments[0], arguments[1], _VECTOR), align=4)
@@ -165,7 +173,7 @@ def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
     return types.void(array, types.intp, _lanes), lower
 
 
-@intrinsic
+@_intrinsic
 def parameter(typing: Any, array: Any, index: Any) -> Any:
     """From shape (parameters,), one value in every lane. From (parameters, WIDTH), WIDTH draws in each register."""
 
@@ -177,7 +185,7 @@ def parameter(typing: Any, array: Any, index: Any) -> Any:
     return _lanes(array, types.intp), lower
 
 
-@intrinsic
+@_intrinsic
 def copy_register(typing: Any, target: Any, to: Any, source: Any, start: Any) -> Any:
     """WIDTH values from one array to another. Positions count in registers."""
 
@@ -188,7 +196,7 @@ def copy_register(typing: Any, target: Any, to: Any, source: Any, start: Any) ->
     return types.void(target, types.intp, source, types.intp), lower
 
 
-@intrinsic
+@_intrinsic
 def add_products(typing: Any, sums: Any, row: Any, a: Any, b: Any) -> Any:
     """Add a * b to a row of an array of shape (rows, WIDTH). Only the total of that row has a meaning."""
 
@@ -203,7 +211,7 @@ def add_products(typing: Any, sums: Any, row: Any, a: Any, b: Any) -> Any:
     return types.void(sums, types.intp, _lanes, _lanes), lower
 
 
-@intrinsic
+@_intrinsic
 def take_total(typing: Any, sums: Any, row: Any) -> Any:
     """The total of a row that `add_products` filled. The row is left at zero."""
 

@@ -52,4 +52,4 @@ class Observations(NamedTuple):
         return cls(severity, *np.broadcast_arrays(low, high, weight, doubt))
 
     def joined(self, other: Self) -> Self:
-        return self._make(np.concatenate(pair, axis=-1) for pair in zip(self, other, strict=True))
+        return type(self)(*(np.concatenate(pair, axis=-1) for pair in zip(self, other, strict=True)))

@@ -11,7 +11,7 @@ import numpy as np
 from thi_platform.fleet import Floats
 from thi_platform.grading.density import Density
 from thi_platform.grading.kernel import Posterior
-from thi_platform.grading.layout import FUSION
+from thi_platform.grading.layout import CLASSES, FUSION
 from thi_platform.grading.observations import Objective, Observations
 from thi_platform.grading.priors import Prior
 
@@ -95,12 +95,17 @@ def posterior_of(chains: Chains, prior: Prior, observations: Observations, objec
     return Posterior(prior.head, draws, ceiling.astype(np.float32))
 
 
-def diagnose(chains: Chains, posterior: Posterior, observations: Observations) -> dict[str, Any]:
-    """ArviZ's figures for the expected grade of records from best to worst. A network's weights are not identified."""
+def watched_predictions(posterior: Posterior, observations: Observations) -> Floats:
+    """(records, draws) the expected grade of a spread of records, from the best graded to the worst."""
     ranked = np.argsort(observations.low, kind="stable")
     watched = ranked[np.unique(np.linspace(0, len(ranked) - 1, _WATCHED_RECORDS).astype(int))]
-    predictions = posterior.cumulative(observations.severity[:, watched, None], len(posterior.draws)).sum(axis=0)
-    by_chain = predictions.astype(float).reshape(len(watched), *chains.normals.shape[:2])
+    cumulative = posterior.cumulative(observations.severity[:, watched, None], len(posterior.draws))
+    return CLASSES - cumulative.sum(axis=0, dtype=float)
+
+
+def diagnose(chains: Chains, posterior: Posterior, observations: Observations) -> dict[str, Any]:
+    """ArviZ's figures for the worst-mixing prediction. A network's weights are not identified, so theirs say little."""
+    by_chain = watched_predictions(posterior, observations).reshape(-1, *chains.normals.shape[:2])
     effective = [float(az.ess(series)) for series in by_chain]
     return {
         "chains": by_chain.shape[1],

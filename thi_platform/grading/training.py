@@ -44,7 +44,7 @@ def train_reference(labelled: Labelled) -> GradingModel:
     model = GradingModel.from_artefact(candidate.artefact)
     # Rounded outward, so that no value of the table is shipped.
     lowest, highest = model.seen * 10
-    return replace(model, seen=np.array([np.floor(lowest), np.ceil(highest)], np.float32) / 10)
+    return replace(model, seen=np.array([np.floor(lowest) / 10, np.ceil(highest) / 10], np.float32))
 
 
 def _train(

@@ -14,14 +14,14 @@ UPDATES = 600
 LEARNING_RATE = 0.03
 FEWEST_COMPLETE_ROWS = 20
 # The gaps start at the mean, and each pass feeds the last one's answers back in.
-PASSES = 5
+PASSES = 2
 
 
 class PlainAutoencoder:
     """`fit` and `transform` take (rows, columns) with NaN for the gaps."""
 
     def __init__(
-        self, seed: int, loss: Literal["cross_entropy", "squared"] = "cross_entropy", weight_decay: float = 1e-4
+        self, seed: int, loss: Literal["cross_entropy", "squared"] = "cross_entropy", weight_decay: float = 1e-3
     ) -> None:
         self.seed, self.loss, self.weight_decay = seed, loss, weight_decay
 

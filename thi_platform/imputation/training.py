@@ -31,7 +31,7 @@ def train_imputer(fleet: Fleet, seed: int, window_days: int, active: Imputer | N
     rng = np.random.default_rng(seed)
     imputer, held_out, diagnostics = fit_imputer(fleet, seed, window_days)
     validation: dict[str, Any] = {}
-    objections = []
+    objections: list[str] = []
     if imputer.widths:
         cases = as_cases(fleet, rng.choice(held_out, VALIDATION_CASES))
         validation, objections = judge(imputer, active, cases, window_days, rng)

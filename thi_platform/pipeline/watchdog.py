@@ -7,7 +7,8 @@ import dagster as dg
 from thi_platform.pipeline.instance import run_lock
 from thi_platform.settings import Settings
 from thi_platform.store.connection import connect, exclusive, is_held
-from thi_platform.store.watch import STOPPED, record_failure
+from thi_platform.store.runs import STOPPED
+from thi_platform.store.watch import record_failure
 from thi_platform.workflows.digest import queue_failure, send_digests
 
 _RECORDED_TAG = "thi/failure_recorded"

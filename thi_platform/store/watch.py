@@ -5,25 +5,17 @@ from typing import Any
 
 from psycopg.rows import dict_row
 
-from thi_platform.store.connection import Connection, held_sql
-
-STOPPED = "The run was stopped before it finished."
+from thi_platform.store.connection import Connection
 
 
 def vital_signs(db: Connection) -> dict[str, Any]:
-    query = f"""
-        WITH seen AS (
-            SELECT run_id, job, as_of, started_at, finished_at, units_scored,
-                CASE WHEN status = 'running' AND NOT {held_sql("run")} THEN 'failed' ELSE status END AS status,
-                error
-            FROM thi_data.runs
-        ), latest AS (
-            SELECT DISTINCT ON (job) * FROM seen WHERE status <> 'running' ORDER BY job, started_at DESC
+    query = """
+        WITH latest AS (
+            SELECT DISTINCT ON (job) * FROM thi.runs WHERE status <> 'running' ORDER BY job, started_at DESC
         )
         SELECT now(), good.run_id, good.finished_at, good.as_of, good.units_scored, good.error,
-            (SELECT min(started_at) FROM seen WHERE status = 'running') AS running_since,
-            (SELECT coalesce(json_agg(
-                json_build_object('job', job, 'run_id', run_id, 'error', coalesce(error, %(stopped)s))), '[]')
+            (SELECT min(started_at) FROM thi.runs WHERE status = 'running') AS running_since,
+            (SELECT coalesce(json_agg(json_build_object('job', job, 'run_id', run_id, 'error', error)), '[]')
              FROM latest WHERE status = 'failed' AND (job = 'retraining' OR started_at >= good.started_at IS NOT FALSE)
             ) AS failures,
             (SELECT max(last_sampled_on) FROM thi_data.scores WHERE run_id <= good.run_id) AS newest_sample_on,
@@ -39,9 +31,9 @@ def vital_signs(db: Connection) -> dict[str, Any]:
              ) AS active) AS models,
             (SELECT count(*) FROM thi_data.outbox
              WHERE sent_at IS NULL AND queued_at < now() - interval '5 minutes') AS unsent_messages
-        FROM (SELECT) AS always LEFT JOIN (thi_data.published JOIN seen USING (run_id, as_of)) AS good ON true"""
+        FROM (SELECT) AS always LEFT JOIN (thi_data.published JOIN thi.runs USING (run_id, as_of)) AS good ON true"""
     with db.cursor(row_factory=dict_row) as cursor:
-        return cursor.execute(query, {"stopped": STOPPED}).fetchall()[0]
+        return cursor.execute(query).fetchall()[0]
 
 
 def staged_rows(db: Connection) -> tuple[int | None, int | None]:

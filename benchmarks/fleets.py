@@ -1,0 +1,106 @@
+"""Homes that hold a simulated fleet, and timed commands in them."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from thi_platform.settings import Settings
+from thi_platform.simulation.fleet import simulate
+from thi_platform.store.cluster import Cluster
+from thi_platform.store.connection import connect
+from thi_platform.workflows.loading import load_frame
+
+SAMPLES = 10
+LAST_SAMPLE, NEWS, AS_OF = date(2025, 11, 30), date(2025, 12, 15), date(2025, 12, 31)
+THI = str(Path(sys.executable).with_name("thi"))
+_UNITS_PER_FILE = 50_000
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    peak_mb: float
+    output: str
+
+
+@dataclass(frozen=True)
+class Home:
+    settings: Settings
+    units: int
+
+    def timed(self, *command: str | Path) -> Timing:
+        """A whole process, imports and all."""
+        variables = {name: value for name, value in os.environ.items() if not name.startswith("THI_")}
+        started = time.perf_counter()
+        child = subprocess.Popen(
+            command, env=variables | {"THI_HOME": str(self.settings.home)}, stdout=subprocess.PIPE, text=True
+        )
+        output = child.stdout.read() if child.stdout else ""
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        # `thi status` reports through its exit code.
+        if child.returncode and "status" not in command:
+            raise RuntimeError(f"{command} failed:\n{output}")
+        return Timing(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
+
+    def night(self) -> Timing:
+        return self.timed(THI, "run", "--as-of", str(AS_OF))
+
+    def full_night(self) -> Timing:
+        """Every unit is scored again and its rows replaced, as after a new model."""
+        self.query("UPDATE thi_data.published SET basis = '' RETURNING basis")
+        self.settle()
+        return self.night()
+
+    def settle(self) -> None:
+        """Does the day's vacuuming now, so that it does not compete with what is timed."""
+        with connect(self.settings) as db:
+            db.add_notice_handler(lambda notice: None)
+            db.execute("VACUUM (ANALYZE)")
+
+    def query(self, text: str) -> list[Any]:
+        with connect(self.settings) as db:
+            return db.execute(text).fetchall()
+
+    def add_news(self, share: float, seed: int) -> int:
+        """One new sample for that share of the units."""
+        count = int(self.units * share)
+        numbers = np.sort(np.random.default_rng(seed).choice(self.units, count, replace=False)) + 1
+        samples = simulate(count, seed, samples=1).samples
+        ids = [f"SIM-{number:04}" for number in numbers]
+        _load(self.settings, samples.assign(unit_id=ids, sampled_on=np.datetime64(NEWS, "s")), "news")
+        return count
+
+
+def _load(settings: Settings, frame: Any, name: str) -> None:
+    report = load_frame(settings, frame, name)
+    if report.error or report.refused:
+        raise RuntimeError(report)
+
+
+@contextmanager
+def simulated_home(units: int, seed: int) -> Iterator[Home]:
+    """Loaded and not yet graded, with a private cluster of its own."""
+    with tempfile.TemporaryDirectory(prefix="thi-bench-") as folder:
+        settings = Settings(home=Path(folder))
+        try:
+            for first in range(0, units, _UNITS_PER_FILE):
+                count = min(_UNITS_PER_FILE, units - first)
+                simulated = simulate(count, seed + first, samples=SAMPLES, end=LAST_SAMPLE, first=first + 1)
+                _load(settings, simulated.units, f"equipment-{first}")
+                _load(settings, simulated.samples, f"samples-{first}")
+            home = Home(settings, units)
+            home.settle()
+            yield home
+        finally:
+            Cluster(settings).stop()

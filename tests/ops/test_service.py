@@ -1,0 +1,119 @@
+"""The real daemon, web server and browser. Most of the time is spent waiting for the next whole minute."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from thi_platform.pipeline.instance import open_instance
+from thi_platform.service.control import Service
+from thi_platform.settings import Settings
+from thi_platform.store.cluster import Cluster
+from thi_platform.store.connection import connect
+
+
+def eventually(look, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (found := look()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.5)
+    return found
+
+
+def thi(home, *arguments):
+    environment = os.environ | {"THI_HOME": str(home), "THI_DATABASE_URL": ""}
+    command = [sys.executable, "-m", "thi_platform", *arguments]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=400)
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    settings = Settings(home=tmp_path_factory.mktemp("service") / "poste électrique")
+    settings.inbox.mkdir(parents=True)
+    (settings.home / "thi.toml").write_text('nightly_at = "* * * * *"\ninbox_check_seconds = 1')
+    (settings.inbox / "lab.csv").write_text(f"unit_id,sampled_on,c2h2_ppm\nT1,{time.strftime('%F')},500\n")
+    try:
+        started = thi(settings.home, "up")
+        assert started.returncode == 0, started.stderr
+        assert Service(settings).url() in started.stdout
+        yield Service(settings)
+    finally:
+        thi(settings.home, "down")
+
+
+@pytest.fixture(scope="module")
+def runs(service):
+    """The ids of a successful run that the sensor started, and of one that the schedule started."""
+    with open_instance(service.settings) as instance:
+
+        def succeeded(tag):
+            every = instance.get_runs()
+            assert not [run for run in every if run.is_failure], (service.logs / "code.log").read_text()
+            return next((run.run_id for run in every if tag in run.tags and run.is_success), None)
+
+        by_schedule = eventually(lambda: succeeded("dagster/schedule_name"))
+        # A scheduled run may have taken the first file before the sensor saw it.
+        for state in instance.all_instigator_state():
+            if state.instigator_name == "nightly_schedule":
+                instance.stop_schedule(state.instigator_origin_id, state.selector_id, None)
+        if not succeeded("dagster/sensor_name"):
+            (service.settings.inbox / "more.csv").write_text("unit_id,sampled_on,h2_ppm\nT1,2020-01-01,5\n")
+        return eventually(lambda: succeeded("dagster/sensor_name")), by_schedule
+
+
+def test_the_daemon_fires_the_sensor_and_the_schedule(service, runs):
+    with connect(service.settings) as db:
+        published = {row[0] for row in db.execute("SELECT dagster_run_id FROM thi.runs WHERE status = 'published'")}
+        assert db.execute("SELECT unit_id, grade FROM thi.fleet_health").fetchall() == [("T1", 5)]
+    assert published >= set(runs)
+    assert thi(service.settings.home, "status").returncode == 0
+
+
+def test_a_browser_sees_the_run_succeed(service, runs):
+    with sync_playwright() as playwright:
+        programs = ("chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path)
+        if not (program := next(filter(None, map(shutil.which, programs)), None)):
+            pytest.skip("no browser is installed")
+        page = playwright.chromium.launch(executable_path=program).new_page()
+        hosts = set()
+
+        def stay_local(route):
+            hosts.add(urlsplit(route.request.url).hostname)
+            route.continue_() if route.request.url.startswith(service.url()) else route.abort()
+
+        page.route("**/*", stay_local)
+        page.goto(f"{service.url()}/runs/{runs[1]}")
+        expect(page.get_by_text("Success", exact=True).first).to_be_visible(timeout=90_000)
+        expect(page.get_by_text("nightly_schedule").first).to_be_visible(timeout=90_000)
+    assert hosts == {"127.0.0.1"}
+
+
+def test_only_loopback_is_listened_on_and_no_password_is_logged(service, runs):
+    password = Cluster(service.settings).address()["password"]
+    processes = service.processes()
+    listening = [each.laddr for process in processes for each in process.net_connections() if each.status == "LISTEN"]
+    assert listening == [("127.0.0.1", urlsplit(service.url()).port)]
+    assert password not in repr([process.cmdline() for process in processes])
+    for file in [*service.logs.iterdir(), service.settings.home / "dagster" / "dagster.yaml"]:
+        assert password not in file.read_text()
+
+
+def test_a_killed_process_comes_back_and_down_stops_them_all(service, runs):
+    def daemons():
+        return [process for process in service.processes() if process.cmdline()[-1:] == ["daemon"]]
+
+    assert "already up" in thi(service.settings.home, "up").stdout
+    (daemon,) = daemons()
+    daemon.kill()
+    eventually(lambda: set(daemons()) - {daemon})
+    supervisor = service.processes()[0]
+    supervisor.kill()
+    assert "service has died" in thi(service.settings.home, "status").stdout
+    assert thi(service.settings.home, "down").returncode == 0
+    assert not service.processes()
+    assert not Cluster(service.settings).is_running()

@@ -1,0 +1,161 @@
+"""Dates and times of day as people write them."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from datetime import date, timedelta
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from thi_platform.errors import ThiError
+from thi_platform.fleet import Floats
+from thi_platform.intake.blocks import Cells, distinct, translated
+from thi_platform.intake.profile import DateOrder
+from thi_platform.intake.spelling import plain, quoted
+
+EPOCH = date(1970, 1, 1)
+_EXCEL_EPOCH = date(1899, 12, 30)
+_MILLISECONDS_A_DAY = 86_400_000
+
+# A zone is dropped, not applied: the day that the sampler wrote is the day of the sample.
+_TIME = (
+    r"(?i)(?:^|T|[\s,_@]+|日)(?P<time>\d{1,2}[:h]\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s*[ap]\.?\s?m\b\.?)?)"
+    r"(?:\s*(?:Z|UTC|GMT|[ECMPW][ESD]?S?T|BST|IST|h|hrs|Uhr)\b)?(?:\s*[-+]\d\d(?::?\d\d)?$)?"
+)
+_MONTH_NAMES = (
+    "january enero janeiro janvier januar janner",
+    "february febrero fevereiro fevrier februar",
+    "march marzo marco mars marz maerz mrz",
+    "april abril avril",
+    "may mayo maio mai",
+    "june junio junho juin juni",
+    "july julio julho juillet juli",
+    "august agosto aout",
+    "september septiembre setiembre setembro septembre",
+    "october octubre outubro octobre oktober",
+    "november noviembre novembro novembre",
+    "december diciembre dezembro decembre dezember",
+)
+_SMALL_WORDS = re.compile(
+    r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b|\b(?:de|del|of|le)\b|(?<=\d)(?:st|nd|rd|th|er)\b"
+)
+
+Readings = dict[str, date]
+"""What a text means under each order in which it is a real date. The key is '' if the order plays no part."""
+
+
+def _month(word: str) -> int | None:
+    months = [n for n, names in enumerate(_MONTH_NAMES, 1) if any(name.startswith(word) for name in names.split())]
+    return months[0] if len(months) == 1 and len(word) >= 3 else None
+
+
+def _real(**candidates: tuple[str, str | int, str]) -> Readings:
+    found = {}
+    for order, (year, month, day) in candidates.items():
+        if len(year) not in (2, 4) or len(day) > 2:
+            continue
+        # Next year's number stays in this century, to be refused as a date in the future.
+        century = 0 if len(year) == 4 else 2000 if int(year) <= date.today().year % 100 + 1 else 1900
+        try:
+            found[order.strip("_")] = date(century + int(year), int(month), int(day))
+        except (ValueError, OverflowError):
+            continue
+    return found
+
+
+def readings_of(text: str) -> Readings:
+    text = unicodedata.normalize("NFKC", text[:60]).strip()
+    if serial := re.fullmatch(r"([1-7]\d{4})(?:[.,]\d+(?:e0)?)?", text, re.ASCII):
+        return {"": _EXCEL_EPOCH + timedelta(int(serial[1]))}
+    if re.fullmatch(r"\d{12,13}", text, re.ASCII) and (len(text) == 13 or int(text) % _MILLISECONDS_A_DAY == 0):
+        return {"": EPOCH + timedelta(milliseconds=int(text))}
+    if compact := re.fullmatch(r"(\d{4})(\d\d)(\d\d)(?:T?\d{4}(?:\d\d)?Z?|\.0)?", text, re.ASCII):
+        return _real(_=(compact[1], compact[2], compact[3]))
+    parts = re.findall(r"[0-9]+|[a-z]+", _SMALL_WORDS.sub(" ", plain(text.lower())))
+    digits = [part for part in parts if part.isdigit()]
+    if len(parts) != 3 or len(digits) < 2:
+        return {}
+    if len(digits) == 2:
+        month = _month(next(part for part in parts if not part.isdigit()))
+        first, last = digits
+        if month is None:
+            return {}
+        if len(first) == 4 or len(last) == 4:
+            return _real(_=(first, month, last) if len(first) == 4 else (last, month, first))
+        return _real(_=(last, month, first), ymd=(first, month, last))
+    a, b, c = parts
+    if len(a) == 4 or "年" in text:
+        return _real(_=(a, b, c))
+    return _real(dmy=(c, b, a), mdy=(c, a, b), ymd=(a, b, c))
+
+
+def choose(readings: Readings, stated: DateOrder | None, find_order: Callable[[], DateOrder]) -> date | None:
+    """A two-digit year is taken to come last unless the user says otherwise."""
+    if "" in readings:
+        return readings.get(stated or "", readings[""])
+    if stated:
+        return readings.get(stated)
+    possible = {readings[order] for order in ("dmy", "mdy") if order in readings}
+    return readings[find_order()] if len(possible) > 1 else min(possible, default=None)
+
+
+def split_times(cells: Cells) -> tuple[Cells, Cells | None]:
+    """The dates without their times, and the times as hh:mm:ss ('' for midnight or none)."""
+    if not pc.any(pc.or_(pc.match_substring(cells, ":"), pc.match_substring(cells, "h"))).as_py():
+        return cells, None
+    encoded = cells.dictionary_encode()
+    texts, which = encoded.dictionary, encoded.indices
+    times = pc.struct_field(pc.extract_regex(texts, _TIME), "time").fill_null("")
+    clocks = pa.array(translated(times, _clock, object), pa.string())
+    return pc.replace_substring_regex(texts, _TIME, " ").take(which), clocks.take(which)
+
+
+def _clock(text: str) -> str:
+    if not text:
+        return ""
+    hour, minute, second = map(int, [*re.findall(r"\d+", text.partition(".")[0]), "0"][:3])
+    if half := re.search(r"[ap]", text.lower()):
+        hour = hour % 12 + 12 * (half[0] == "p")
+    return f"{hour:02}:{minute:02}:{second:02}" if hour or minute or second else ""
+
+
+def orders_shown(cells: Cells) -> dict[str, str]:
+    """Each order that some date proves, with that date."""
+    shown = {}
+    for text in distinct(split_times(cells)[0])[0]:
+        orders = readings_of(text).keys() - {"ymd", ""}
+        if len(orders) == 1:
+            shown[orders.pop()] = text.strip()
+    return shown
+
+
+def ambiguous_date(text: str, shown: dict[str, str]) -> ThiError:
+    why = "no date in the file settles which"
+    if shown:
+        why = f"the file has both {quoted(shown['dmy'])} and {quoted(shown['mdy'])}"
+    return ThiError(
+        f"The date {quoted(text)} may be day-first or month-first, and {why}. Pass --date-order dmy or "
+        '--date-order mdy, or put date_order = "dmy" or "mdy" in a profile.'
+    )
+
+
+def read_days(cells: Cells, stated: DateOrder | None, find_order: Callable[[str], DateOrder]) -> Floats:
+    """(rows,) days since 1970, or NaN. The cells hold no times."""
+    try:
+        days = cells.cast(pa.date32()).cast(pa.int32()) if _is_iso(cells) else None
+    except pa.ArrowInvalid:
+        days = None
+    if days is not None:
+        return days.to_numpy().astype(float)
+
+    def day(text: str) -> float:
+        found = choose(readings_of(text), stated, lambda: find_order(text.strip()))
+        return (found - EPOCH).days if found else np.nan
+
+    return translated(cells, day, float)
+
+
+def _is_iso(cells: Cells) -> bool:
+    return len(cells) > 0 and re.fullmatch(r"\d{4}-\d\d-\d\d", cells[0].as_py()) is not None

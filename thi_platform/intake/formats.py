@@ -1,0 +1,126 @@
+"""Opening a file as sheets. Its content decides the format, whatever its name says."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from thi_platform.errors import ThiError
+from thi_platform.intake import blocks
+from thi_platform.intake.blocks import Block, Sheet, as_cell, check_width, in_blocks
+from thi_platform.intake.delimited import delimited_sheet, encoding_of, text_lines
+from thi_platform.intake.profile import Profile
+from thi_platform.intake.workbooks import xls_sheets, xlsx_sheets
+
+
+@contextmanager
+def open_sheets(path: Path, profile: Profile) -> Iterator[list[Sheet]]:
+    with ExitStack() as stack:
+        with _blamed_on_the_file():
+            sheets = _sheets(path, profile, stack)
+        yield [replace(sheet, blocks=partial(_guarded, sheet)) for sheet in sheets]
+
+
+def _sheets(path: Path, profile: Profile, stack: ExitStack) -> list[Sheet]:
+    with path.open("rb") as stream:
+        start = stream.read(8)
+    if start.startswith(b"PK\x03\x04"):
+        return stack.enter_context(xlsx_sheets(path))
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
+        return stack.enter_context(xls_sheets(path))
+    if start.startswith(b"PAR1"):
+        return [Sheet(None, partial(_parquet_blocks, path))]
+    if start.startswith(b"%PDF"):
+        raise ThiError("It is a PDF. Ask the laboratory for the same results as CSV or xlsx.")
+    encoding = encoding_of(path, profile)
+    first = next((line.strip() for line in text_lines(path, encoding) if line.strip()), "")
+    if not first:
+        raise ThiError("The file is empty.")
+    if first.startswith("{"):
+        return [_json_sheet(path, encoding)]
+    if first == "[" or first.lower().startswith(("[{", "<?xml", "<html", "<!doctype", "<table")):
+        raise ThiError("It is a JSON, XML or HTML document. Save it as CSV, xlsx or JSON Lines (one object a line).")
+    return [delimited_sheet(path, encoding, profile)]
+
+
+@contextmanager
+def _blamed_on_the_file() -> Iterator[None]:
+    try:
+        yield
+    except ThiError:
+        raise
+    except Exception as error:
+        # The readers of these formats meet damage with every kind of exception.
+        raise ThiError(
+            f"It is damaged, cut short or locked with a password ({str(error)[:200] or type(error).__name__}). "
+            "Save or copy it again."
+        ) from error
+
+
+def _guarded(sheet: Sheet) -> Iterator[Block]:
+    with _blamed_on_the_file():
+        yield from sheet.blocks()
+
+
+def _parquet_blocks(path: Path) -> Iterator[Block]:
+    with pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 16) as file:
+        names = file.schema_arrow.names
+        check_width(len(names), 1)
+        size = min(blocks.BLOCK_ROWS, 2 * blocks.BLOCK_CELLS // len(names))
+        # The names go on top as row 0, so that the records count from 1.
+        number, above = 0, [[name] for name in names]
+        for batch in file.iter_batches(size, use_threads=False):
+            columns = zip(above, map(_as_cells, batch.columns), strict=True)
+            block = Block.from_columns(number, [pa.concat_arrays([pa.array(a, pa.string()), b]) for a, b in columns])
+            number, above = number + len(block), [[] for _ in names]
+            yield block
+
+
+def _as_cells(column: pa.Array) -> pa.Array:
+    if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
+        return pa.array([as_cell(value) for value in column.to_pylist()], pa.string())
+    text = column.cast(pa.string())
+    if pa.types.is_floating(column.type) or pa.types.is_decimal(column.type):
+        needs_mark = pc.and_not(pc.match_substring(text, "."), pc.match_substring(text, "e", ignore_case=True))
+        return pc.if_else(needs_mark, pc.binary_join_element_wise(text, "e0", ""), text)
+    return pc.replace_substring(text, "\0", "\ufffd")
+
+
+def _json_sheet(path: Path, encoding: str) -> Sheet:
+    # A record may leave out what was not measured, so the columns are known only after a whole pass.
+    names: dict[str, str] = {}
+    for number, record in _json_records(path, encoding):
+        names.update(dict.fromkeys(record, ""))
+        check_width(len(names), number)
+
+    def read() -> Iterator[Block]:
+        records = _json_records(path, encoding)
+        rows = ((number, [as_cell(record.get(name)) for name in names]) for number, record in records)
+        return in_blocks(chain([(0, [as_cell(name) for name in names])], rows))
+
+    return Sheet(None, read, point_is_decimal=True)
+
+
+def _json_records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(text_lines(path, encoding), 1):
+        if line.strip():
+            try:
+                yield number, dict(_flattened(json.loads(line).items()))
+            except (ValueError, AttributeError):
+                raise ThiError(f"Line {number} is not one whole JSON object. Mend it or remove it.") from None
+
+
+def _flattened(items: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    for key, value in items:
+        if isinstance(value, dict):
+            yield from _flattened((f"{key} {inner}", item) for inner, item in value.items())
+        else:
+            yield key, value

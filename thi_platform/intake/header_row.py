@@ -1,0 +1,106 @@
+"""Finding the header among title rows, and joining one that is spread over two rows."""
+
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from thi_platform.intake.headers import ENTRIES, recognise
+from thi_platform.intake.measures import unit_named
+from thi_platform.intake.profile import Profile, line_for
+from thi_platform.intake.spelling import squashed
+
+HEAD_ROWS = 100
+_DATA = re.compile(r"[<>]?\s*-?[\d.,]+(e-?\d+%?)?|\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}.*")
+
+
+def _target(cell: str, profile: Profile) -> str | None:
+    if not cell or _DATA.fullmatch(cell):
+        return None
+    return (profile.columns and line_for(profile.columns, cell)) or recognise(cell).target
+
+
+def header_score(cells: Sequence[str], profile: Profile) -> int:
+    """How many different things the cells name."""
+    return len({_target(cell.strip(), profile) for cell in cells} - {None})
+
+
+def find_header(rows: list[list[str]], numbers: Sequence[int], profile: Profile) -> tuple[list[str], int] | None:
+    """The headers, and the position of the last row that they take."""
+    scores = [header_score(row, profile) for row in rows]
+    if profile.header_row:
+        if profile.header_row not in numbers:
+            return None
+        at = list(numbers).index(profile.header_row)
+    elif not any(scores):
+        return None
+    else:
+        at = _first_table(rows, scores)
+    headers = rows[at]
+    if at + 1 < len(rows) and _continues(headers, rows[at + 1], profile):
+        return _joined(headers, rows[at + 1], profile), at + 1
+    if at and not profile.header_row and numbers[at] - numbers[at - 1] == 1 and _is_upper_half(rows[at - 1], headers):
+        return _joined(rows[at - 1], headers, profile), at
+    return headers, at
+
+
+def _first_table(rows: list[list[str]], scores: list[int]) -> int:
+    """The best header, unless a table with a shorter one stands above it, which must not pass for a title."""
+    best = scores.index(max(scores))
+    for at in range(best - 1):
+        names_results = any(recognise(cell).target in ENTRIES for cell in rows[at])
+        if scores[at] >= 3 and names_results and not _has_data(rows[at]) and _has_data(rows[at + 1]):
+            return at
+    return best
+
+
+def _has_data(row: list[str]) -> bool:
+    return any(_DATA.fullmatch(cell) for cell in row)
+
+
+def _continues(headers: list[str], below: list[str], profile: Profile) -> bool:
+    """Whether the row under the header holds units of measure, methods or sub-headings."""
+    if _has_data(below) or below == headers:
+        return False
+    if any(_target(upper, profile) == "test" for upper in headers):
+        return False
+    pairs = list(zip_longest(headers, below, fillvalue=""))
+    return any(unit_named(lower) and _target(upper, profile) in ENTRIES for upper, lower in pairs) or any(
+        _target(lower, profile) in (*ENTRIES, "value") for _, lower in pairs
+    )
+
+
+def _is_upper_half(above: list[str], headers: list[str]) -> bool:
+    """Whether the row over the header names columns that the header leaves blank, or gives a group's unit."""
+    if _has_data(above) or sum(map(bool, above)) < 2:
+        return any(recognise(cell).unit for cell in above[1:]) and not _has_data(above)
+    pairs = list(zip_longest(above, headers, fillvalue=""))
+    return any((recognise(upper).target and not lower) or recognise(upper).unit for upper, lower in pairs)
+
+
+def _joined(uppers: list[str], lowers: list[str], profile: Profile) -> list[str]:
+    headers, group = [], ""
+    for upper, lower in zip_longest(uppers, lowers, fillvalue=""):
+        # A merged cell keeps its text in its first column.
+        group = upper or group
+        own = recognise(lower)
+        if not squashed(lower):
+            headers.append(upper)
+        elif own.target in ENTRIES and recognise(f"{group} {lower}").target is None and not _names_another(group):
+            # Under a heading such as "Dissolved gases (ppm)", only the unit matters, and only if it is unmistakable.
+            unit = recognise(group).unit
+            inherits = unit and not own.unit and (upper or ENTRIES[own.target].panel == "gas")
+            headers.append(f"{lower} ({unit})" if inherits else lower)
+        elif own.target and own.target not in (*ENTRIES, "value", "uom", "unit_id") and not _target(upper, profile):
+            headers.append(lower)
+        elif _target(upper, profile) not in (None, *ENTRIES) and recognise(f"{upper} {lower}").target is None:
+            headers.append(upper)
+        elif own.target and own.target not in ENTRIES and _target(group, profile) not in ENTRIES:
+            headers.append(lower)
+        else:
+            headers.append(f"{group} {lower}".strip())
+    return headers
+
+
+def _names_another(group: str) -> bool:
+    """Whether a heading makes the columns under it limits, rates or earlier results."""
+    return bool(re.search(r"limit|rate|previous|prior|alarm|change|ratio", squashed(group)))

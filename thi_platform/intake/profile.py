@@ -1,0 +1,86 @@
+"""What a user says about a laboratory's files that the files do not say themselves."""
+
+import codecs
+import tomllib
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import msgspec
+import tomli_w
+
+from thi_platform.errors import ThiError
+from thi_platform.intake.fields import FIELDS
+from thi_platform.intake.spelling import quoted, squashed
+from thi_platform.measurements import CATALOGUE
+
+IGNORE = "ignore"
+DateOrder = Literal["dmy", "mdy", "ymd"]
+Filters = dict[str, list[str | int] | str | int]
+
+
+class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    unit_id: str | None = None
+    """For files without ids. May hold {row}, {sheet} and {a header}."""
+    sampled_on: date | None = None
+    date_order: DateOrder | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    header_row: Annotated[int, msgspec.Meta(ge=1, le=100)] | None = None
+    sheets: list[str] = []
+    strip_zeros: bool = False
+    fill_down: list[str] = []
+    columns: dict[str, str] = {}
+    units: dict[str, str] = {}
+    keep: Filters = {}
+    skip: Filters = {}
+    bands: dict[Literal["ageing_grade", "condition_grade"], list[float]] = {}
+
+    def __post_init__(self) -> None:
+        from thi_platform.intake.measures import unit_named
+
+        for header, target in self.columns.items():
+            if target not in {*CATALOGUE, *FIELDS, IGNORE}:
+                raise ValueError(f"{quoted(header)} is mapped to {quoted(target)}, which is not a column of thi")
+        for header, unit in self.units.items():
+            if unit_named(unit) is None:
+                raise ValueError(f"{quoted(unit)}, given for {quoted(header)}, is not a unit of measure that thi knows")
+        for name, cuts in self.bands.items():
+            if len(set(cuts)) != 4 or cuts not in (sorted(cuts), sorted(cuts, reverse=True)):
+                raise ValueError(f"bands.{name} needs the four cuts between the grades, in order from best to worst")
+        try:
+            codecs.encode("", self.encoding or "utf-8").decode(self.encoding or "utf-8")
+        except (LookupError, TypeError, AttributeError):
+            raise ValueError(f"{quoted(self.encoding or '')} is not an encoding; try utf-8, cp1252 or gbk") from None
+
+    def with_options(self, **options: Any) -> Self:
+        """Options on the command line overrule the profile's lines."""
+        chosen = {name: value for name, value in options.items() if value}
+        chosen["units"] = self.units | chosen.get("units", {})
+        try:
+            return msgspec.convert(msgspec.to_builtins(self) | chosen, type(self))
+        except msgspec.ValidationError as error:
+            raise ThiError(f"An option is wrong: {error}") from None
+
+    def as_toml(self) -> str:
+        return tomli_w.dumps(msgspec.to_builtins(self))
+
+
+def load_profile(source: Profile | Path | str | None) -> Profile:
+    if source is None or isinstance(source, Profile):
+        return source or Profile()
+    try:
+        return msgspec.convert(tomllib.loads(Path(source).read_text(encoding="utf-8-sig")), Profile)
+    except OSError as error:
+        raise ThiError(f"Cannot open the profile {source}: {error.strerror}.") from None
+    except (ValueError, msgspec.ValidationError) as error:
+        raise ThiError(f"The profile {source} is wrong: {error}. docs/files.md lists its lines.") from None
+
+
+def line_for(table: dict[str, str], *names: str) -> str | None:
+    """The entry of a profile's table for the first of these names that has one, however it is spelt."""
+    loose = {squashed(key): value for key, value in table.items() if not key.startswith("#")}
+    for name in names:
+        if found := table.get(name) or (not name.startswith("#") and loose.get(squashed(name))):
+            return found
+    return None

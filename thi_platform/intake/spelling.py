@@ -1,0 +1,47 @@
+"""Text reduced to what does not vary between typists: no case, accents, subscripts or punctuation."""
+
+import re
+import unicodedata
+
+_SYMBOLS = str.maketrans(
+    {"µ": "u", "μ": "u", "Ω": "ohm", "\u2126": "ohm", "δ": " delta ", "Δ": " delta ", "∆": " delta ", "%": " pct "}
+    | {"º": " ", "#": " no ", "<": " limit ", ">": " limit ", "≤": " limit ", "≥": " limit "}
+)
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_GLUED_UNIT = re.compile(r"(?<=[a-z])(?=pp[mb]|pct)")
+_TOKEN = re.compile(r"\d+|[a-z]+|[^\W_]")
+
+
+def plain(text: str) -> str:
+    """Lower case without accents, with a space where the case changed inside a word."""
+    # Full-width signs become plain ones first, and only then words.
+    text = unicodedata.normalize("NFKD", text.translate(_SYMBOLS)).translate(_SYMBOLS)
+    text = "".join(char for char in text if not unicodedata.combining(char))
+    return _GLUED_UNIT.sub(" ", _CAMEL.sub(" ", text).casefold())
+
+
+def tokens(text: str) -> list[str]:
+    """Runs of letters, runs of digits, and single Chinese characters."""
+    return _TOKEN.findall(plain(text))
+
+
+def squashed(text: str) -> str:
+    return "".join(tokens(text))
+
+
+def listed(*texts: str) -> list[str]:
+    """The items of comma-separated lists."""
+    return [item.strip() for text in texts for item in text.split(",")]
+
+
+def keys(*texts: str) -> list[str]:
+    return [squashed(item) for item in listed(*texts)]
+
+
+def printable(text: str) -> str:
+    """Safe for a terminal and for PostgreSQL: one line, with control characters shown as escapes."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in " ".join(text.split()))
+
+
+def quoted(text: str) -> str:
+    return '"' + printable(text[:80]) + '"'
