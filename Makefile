@@ -1,6 +1,9 @@
 PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
 	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
+# pip would compile on one core, and the libraries' own tests too, which takes longer than all the rest.
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib >/dev/null 2>&1 || true
 
 .PHONY: install demo test lint bench faults constraints
 
@@ -35,9 +38,11 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing thi and its libraries in .venv. The first time takes a few minutes."
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	$(PIP_INSTALL) .
+	@$(COMPILE)
 	@touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(PIP_INSTALL) '.[dev]'
+	@$(COMPILE)
 	@touch $@

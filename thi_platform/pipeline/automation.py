@@ -15,7 +15,7 @@ from thi_platform.pipeline.watchdog import keep_watch
 from thi_platform.settings import Settings
 from thi_platform.store.connection import connect
 from thi_platform.store.watch import staged_rows
-from thi_platform.workflows.loading import waiting_files
+from thi_platform.workflows.inbox import waiting_files
 
 _DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 _CLOCK = re.compile(rf"(?:({'|'.join(_DAYS)}) +)?([01]?\d|2[0-3]):([0-5]\d)")
