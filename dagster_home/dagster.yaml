@@ -23,7 +23,7 @@ compute_logs:
 
 concurrency:
   runs:
-    # One run of each job at a time, so that retraining never holds up a night.
+    # One run of each job at a time. Runs of different jobs, and `thi run`, take turns at a lock in the database.
     tag_concurrency_limits:
       - key: thi/job
         value:
