@@ -54,6 +54,8 @@ CREATE INDEX alerts_by_unit ON thi_data.alerts (unit_key);
 
 CREATE UNIQUE INDEX one_live_alert ON thi_data.alerts (unit_key, kind) WHERE resolved_at IS NULL OR dismissed;
 
+CREATE INDEX open_alerts ON thi_data.alerts (severity, kind, acknowledged_at) WHERE resolved_at IS NULL;
+
 CREATE TABLE thi_data.arrivals (
 	path TEXT NOT NULL,
 	signature TEXT NOT NULL,
@@ -143,6 +145,15 @@ CREATE TABLE thi_data.files (
 	UNIQUE (sha256, given)
 );
 
+CREATE TABLE thi_data.grade_totals (
+	grade SMALLINT NOT NULL,
+	in_service BOOLEAN NOT NULL,
+	evidence TEXT NOT NULL,
+	last_gas_on DATE NOT NULL,
+	units INTEGER NOT NULL,
+	PRIMARY KEY (grade, in_service, evidence, last_gas_on)
+);
+
 CREATE TABLE thi_data.history (
 	unit_key INTEGER NOT NULL,
 	run_id INTEGER NOT NULL,
@@ -200,6 +211,13 @@ CREATE TABLE thi_data.outbox (
 	delivered_to TEXT[] DEFAULT '{}' NOT NULL,
 	sent_at TIMESTAMP WITH TIME ZONE,
 	PRIMARY KEY (message_id)
+);
+
+CREATE TABLE thi_data.panel_totals (
+	panel TEXT NOT NULL,
+	sampled_on DATE NOT NULL,
+	units INTEGER NOT NULL,
+	PRIMARY KEY (panel, sampled_on)
 );
 
 CREATE TABLE thi_data.replay (

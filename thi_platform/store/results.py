@@ -11,6 +11,7 @@ from thi_platform.store.bulk import read_arrow, write_arrow, write_frame
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import AMONG_KEYS, Keys, among, read_keys
 from thi_platform.store.runs import CURRENT_TABLES, RESULT_TABLES, finish_run, hold_run
+from thi_platform.store.totals import count_in, delete_results
 
 _PUBLISHED_RUN = "(SELECT run_id FROM thi_data.published)"
 _UNLISTED = "ARRAY(SELECT unit_key FROM thi_data.units WHERE NOT listed)"
@@ -70,14 +71,13 @@ def write_results(
 def publish(db: Connection, run_id: int, as_of: date, basis: str, stale_after_days: int, units_scored: int) -> None:
     """Call it in a transaction."""
     hold_run(db, run_id)
-    run = {"run_id": run_id}
+    count_in(db, run_id)
+    replaced = (
+        f"run_id <= {_PUBLISHED_RUN} AND unit_key IN (SELECT unit_key FROM thi_data.scores WHERE run_id = %(id)s)"
+    )
     for table in CURRENT_TABLES:
-        db.execute(
-            f"DELETE FROM thi_data.{table} WHERE run_id <= {_PUBLISHED_RUN} "
-            "AND unit_key IN (SELECT unit_key FROM thi_data.scores WHERE run_id = %(run_id)s)",
-            run,
-        )
-        db.execute(f"DELETE FROM thi_data.{table} WHERE unit_key = ANY({_UNLISTED})")
+        delete_results(db, table, replaced, {"id": run_id})
+        delete_results(db, table, f"unit_key = ANY({_UNLISTED})", {})
     db.execute("DELETE FROM thi_data.published")
     db.execute(
         "INSERT INTO thi_data.published (run_id, as_of, basis, stale_after_days) VALUES (%s, %s, %s, %s)",

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from psycopg.rows import dict_row
-
+from thi_platform.store import totals
 from thi_platform.store.connection import Connection
 from thi_platform.store.runs import read_published
+from thi_platform.store.units import rows
 
 
 @dataclass(frozen=True)
@@ -26,24 +26,27 @@ class Summary:
 
 
 def read_summary(db: Connection, worst: int, replayed: bool = False) -> Summary:
-    view = "thi.replayed_health" if replayed else "thi.fleet_health"
-    groups = db.execute(f"SELECT grade, evidence, count(*), max(as_of), max(last_sampled_on) FROM {view} GROUP BY 1, 2")
-    by_grade, by_evidence, as_of, sampled = Counter[int | None](), Counter[str](), None, []
-    for grade, evidence, count, day, newest in groups:
-        by_grade[grade] += count
-        by_evidence[evidence] += count
-        as_of = day
-        sampled += [newest] if newest else []
+    if replayed:
+        view = "thi.replayed_health"
+        groups = rows(db, f"SELECT grade, evidence, count(*) AS units FROM {view} GROUP BY 1, 2")
+        as_of, newest = db.execute("SELECT max(as_of), max(last_sampled_on) FROM thi_data.replay").fetchall()[0]
+    else:
+        view, groups, published = "thi.fleet_health", totals.by_grade(db), read_published(db)
+        as_of = published.as_of if published and groups else None
+        newest = max((panel["newest"] for panel in totals.by_panel(db)), default=None)
+    by_grade, by_evidence = Counter[int | None](), Counter[str]()
+    for group in groups:
+        by_grade[group["grade"]] += group["units"]
+        by_evidence[group["evidence"]] += group["units"]
     query = (
         f"SELECT unit_id, grade, grade_label, health_index, p_high_risk, reason FROM {view} "
         "WHERE grade IS NOT NULL ORDER BY health_index DESC, unit_id LIMIT %s"
     )
-    rows = db.cursor(row_factory=dict_row).execute(query, (worst,)).fetchall()
-    return Summary(as_of, max(sampled, default=None), by_grade, by_evidence, rows)
+    return Summary(as_of, newest, by_grade, by_evidence, rows(db, query, (worst,)))
 
 
 def count_open_alerts(db: Connection) -> dict[str, int]:
-    return dict(db.execute("SELECT kind, count(*) FROM thi.open_alerts GROUP BY kind ORDER BY kind"))
+    return {row["kind"]: row["alerts"] for row in totals.open_alerts_by_kind(db)}
 
 
 def count_regraded(db: Connection) -> tuple[int, int]:

@@ -39,6 +39,7 @@ alerts = sa.Table(
     ),
     sa.Index("alerts_by_unit", "unit_key"),
     sa.Index("alerts_by_run", "run_id"),
+    sa.Index("open_alerts", "severity", "kind", "acknowledged_at", postgresql_where=sa.text("resolved_at IS NULL")),
 )
 
 alert_events = sa.Table(

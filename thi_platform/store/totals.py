@@ -1,0 +1,89 @@
+"""The fleet's totals. Keeping them costs in step with what a run scored, and reading them is the same at any size."""
+
+from typing import Any, NamedTuple
+
+from thi_platform.measurements import TEST_PANELS
+from thi_platform.store.connection import Connection
+from thi_platform.store.units import Row, rows
+
+_DAYS = ", ".join(f"('{panel}', {panel}_sampled_on)" for panel in TEST_PANELS)
+_GRADE_KEY = "grade, in_service, evidence, last_gas_on"
+
+
+class _Tally(NamedTuple):
+    totals: str
+    key: str
+    reads: str
+    """The columns of the results that `keys` needs."""
+    keys: str
+    """A query for the key of each row of `counted`."""
+
+
+_COUNTED = {
+    "scores": _Tally(
+        "grade_totals",
+        _GRADE_KEY,
+        _GRADE_KEY,
+        "SELECT coalesce(grade, 0), in_service, evidence, coalesce(last_gas_on, '-infinity') FROM counted",
+    ),
+    "diagnostics": _Tally(
+        "panel_totals",
+        "panel, sampled_on",
+        ", ".join(f"{panel}_sampled_on" for panel in TEST_PANELS),
+        f"SELECT p.* FROM counted, LATERAL (VALUES {_DAYS}) p (panel, day) WHERE day IS NOT NULL",
+    ),
+}
+_IS_LATE = "as_of - stale_after_days >"
+
+
+def count_in(db: Connection, run_id: int) -> None:
+    """Adds the results of a run that is being published."""
+    for table, tally in _COUNTED.items():
+        _count(db, tally, 1, f"SELECT {tally.reads} FROM thi_data.{table} WHERE run_id = %(id)s", {"id": run_id})
+
+
+def delete_results(db: Connection, table: str, which: str, params: dict[str, Any]) -> None:
+    """The only way to delete published results, since it takes them out of the totals too."""
+    deletion = f"DELETE FROM thi_data.{table} WHERE {which}"
+    if tally := _COUNTED.get(table):
+        _count(db, tally, -1, f"{deletion} RETURNING {tally.reads}", params)
+        db.execute(f"DELETE FROM thi_data.{tally.totals} WHERE units = 0")
+    else:
+        db.execute(deletion, params)
+
+
+def _count(db: Connection, tally: _Tally, sign: int, results: str, params: dict[str, Any]) -> None:
+    totals, key, _, keys = tally
+    db.execute(
+        f"""WITH counted AS ({results})
+            INSERT INTO thi_data.{totals} AS t ({key}, units)
+            SELECT {key}, {sign} * count(*) FROM ({keys}) k ({key}) GROUP BY {key}
+            ON CONFLICT ({key}) DO UPDATE SET units = t.units + excluded.units""",
+        params,
+    )
+
+
+def by_grade(db: Connection) -> list[Row]:
+    """`units` for each `grade`, `in_service` and `evidence` of thi.fleet_health."""
+    query = f"""
+        SELECT nullif(grade, 0) AS grade, in_service, sum(units) AS units,
+            CASE WHEN isfinite(last_gas_on) AND {_IS_LATE} last_gas_on THEN 'stale' ELSE evidence END AS evidence
+        FROM thi_data.grade_totals, thi_data.published GROUP BY 1, 2, 4"""
+    return rows(db, query)
+
+
+def by_panel(db: Connection) -> list[Row]:
+    """For each `panel` with a result: the units that have `ever` had one, those that had one `lately`, its `newest`."""
+    query = f"""
+        SELECT panel, sum(units) AS ever, max(sampled_on) AS newest,
+            coalesce(sum(units) FILTER (WHERE NOT {_IS_LATE} sampled_on), 0) AS lately
+        FROM thi_data.panel_totals, thi_data.published GROUP BY panel"""
+    return rows(db, query)
+
+
+def open_alerts_by_kind(db: Connection) -> list[Row]:
+    """`alerts` and `acknowledged` for each `kind`, from an index of the open ones alone."""
+    query = """
+        SELECT kind, count(*) AS alerts, count(acknowledged_at) AS acknowledged
+        FROM thi_data.alerts WHERE resolved_at IS NULL GROUP BY kind ORDER BY kind"""
+    return rows(db, query)
