@@ -82,8 +82,14 @@ def test_a_large_fleets_report_holds_the_worst_units_and_says_so(arcing, thi, mo
     assert ('"T"' in text, "Healthy" in text) == (True, False)
 
 
-def test_the_report_is_one_private_file_and_needs_a_run_first(utility, thi, tmp_path):
-    assert "thi run" in thi("report").output
+def test_an_empty_homes_report_says_how_to_begin(thi, open_page):
+    page = open_page(thi("report"))
+    expect(page.locator(".notice").first).to_contain_text("thi run FILE")
+    page.get_by_role("link", name="Gaps in the data").click()
+    expect(page.locator("#coverage")).not_to_contain_text("None")
+
+
+def test_the_report_is_one_private_file(utility, thi, tmp_path):
     utility.night("2020-01-01")
     for _ in range(2):
         assert thi("report", "--out", tmp_path / "out").exit_code == 0

@@ -54,7 +54,7 @@ def render_page(summary: dict[str, Any], fluids: dict[str, str], tables: dict[st
         **_overview(summary),
         summary=summary,
         shown=len(fluids),
-        limits_changed=any(group["limits_version"] != limits.version for group in summary["groups"]),
+        limits_changed=summary["limits_version"] not in (None, limits.version),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         # Inside a script element, only "<" can end the data early.
@@ -77,13 +77,12 @@ def _overview(summary: dict[str, Any]) -> dict[str, Any]:
     grades = [
         (str(grade), label.replace("_", " "), by_grade[grade]) for grade, label in zip(GRADES, LABELS, strict=True)
     ]
-    tested = summary["tested"]
+    tested = {row["panel"]: (row["lately"], row["ever"]) for row in summary["panels"]}
     return {
         "in_service": by_grade.total(),
         "grades": grades[::-1] + [("none", "not graded", by_grade[None])] * (by_grade[None] > 0),
         "alerts": [(kind, alerts.get(kind, 0)) for kind in KINDS],
         "acknowledged": sum(row["acknowledged"] for row in summary["alerts"]),
         "evidence": [(name, meaning, by_evidence[name]) for name, meaning in _EVIDENCE.items()],
-        "panels": [(panel, tested[f"{panel}_lately"], tested[f"{panel}_ever"]) for panel in TEST_PANELS],
-        "versions": sorted({group["limits_version"] for group in summary["groups"]}),
+        "panels": [(panel, *tested.get(panel, (0, 0))) for panel in TEST_PANELS],
     }

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from thi_platform.measurements import COMBUSTIBLE_GASES, TEST_PANELS
+from thi_platform.measurements import COMBUSTIBLE_GASES
+from thi_platform.store import totals
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows
 
-MOST_SAMPLES, MOST_CHANGES = 60, 20
+MOST_SAMPLES, MOST_CHANGES, MOST_ISSUES = 60, 20, 100_000
 
 _UNIT = """
     unit_id station maker year_built rated_kv criticality in_service grade computed_grade overridden limits_grade
@@ -33,14 +34,13 @@ class Snapshot:
     """JSON, for the units that are shown."""
 
 
-def read_snapshot(db: Connection, whole_up_to: int, worst: int, charted: tuple[str, ...]) -> Snapshot | None:
-    """All units of a fleet of up to `whole_up_to`, else the `worst`. None if nothing has been published."""
+def read_snapshot(db: Connection, whole_up_to: int, worst: int, charted: tuple[str, ...]) -> Snapshot:
+    """All units of a fleet of up to `whole_up_to`, else the `worst`."""
     with db.transaction():
         db.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         # Compiling these wide aggregates takes longer than running them.
         db.execute("SET LOCAL jit = off")
-        if (summary := _summary(db)) is None:
-            return None
+        summary = _summary(db)
         order = "health_index DESC" if summary["units"] > whole_up_to else "unit_key"
         chosen = f"""
             SELECT unit_key, unit_id, fluid FROM thi_data.scores s JOIN thi_data.units USING (unit_key)
@@ -94,27 +94,21 @@ def _by_column(columns: Iterable[str], source: str) -> str:
     return f"SELECT row_to_json(t)::text FROM (SELECT {lists} FROM {source}) t"
 
 
-def _summary(db: Connection) -> Row | None:
-    if not (published := rows(db, "SELECT run_id, as_of, stale_after_days FROM thi_data.published")):
-        return None
-    run = published[0]
-    grades = """
-        SELECT grade, in_service, limits_version, count(*) AS units,
-            CASE WHEN %(as_of)s - last_gas_on > %(stale_after_days)s THEN 'stale' ELSE evidence END AS evidence
-        FROM thi_data.scores WHERE run_id <= %(run_id)s GROUP BY 1, 2, 3, 5"""
-    alerts = """
-        SELECT kind, count(*) AS alerts, count(acknowledged_at) AS acknowledged
-        FROM thi_data.alerts WHERE resolved_at IS NULL GROUP BY kind"""
-    tested = ", ".join(
-        f"count({panel}_sampled_on) AS {panel}_ever, "
-        f"count(*) FILTER (WHERE %(as_of)s - {panel}_sampled_on <= %(stale_after_days)s) AS {panel}_lately"
-        for panel in TEST_PANELS
-    )
-    groups = rows(db, grades, run)
-    return run | {
+def _summary(db: Connection) -> Row:
+    """`run_id`, `as_of` and `limits_version` are None until there are results."""
+    # New limits have every unit scored again, so any one score gives the version.
+    run = """
+        SELECT run_id, as_of, stale_after_days,
+            (SELECT limits_version FROM thi_data.scores s WHERE s.run_id <= p.run_id ORDER BY unit_key LIMIT 1)
+        FROM (SELECT) always LEFT JOIN thi_data.published p ON true"""
+    issues = f"SELECT count(*) FROM (SELECT FROM thi.data_issues LIMIT {MOST_ISSUES}) i"
+    groups = totals.by_grade(db)
+    return rows(db, run)[0] | {
         "units": sum(group["units"] for group in groups),
         "groups": groups,
-        "alerts": rows(db, alerts),
-        "issues": db.execute("SELECT count(*) FROM thi.data_issues").fetchall()[0][0],
-        "tested": rows(db, f"SELECT {tested} FROM thi_data.diagnostics WHERE run_id <= %(run_id)s", run)[0],
+        "alerts": totals.open_alerts_by_kind(db),
+        "panels": totals.by_panel(db),
+        "issues": db.execute(issues).fetchall()[0][0],
+        "most_issues": MOST_ISSUES,
+        "most_samples": MOST_SAMPLES,
     }

@@ -8,7 +8,7 @@ from thi_platform.reports.fleet_page import CHARTED, render_page
 from thi_platform.settings import Settings
 from thi_platform.standards.limits import load_limits
 from thi_platform.store.connection import connect
-from thi_platform.store.report import MOST_SAMPLES, read_snapshot
+from thi_platform.store.report import read_snapshot
 
 WHOLE_FLEET_UP_TO = 10_000
 WORST_OF_A_LARGER_FLEET = 2_000
@@ -19,10 +19,8 @@ def write_report(settings: Settings, folder: Path | None = None, units: int | No
     limits = load_limits(settings.limits_file)
     with connect(settings) as db:
         snapshot = read_snapshot(db, units or WHOLE_FLEET_UP_TO, units or WORST_OF_A_LARGER_FLEET, CHARTED)
-    if snapshot is None:
-        raise ThiError("Nothing has been graded yet, so there is nothing to report. Run `thi run FILE` first.")
     page = private_folder(folder or settings.home / "report") / "index.html"
-    text = render_page(snapshot.summary | {"most_samples": MOST_SAMPLES}, snapshot.fluids, snapshot.tables, limits)
+    text = render_page(snapshot.summary, snapshot.fluids, snapshot.tables, limits)
     try:
         write_private(page, text)
     except OSError as error:
