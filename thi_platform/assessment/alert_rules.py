@@ -17,7 +17,7 @@ from thi_platform.assessment.alert_kinds import (
     POSSIBLY_HIGH_RISK,
     WORSENED,
 )
-from thi_platform.grades import GRADES, LABELS, VERY_BAD
+from thi_platform.grades import GRADES, LABELS, MODERATE, VERY_BAD
 from thi_platform.measurements import TEST_PANELS
 
 ANY_PANEL, GAS_AND_OIL = "any", "gas and oil"
@@ -44,6 +44,11 @@ class Policy:
 
     def overdue_before(self, as_of: date) -> date:
         return as_of - timedelta(days=self.overdue_after_days)
+
+    @property
+    def quiet_under(self) -> tuple[int, float]:
+        """The grade and the risk under which no rule but `_overdue` can open. Gassing and a hold set a floor of 3."""
+        return min(self.high_risk_grade, self.worsened_grade, MODERATE), self.possible_risk
 
 
 def newest_result(units: pd.DataFrame, panel: pd.Series, of_both: np.ufunc = np.fmax) -> pd.Series:

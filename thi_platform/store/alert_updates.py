@@ -26,14 +26,25 @@ def begin_sweep(db: Connection, overdue_before: date, policy: str) -> date | Non
     return last[0] if last and last[1] == policy else None
 
 
-def units_to_review(db: Connection, run_id: int, overdue_before: date, last_overdue_before: date | None) -> Ints:
-    """Units that the run scored or that time has made overdue, in order."""
+def units_to_review(
+    db: Connection, run_id: int, overdue_before: date, last_overdue_before: date | None, quiet: tuple[int, float]
+) -> Ints:
+    """Units that the run scored or that time has made overdue, in order.
+
+    Most of a fleet is left out: it has no alert, a recent gas result, and a grade and a risk under `quiet`'s.
+    """
     which, span = "true", {}
     if last_overdue_before is not None:
         which = "run_id = %(run_id)s OR last_gas_on >= %(first)s AND last_gas_on < %(end)s"
         span = dict(zip(("first", "end"), sorted((overdue_before, last_overdue_before)), strict=True))
-    query = f"SELECT string_agg(int4send(unit_key), '') FROM thi_data.scores WHERE {which}"
-    packed = db.execute(query, {"run_id": run_id, **span}, binary=True).fetchall()[0][0]
+    query = f"""
+        SELECT string_agg(int4send(unit_key), '') FROM thi_data.scores s
+        WHERE ({which}) AND (
+            in_service AND (greatest(grade, computed_grade) >= %(grade)s OR p_high_risk >= %(risk)s
+                            OR coalesce(last_gas_on < %(overdue_before)s, true))
+            OR EXISTS (SELECT FROM thi_data.alerts WHERE unit_key = s.unit_key AND {_LIVE}))"""
+    params = {"run_id": run_id, "overdue_before": overdue_before, "grade": quiet[0], "risk": quiet[1], **span}
+    packed = db.execute(query, params, binary=True).fetchall()[0][0]
     return np.sort(np.frombuffer(packed or b"", ">i4").astype(np.int32))
 
 

@@ -1,11 +1,16 @@
 """Frames in and out of PostgreSQL, in its binary format."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
+import adbc_driver_postgresql
 import pandas as pd
 import psycopg
 import pyarrow as pa
-from adbc_driver_postgresql import dbapi
+from adbc_driver_manager import AdbcConnection, AdbcDatabase, AdbcStatement
 from pgpq import ArrowToPostgresBinaryEncoder
 from psycopg import sql
 from psycopg.conninfo import make_conninfo
@@ -13,15 +18,33 @@ from psycopg.conninfo import make_conninfo
 from thi_platform.store.connection import Connection
 
 _ROWS_PER_WRITE = 20_000
+# The driver counts a database's connections without a lock of its own.
+_CONNECTING = threading.Lock()
+
+
+@cache
+def _database(address: str) -> AdbcDatabase:
+    """Holds no connection. Making one reads the server's catalogue of types, which outlasts most of our queries."""
+    return adbc_driver_postgresql.connect(address)
+
+
+@contextmanager
+def _reader(db: Connection) -> Iterator[AdbcConnection]:
+    with _CONNECTING:
+        reader = AdbcConnection(_database(make_conninfo(db.info.dsn, password=db.info.password)))
+    try:
+        yield reader
+    finally:
+        with _CONNECTING:
+            reader.close()
 
 
 def read_arrow(db: Connection, query: str, params: dict[str, Any] | None = None) -> pa.Table:
     """Reads on a connection of its own, so it does not see what `db` has not committed."""
-    text = psycopg.ClientCursor(db).mogrify(query, params)
-    address = make_conninfo(db.info.dsn, password=db.info.password)
-    with dbapi.connect(address, autocommit=True) as reader, reader.cursor() as cursor:
-        cursor.execute(text)
-        return cursor.fetch_arrow_table()
+    with _reader(db) as reader, AdbcStatement(reader) as statement:
+        statement.set_sql_query(psycopg.ClientCursor(db).mogrify(query, params))
+        with pa.RecordBatchReader.from_stream(statement.execute_query()[0]) as batches:
+            return batches.read_all()
 
 
 def read_frame(db: Connection, query: str, params: dict[str, Any] | None = None) -> pd.DataFrame:

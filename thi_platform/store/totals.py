@@ -6,7 +6,8 @@ from thi_platform.measurements import TEST_PANELS
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows
 
-_DAYS = ", ".join(f"('{panel}', {panel}_sampled_on)" for panel in TEST_PANELS)
+_DAYS = ", ".join(f"{panel}_sampled_on" for panel in TEST_PANELS)
+_PANEL = "CASE " + " ".join(f"WHEN {panel}_sampled_on IS NOT NULL THEN '{panel}'" for panel in TEST_PANELS) + " END"
 _GRADE_KEY = "grade, in_service, evidence, last_gas_on"
 
 
@@ -14,9 +15,9 @@ class _Tally(NamedTuple):
     totals: str
     key: str
     reads: str
-    """The columns of the results that `keys` needs."""
-    keys: str
-    """A query for the key of each row of `counted`."""
+    """The columns of the results that `counts` needs."""
+    counts: str
+    """A query for each key in `counted`, and its number of rows."""
 
 
 _COUNTED = {
@@ -24,13 +25,15 @@ _COUNTED = {
         "grade_totals",
         _GRADE_KEY,
         _GRADE_KEY,
-        "SELECT coalesce(grade, 0), in_service, evidence, coalesce(last_gas_on, '-infinity') FROM counted",
+        "SELECT coalesce(grade, 0), in_service, evidence, coalesce(last_gas_on, '-infinity'), count(*) "
+        f"FROM counted GROUP BY {_GRADE_KEY}",
     ),
     "diagnostics": _Tally(
         "panel_totals",
         "panel, sampled_on",
-        ", ".join(f"{panel}_sampled_on" for panel in TEST_PANELS),
-        f"SELECT p.* FROM counted, LATERAL (VALUES {_DAYS}) p (panel, day) WHERE day IS NOT NULL",
+        _DAYS,
+        f"SELECT {_PANEL}, coalesce({_DAYS}), count(*) FROM counted "
+        f"GROUP BY GROUPING SETS ({_DAYS}) HAVING coalesce({_DAYS}) IS NOT NULL",
     ),
 }
 _IS_LATE = "as_of - stale_after_days >"
@@ -53,11 +56,11 @@ def delete_results(db: Connection, table: str, which: str, params: dict[str, Any
 
 
 def _count(db: Connection, tally: _Tally, sign: int, results: str, params: dict[str, Any]) -> None:
-    totals, key, _, keys = tally
+    totals, key, _, counts = tally
     db.execute(
         f"""WITH counted AS ({results})
             INSERT INTO thi_data.{totals} AS t ({key}, units)
-            SELECT {key}, {sign} * count(*) FROM ({keys}) k ({key}) GROUP BY {key}
+            SELECT {key}, {sign} * units FROM ({counts}) c ({key}, units)
             ON CONFLICT ({key}) DO UPDATE SET units = t.units + excluded.units""",
         params,
     )

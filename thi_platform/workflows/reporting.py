@@ -11,7 +11,7 @@ from thi_platform.store.connection import connect
 from thi_platform.store.report import read_snapshot
 
 WHOLE_FLEET_UP_TO = 10_000
-WORST_OF_A_LARGER_FLEET = 2_000
+WORST_OF_A_LARGER_FLEET = 1_000
 
 
 def write_report(settings: Settings, folder: Path | None = None, units: int | None = None) -> Path:
