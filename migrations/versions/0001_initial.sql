@@ -138,6 +138,8 @@ CREATE TABLE thi_data.files (
 	status TEXT NOT NULL,
 	error TEXT,
 	report JSONB DEFAULT '{}' NOT NULL,
+	has_repeats BOOLEAN DEFAULT false NOT NULL,
+	to_reread BOOLEAN DEFAULT false NOT NULL,
 	loaded_at TIMESTAMP WITH TIME ZONE DEFAULT now() NOT NULL,
 	withdrawn_at TIMESTAMP WITH TIME ZONE,
 	PRIMARY KEY (file_id),

@@ -2,9 +2,12 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import click
 
+from thi_platform.cli.file_reports import print_reports, show_progress
+from thi_platform.cli.ingest import chosen_profile, reading_options
 from thi_platform.settings import load_settings
 
 
@@ -13,18 +16,18 @@ from thi_platform.settings import load_settings
 @click.option(
     "--as-of", type=click.DateTime(["%Y-%m-%d"]), help="Use only samples taken by this day.  [default: today]"
 )
-@click.option("--profile", type=click.Path(path_type=Path), help="How to read FILES.")
-def run(files: tuple[Path, ...], as_of: datetime | None, profile: Path | None) -> None:
+@reading_options
+def run(files: tuple[Path, ...], as_of: datetime | None, **options: Any) -> None:
     """Load FILES and the inbox, then grade the fleet and raise alerts.
 
     An --as-of date before that of the published results replays that day and publishes nothing. The exit code is 1 if
     a file was refused; the other files are still graded.
     """
-    from thi_platform.cli.ingest import print_reports
     from thi_platform.cli.summary import print_night
     from thi_platform.pipeline.launch import run_nightly
 
-    settings = load_settings()
+    settings, profile = load_settings(), chosen_profile(**options)
+    show_progress()
     night = run_nightly(settings, files, profile, as_of.date() if as_of else None)
     print_night(settings, night)
     print_reports(night.files)

@@ -153,4 +153,6 @@ def in_blocks(rows: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Block]:
 
 def check_width(width: int, number: int) -> None:
     if width > MOST_COLUMNS:
-        raise ThiError(f"Row {number} has {width:,} columns, and the limit is {MOST_COLUMNS:,}. Remove the unused ones.")
+        raise ThiError(
+            f"Row {number} has {width:,} columns, and the limit is {MOST_COLUMNS:,}. Remove the unused ones."
+        )

@@ -1,6 +1,7 @@
 """Opening a file as sheets. Its content decides the format, whatever its name says."""
 
 import json
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -19,6 +20,20 @@ from thi_platform.intake.blocks import Block, Sheet, as_cell, check_width, in_bl
 from thi_platform.intake.delimited import delimited_sheet, encoding_of, text_lines
 from thi_platform.intake.profile import Profile
 from thi_platform.intake.workbooks import xls_sheets, xlsx_sheets
+
+LARGEST_FILE_MB = 2048
+
+
+def check_file(path: Path) -> None:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise ThiError("It is not a file. Name the files themselves, or put them in the inbox.")
+        path.open("rb").close()
+    except OSError as error:
+        raise ThiError(f"It cannot be opened: {error.strerror}.") from None
+    if status.st_size > LARGEST_FILE_MB << 20:
+        raise ThiError(f"It has {status.st_size >> 20:,} MB, and the limit is {LARGEST_FILE_MB:,} MB. Split it.")
 
 
 @contextmanager

@@ -138,7 +138,10 @@ def _as_measurement(header: str) -> Meaning:
     standards = set(_STANDARD.findall(text))
     parts = tokens(_STANDARD.sub(" ", text))
     if "1816" in standards:
-        parts = [part + "mm" if part in "12" and parts[at + 1 : at + 2] in ([], ["kv"]) else part for at, part in enumerate(parts)]
+        parts = [
+            part + "mm" if part in "12" and parts[at + 1 : at + 2] in ([], ["kv"]) else part
+            for at, part in enumerate(parts)
+        ]
     words = _segment(parts, _MEASUREMENT_WORDS)
     targets, units = _values(words["name"]), _values(words["unit"])
     targets = targets or {_TESTS_BY_STANDARD[number] for number in standards if number in _TESTS_BY_STANDARD}
@@ -202,8 +205,8 @@ def recognise(header: str) -> Meaning:
     return _as_field(header) or _as_measurement(header)
 
 
-def interpret(header: str, profile: Profile, *other_names: str) -> Meaning:
-    """The meaning, with the profile's lines applied and the unit of measure resolved."""
+def interpret(header: str, profile: Profile, *other_names: str, unit: str | None = None) -> Meaning:
+    """The meaning, with the profile's lines applied and the unit of measure resolved. `unit` is the row's own."""
     meaning = recognise(header)
     mapped = line_for(profile.columns, *other_names, header)
     if mapped == IGNORE:
@@ -216,8 +219,8 @@ def interpret(header: str, profile: Profile, *other_names: str) -> Meaning:
     given = unit_named(line_for(profile.units, *other_names, header, entry.name) or "")
     # A line that is meant for one column overrules its header; one for a whole measurement only fills a gap.
     for_this_column = line_for(profile.units, *other_names, header) and squashed(header) != squashed(entry.name)
-    unit = given if for_this_column else meaning.unit or given
-    return _with_unit(meaning, entry, unit or (entry.unit if mapped else None), stated=unit == given or bool(mapped))
+    unit = unit or (given if for_this_column else meaning.unit or given)
+    return _with_unit(meaning, entry, unit, stated=unit == given or bool(mapped))
 
 
 def _with_unit(meaning: Meaning, entry: Measurement, unit: str | None, stated: bool) -> Meaning:

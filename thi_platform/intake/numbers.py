@@ -60,9 +60,9 @@ def marks_shown(cells: Cells) -> set[str]:
     return {mark for mark, pattern in _EVIDENCE.items() if matching(cells, pattern).any()}
 
 
-def ambiguous_number(header: str, text: str) -> ThiError:
+def ambiguous_number(text: str) -> ThiError:
     return ThiError(
-        f"{quoted(text)} under {quoted(header)} may have a decimal mark or a thousands separator, and the file does "
+        f"{quoted(text)} may have a decimal mark or a thousands separator, and the file does "
         'not settle which. Pass --decimal . or --decimal , or put decimal = "." or decimal = "," in a profile.'
     )
 
@@ -78,7 +78,9 @@ def to_number(digits: str, mark: Callable[[], str]) -> float:
     return next(iter(readings.values()), UNREADABLE)
 
 
-def read_result(text: str, entry: Measurement, convert: Conversion, mark: Callable[[], str]) -> tuple[float, str | None]:
+def read_result(
+    text: str, entry: Measurement, convert: Conversion, mark: Callable[[], str]
+) -> tuple[float, str | None]:
     """The value that grading uses, in the catalogue's unit, and the qualifier."""
     match = _CELL.fullmatch(unicodedata.normalize("NFKC", text.translate(_LOOK_ALIKES))) if len(text) < 80 else None
     if not match:

@@ -1,16 +1,15 @@
 """What a user says about a laboratory's files that the files do not say themselves."""
 
 import codecs
-import tomllib
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import msgspec
-import tomli_w
 
 from thi_platform.errors import ThiError
 from thi_platform.intake.fields import FIELDS
+from thi_platform.intake.measures import unit_named
 from thi_platform.intake.spelling import quoted, squashed
 from thi_platform.measurements import CATALOGUE
 
@@ -37,8 +36,6 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
     bands: dict[Literal["ageing_grade", "condition_grade"], list[float]] = {}
 
     def __post_init__(self) -> None:
-        from thi_platform.intake.measures import unit_named
-
         for header, target in self.columns.items():
             if target not in {*CATALOGUE, *FIELDS, IGNORE}:
                 raise ValueError(f"{quoted(header)} is mapped to {quoted(target)}, which is not a column of thi")
@@ -62,19 +59,30 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
         except msgspec.ValidationError as error:
             raise ThiError(f"An option is wrong: {error}") from None
 
+    def given(self) -> str:
+        """The unit and date that come from outside the file. With others, the same bytes are another sample."""
+        return " ".join(str(item) for item in (self.unit_id, self.sampled_on) if item and "{" not in str(item))
+
     def as_toml(self) -> str:
-        return tomli_w.dumps(msgspec.to_builtins(self))
+        return msgspec.toml.encode(self).decode()
 
 
-def load_profile(source: Profile | Path | str | None) -> Profile:
+def load_profile(source: Profile | Path | None) -> Profile:
     if source is None or isinstance(source, Profile):
         return source or Profile()
     try:
-        return msgspec.convert(tomllib.loads(Path(source).read_text(encoding="utf-8-sig")), Profile)
+        return parse_profile(source.read_text(encoding="utf-8-sig"), f"The profile {source}")
     except OSError as error:
         raise ThiError(f"Cannot open the profile {source}: {error.strerror}.") from None
-    except (ValueError, msgspec.ValidationError) as error:
-        raise ThiError(f"The profile {source} is wrong: {error}. docs/files.md lists its lines.") from None
+    except UnicodeError:
+        raise ThiError(f"The profile {source} is not UTF-8 text. Save it as such.") from None
+
+
+def parse_profile(text: str, called: str = "The profile") -> Profile:
+    try:
+        return msgspec.toml.decode(text, type=Profile)
+    except msgspec.DecodeError as error:
+        raise ThiError(f"{called} is wrong: {error}. docs/files.md lists its lines.") from None
 
 
 def line_for(table: dict[str, str], *names: str) -> str | None:

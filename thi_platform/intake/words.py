@@ -45,9 +45,12 @@ YES_OR_NO = _table({1: "1, 1.0, yes, y, true, t, x, sí, sim, oui, ja, wahr, vra
 YES_OR_NO |= _table({0: "não, non, nein, falsch, faux, 否"})
 # "Yes" is bad news only under a header that names a defect.
 DEFECTS = ("partial_discharge_verdict", "coil_displacement_verdict", "insulator_damage_verdict", "degradation_verdict")
-PRESENCE = _table({ABNORMAL: "yes, y, true, present, detected, sí, sim, oui, ja, 有", NORMAL: "no, n, false, absent, 无"})
+PRESENCE = _table(
+    {ABNORMAL: "yes, y, true, present, detected, sí, sim, oui, ja, 有", NORMAL: "no, n, false, absent, 无"}
+)
 PRESENCE |= _table({NORMAL: "none, nil, ND, não, non, nein, keine"})
 GRADES = {squashed(label): grade for grade, label in enumerate(LABELS, 1)}
+CRITICALITY = _table({1: "very low", 2: "low", 3: "medium, normal", 4: "high", 5: "very high, critical"})
 IN_SERVICE = YES_OR_NO | _table(
     {
         1: "in service, in, active, energised, energized, operating, online, en servicio, em serviço, en service, 在运",

@@ -1,7 +1,6 @@
 """The assets, from laboratory files to the report. They pass nothing but order: all state lives in PostgreSQL."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ import dagster as dg
 from pydantic import Field
 
 from thi_platform.grades import LABELS
+from thi_platform.intake.profile import parse_profile
 from thi_platform.pipeline import checks
 from thi_platform.pipeline.metadata import describe_training, table
 from thi_platform.pipeline.shards import scorer_for
@@ -30,7 +30,7 @@ Results = Iterator[dg.MaterializeResult]
 
 class Files(dg.Config):
     paths: list[str] = Field(default=[], description="Files to load, besides those in the inbox.")
-    profile: str | None = Field(default=None, description="The profile that says how to read them.")
+    profile: str = Field(default="", description="The text of a profile that says how to read them.")
 
 
 class Retraining(dg.Config):
@@ -66,11 +66,9 @@ def _done(
 def load(turn: TurnParam, config: Files) -> Results:
     """A file is read, validated and stored in one transaction, so these two assets are one step."""
     with turn.step():
-        profile = Path(config.profile) if config.profile else None
-        reports = load_files(turn.settings, [Path(path) for path in config.paths], profile) + load_pending(
-            turn.settings
-        )
-    files = [{key: asdict(report)[key] for key in ("name", "status", "rows", *_ROW_COUNTS)} for report in reports]
+        reports = load_files(turn.settings, [Path(path) for path in config.paths], parse_profile(config.profile))
+        reports += load_pending(turn.settings)
+    files = [{key: getattr(report, key) for key in ("name", "status", "rows", *_ROW_COUNTS)} for report in reports]
     read = {"files": len(reports), "rows read": sum(report.rows for report in reports), "by file": table(files)}
     yield _done("ingested_records", read, checks.files_were_read(reports), value=reports)
     counts = {name.replace("_", " "): sum(getattr(report, name) for report in reports) for name in _ROW_COUNTS}

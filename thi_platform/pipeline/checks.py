@@ -6,12 +6,12 @@ from typing import Any
 import dagster as dg
 
 from thi_platform.assessment.drift import DRIFT_FACTOR, drifted
+from thi_platform.intake.report import FileReport
 from thi_platform.pipeline.metadata import table
 from thi_platform.store import summary
 from thi_platform.store.fleet import read_fleet
 from thi_platform.store.models import list_models
 from thi_platform.store.summary import Summary
-from thi_platform.workflows.loading import FileReport
 from thi_platform.workflows.turn import Turn
 
 MOST_STALE_SHARE = 0.25

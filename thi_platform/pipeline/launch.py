@@ -9,12 +9,13 @@ from typing import Any
 import dagster as dg
 
 from thi_platform.errors import ThiError
+from thi_platform.intake.profile import Profile
+from thi_platform.intake.report import FileReport
 from thi_platform.pipeline.instance import RUN_TAGS, open_instance
 from thi_platform.pipeline.jobs import JOBS, KEEP_MODELS
 from thi_platform.settings import Settings
 from thi_platform.store.summary import Summary
 from thi_platform.workflows.digest import send_digests
-from thi_platform.workflows.loading import FileReport
 from thi_platform.workflows.retraining import Training
 
 
@@ -27,9 +28,9 @@ class Night:
 
 
 def run_nightly(
-    settings: Settings, paths: Sequence[Path] = (), profile: Path | None = None, as_of: date | None = None
+    settings: Settings, paths: Sequence[Path] = (), profile: Profile | None = None, as_of: date | None = None
 ) -> Night:
-    files = {"paths": [str(path.absolute()) for path in paths], "profile": profile and str(profile.absolute())}
+    files = {"paths": [str(path.absolute()) for path in paths], "profile": profile.as_toml() if profile else ""}
     result = _run(settings, "nightly", KEEP_MODELS | {"load": {"config": files}}, as_of)
     fleet, is_replay = result.asset_value("health_scores")
     return Night(result.asset_value("ingested_records"), fleet, is_replay, result.asset_value("fleet_report"))

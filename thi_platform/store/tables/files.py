@@ -20,6 +20,9 @@ files = sa.Table(
     required("status", sa.Text),
     sa.Column("error", sa.Text),
     required("report", JSONB, "'{}'"),
+    # Rows that only repeat what is on record are not stored again. If that record is withdrawn, the file is reread.
+    required("has_repeats", sa.Boolean, "false"),
+    required("to_reread", sa.Boolean, "false"),
     stamp("loaded_at"),
     moment("withdrawn_at"),
     one_of("status", "loaded", "refused", "withdrawn"),

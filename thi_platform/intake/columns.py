@@ -1,0 +1,73 @@
+"""A column of cells as the numbers of one measurement or nameplate item."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from thi_platform.intake import words
+from thi_platform.intake.blocks import Cells, as_typed, translated
+from thi_platform.intake.headers import ENTRIES, OWN_NAME, Meaning
+from thi_platform.intake.numbers import UNREADABLE, MarkFinder, Values, read_results
+from thi_platform.intake.profile import Profile
+from thi_platform.intake.spelling import squashed
+
+Reader = Callable[[str], float | None]
+
+
+def read_column(cells: Cells, name: str, meaning: Meaning, profile: Profile, find_mark: MarkFinder) -> Values:
+    entry = ENTRIES[name]
+    if cuts := profile.bands.get(name):  # type: ignore[call-overload]
+        index = read_results(cells, replace(entry, unit="", low=0, high=np.inf), meaning.convert, find_mark).numbers
+        passed = sum(index >= cut if cuts[0] < cuts[-1] else index < cut for cut in cuts)
+        return Values(np.where(np.isfinite(index), 1.0 + passed, index))
+    if read := _word_reader(name, meaning):
+        return Values(meaning.convert(translated(as_typed(cells), lambda text: _or_gap(read, text), float)))
+    values = read_results(cells, entry, meaning.convert, find_mark)
+    if entry.panel == "oil" and entry.low > 0:
+        # Laboratories write 0 for a breakdown voltage or tension that they did not test.
+        values.numbers[values.numbers == 0] = np.nan
+    return values
+
+
+def _or_gap(read: Reader, text: str) -> float:
+    if (found := read(text[:80])) is not None:
+        return found
+    return np.nan if squashed(text[:80]) in words.MISSING else UNREADABLE
+
+
+def _word_reader(name: str, meaning: Meaning) -> Reader | None:
+    entry = ENTRIES[name]
+    if entry.is_verdict:
+        known = words.VERDICTS | (words.PRESENCE if name in words.DEFECTS else {})
+        # Under any other header, 1 may as well mean "failed" as "watch".
+        return lambda text: known.get(squashed(text), _figure(text) if meaning.rank <= OWN_NAME else None)
+    if entry.panel == "label" and entry.is_whole:
+        return lambda text: words.GRADES.get(squashed(text), _figure(text))
+    readers: dict[str, Reader] = {
+        "criticality": lambda text: words.CRITICALITY.get(squashed(text), _figure(text)),
+        "year_built": _year,
+        "rated_kv": _first_rating,
+        "kv_ratings": _first_rating,
+        "fluid": words.fluid_named,
+        "in_service": lambda text: words.IN_SERVICE.get(squashed(text)),
+    }
+    return readers.get(name)
+
+
+def _figure(text: str) -> float | None:
+    return float(text.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", text, re.ASCII) else None
+
+
+def _year(text: str) -> float | None:
+    if _figure(text) == 0:
+        return np.nan
+    year = re.search(r"(?<!\d)\d{4}(?!\d)", re.sub(r"^(\d)[,.' ](\d{3})$", r"\1\2", text), re.ASCII)
+    return float(year[0]) if year else None
+
+
+def _first_rating(text: str) -> float | None:
+    """Of 69-13.8/7960, the first figure sets the voltage class. 0 means that it is not known."""
+    first = re.match(r"\d*[.,]?\d+", text, re.ASCII)
+    return (float(first[0].replace(",", ".")) or np.nan) if first else None

@@ -1,0 +1,142 @@
+"""Which column of a table is read as what."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from thi_platform.errors import ThiError
+from thi_platform.intake.blocks import Block, distinct
+from thi_platform.intake.fields import NAMEPLATE
+from thi_platform.intake.headers import Meaning, interpret, mapping_line
+from thi_platform.intake.measures import unit_named
+from thi_platform.intake.profile import IGNORE, Profile
+from thi_platform.intake.spelling import quoted, squashed
+from thi_platform.intake.toa4 import is_toa4, with_toa4_conventions
+from thi_platform.measurements import CATALOGUE, FAULT_GASES
+
+# Any of these columns may show that a row is not from a main tank.
+_ALL_READ = ("apparatus", "compartment")
+_NEVER_DROPPED = (*FAULT_GASES, "furan_ppm")
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+
+
+@dataclass(frozen=True)
+class Layout:
+    meanings: list[Meaning]
+    """One for each column. Those that are not read have no target."""
+    width: int
+    """Cells in the header row, blank ones included."""
+    profile: Profile
+
+    @cached_property
+    def place(self) -> dict[str, int]:
+        return {meaning.target: index for index, meaning in enumerate(self.meanings) if meaning.target}
+
+    @property
+    def headers(self) -> list[str]:
+        return [meaning.header for meaning in self.meanings]
+
+    @property
+    def is_long(self) -> bool:
+        """One row a result, and not one row a sample."""
+        return "test" in self.place
+
+    @property
+    def results(self) -> dict[str, int]:
+        return {name: index for name, index in self.place.items() if name in CATALOGUE}
+
+    @property
+    def has_results(self) -> bool:
+        return self.is_long or bool(self.results)
+
+    @property
+    def has_ids(self) -> bool:
+        return bool(self.profile.unit_id or self.place.keys() & {"unit_id", "serial_number"})
+
+    @property
+    def has_dates(self) -> bool:
+        return bool(self.profile.sampled_on) or "sampled_on" in self.place
+
+    @property
+    def is_equipment_list(self) -> bool:
+        return not self.has_results and self.has_ids and bool(self.place.keys() & {*NAMEPLATE})
+
+    def column_named(self, name: str) -> int:
+        """By its header, its number such as #3, or what it is read as."""
+        for index, header in enumerate(self.headers):
+            if name == f"#{index + 1}" or (not name.startswith("#") and squashed(name) == squashed(header)):
+                return index
+        if name in self.place:
+            return self.place[name]
+        raise ThiError(f"The profile names a column {quoted(name)}, which the file does not have. Mend the profile.")
+
+    def id_pieces(self) -> list[str]:
+        """The profile's `unit_id`: plain text at even places, and the names in braces at odd ones."""
+        return _PLACEHOLDER.split(self.profile.unit_id or "")
+
+    def check(self) -> None:
+        if self.has_results and not self.has_ids:
+            raise ThiError(
+                "No column says which transformer a row is from. Pass --unit-id for a file of one unit, or "
+                f'{mapping_line("its header", "unit_id")}. unit_id = "{{sheet}}" there takes each sheet\'s name.'
+            )
+        if self.has_results and not self.has_dates:
+            raise ThiError(
+                "No column holds the sample date. Pass --sampled-on YYYY-MM-DD for a file of one day, or "
+                f"{mapping_line('its header', 'sampled_on')}."
+            )
+
+
+def lay_out(headers: Sequence[str], width: int, top: Block, profile: Profile) -> Layout:
+    """`top` holds the first rows under the header."""
+    if is_toa4(headers):
+        profile = with_toa4_conventions(profile, headers)
+    meanings = [interpret(header, profile, f"#{index + 1}") for index, header in enumerate(headers)]
+    targets = {meaning.target for meaning in meanings}
+    if {"test", "value"} <= targets and not targets & {*FAULT_GASES}:
+        meanings = [_in_long_form(meaning, top, index) for index, meaning in enumerate(meanings)]
+    else:
+        unused = {"test", "value", "uom", "method", "qualifier"}
+        if targets & CATALOGUE.keys() == {"age_years"} and "sampled_on" not in targets:
+            unused.add("age_years")
+        meanings = [Meaning(m.header, ignored="not needed") if m.target in unused else m for m in meanings]
+    return Layout(_without_rivals(meanings, top), max(width, len(headers)), profile)
+
+
+def _in_long_form(meaning: Meaning, top: Block, index: int) -> Meaning:
+    """Beside a value, "Unit" is as often the unit of measure as the transformer."""
+    if meaning.target == "unit_id" and any(unit_named(text) for text in distinct(top.column(index))[0] if text[1:]):
+        return replace(meaning, target="uom")
+    return meaning
+
+
+def _without_rivals(meanings: list[Meaning], top: Block) -> list[Meaning]:
+    """Leaves one column for each target, or a question on the others."""
+    rivals = defaultdict(list)
+    for index, meaning in enumerate(meanings):
+        if meaning.target and meaning.target not in _ALL_READ:
+            rivals[meaning.target].append(index)
+    chosen = list(meanings)
+    for target, places in rivals.items():
+        best, *others = sorted(places, key=lambda index: meanings[index].rank)
+        for index in others:
+            loser, winner = meanings[index], meanings[best]
+            chosen[index] = Meaning(loser.header, ignored=f"{quoted(winner.header)} is read instead")
+            is_tie = loser.rank == winner.rank and (target in CATALOGUE or target == "value")
+            if loser.question and loser.rank <= winner.rank:
+                chosen[index] = replace(chosen[index], question=loser.question)
+            elif is_tie and not top.column(index).equals(top.column(best)):
+                cure = f"{mapping_line(f'#{index + 1}', IGNORE)}, or the same for #{best + 1}"
+                question = f"and {quoted(winner.header)} both hold {target}: {cure}"
+                chosen[index] = replace(chosen[index], question=question)
+    return [asked_if_risky(meaning) if meaning.resembles not in rivals else meaning for meaning in chosen]
+
+
+def asked_if_risky(meaning: Meaning) -> Meaning:
+    """To pass over what may be the only acetylene result would grade an arcing unit good."""
+    if meaning.resembles not in _NEVER_DROPPED:
+        return meaning
+    cure = mapping_line(meaning.header, meaning.resembles, IGNORE)
+    return replace(meaning, question=f"may or may not be {meaning.resembles}: {cure}")

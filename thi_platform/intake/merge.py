@@ -1,0 +1,70 @@
+"""Several readings of one unit and day as one sample.
+
+Within a slot (a time of day and sample number, or none), the newest file that reports a measurement corrects the older
+ones. Of the readings that remain, the worst counts, so that a duplicate can never hide a fault.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from thi_platform.fleet import Bools, Ints
+from thi_platform.measurements import CATALOGUE
+
+
+def merge_days(readings: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """One row for each value of `keys`, in their order, with the source of its newest reading.
+
+    `readings` has `keys`, `slot`, `file_id`, `excluded`, `qualifiers` and some catalogue columns.
+    """
+    readings = readings.sort_values([*keys, "file_id"], kind="stable", ignore_index=True)
+    group = readings.groupby(list(keys), dropna=False, sort=False).ngroup().to_numpy()
+    slot = readings.groupby([group, "slot"], dropna=False, sort=False).ngroup().to_numpy()
+    files, usable = readings["file_id"].to_numpy(), ~readings["excluded"].to_numpy(bool)
+    merged = readings.iloc[_last_of_each(group, np.arange(len(group)))].reset_index(drop=True)
+    notes = np.full(len(merged), "", object)
+    qualified = readings["qualifiers"].dropna()
+    names = [name for name in CATALOGUE if name in readings]
+    for name in names:
+        values = readings[name].to_numpy(float, na_value=np.nan)
+        reported = np.flatnonzero(~np.isnan(values))
+        newest = np.zeros(len(readings), files.dtype)
+        np.maximum.at(newest, slot[reported], files[reported])
+        standing = reported[(files[reported] == newest[slot[reported]]) & usable[reported]]
+        badness = values[standing] * (-1 if CATALOGUE[name].worse == "low" else 1)
+        chosen = _last_of_each(group, standing[np.lexsort((badness, group[standing]))])
+        column = np.full(len(merged), np.nan)
+        column[group[chosen]] = values[chosen]
+        merged[name] = column
+        if len(own := qualified[qualified.index.isin(chosen)]):
+            own = own.str.extract(rf"(?:^|; )({name} [^;]+)", expand=False).dropna()
+            notes[group[own.index]] += ("; " + own).to_numpy(object)
+    merged["qualifiers"] = pd.Series([note[2:] or None for note in notes], dtype="str")
+    merged["excluded"] = merged[names].isna().all(axis=1)
+    return merged
+
+
+def _last_of_each(group: Ints, rows: Ints) -> Ints:
+    """Of `rows`, which are in order of group."""
+    owners = group[rows]
+    return rows[np.append(owners[1:] != owners[:-1], True)[: len(rows)]]
+
+
+def same_results(one: pd.DataFrame, other: pd.DataFrame, keys: Sequence[str]) -> Bools:
+    """For each row of `one`, whether `other` has its keys with the same results."""
+    compared = [*keys, "qualifiers", *(name for name in CATALOGUE if name in one)]
+    # pandas joins a missing value with a missing value.
+    joined = one[compared].merge(other[compared].assign(found=True), how="left", on=compared)
+    return joined["found"].notna().to_numpy()
+
+
+def gather_tests(readings: pa.Table) -> pa.Table:
+    """Rows that each hold one result, as one row for each unit, day and slot."""
+    keys = ["unit_id", "sampled_on", "slot", "excluded"]
+    frame = readings.to_pandas(date_as_object=False).assign(file_id=0)
+    flagged = frame["excluded"]
+    merged = merge_days(frame.assign(flagged=flagged, excluded=False), [*keys[:3], "flagged"])
+    merged["excluded"] = merged["flagged"]
+    return pa.Table.from_pandas(merged[readings.column_names], preserve_index=False).cast(readings.schema)

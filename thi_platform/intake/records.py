@@ -1,0 +1,203 @@
+"""From a block of text to checked readings and nameplates."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from thi_platform.fleet import Bools, Floats, to_days
+from thi_platform.intake import selection
+from thi_platform.intake.blocks import Cells, as_typed, blanks, filled, matching, translated
+from thi_platform.intake.dates import read_days, split_times
+from thi_platform.intake.fields import FLUIDS, NAMEPLATE_NUMBERS, NAMEPLATE_TEXT
+from thi_platform.intake.headers import ENTRIES
+from thi_platform.intake.numbers import UNREADABLE, MarkFinder
+from thi_platform.intake.profile import DateOrder
+from thi_platform.intake.results import read_block
+from thi_platform.intake.rows import LONGEST_QUOTE, Result, Rows
+from thi_platform.intake.spelling import squashed
+from thi_platform.intake.validation import EARLIEST_SAMPLE, LONGEST_ID, breaches, rule_for
+from thi_platform.intake.words import MISSING, YES_OR_NO
+from thi_platform.measurements import CATALOGUE, in_panel
+
+_SUMMARY_ROW = r"(?i)^(total|totals|sum|average|avg|mean|median|min|max|minimum|maximum|count|limits?)\b[^\d]*$"
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """How to settle what a cell alone leaves open."""
+
+    find_mark: MarkFinder
+    find_order: Callable[[str], DateOrder]
+    refuse_rows: bool = False
+
+
+@dataclass(frozen=True)
+class Records:
+    readings: pa.Table
+    """`unit_id`, `sampled_on`, `slot`, `excluded`, `qualifiers`, `sheet`, `source_row` and some catalogue columns."""
+    nameplates: pa.Table
+    """`unit_id` and some nameplate items, with one row a unit."""
+    checks: dict[str, int]
+    """Failures of each expectation that was run."""
+
+
+def read_records(rows: Rows, conventions: Conventions) -> Records:
+    """Afterwards `rows.live` marks the rows that were used."""
+    layout = rows.layout
+    rows.unit_ids = selection.unit_ids(rows)
+    selection.select(rows)
+    days, slots = _moments(rows, conventions)
+    _skip_footers(rows, days)
+    results = read_block(rows, conventions.find_mark, conventions.refuse_rows)
+    measured = {name: result for name, result in results.items() if name in CATALOGUE}
+    if layout.has_results:
+        has_number = _any(measured, len(days), np.isfinite)
+        rows.skip(np.isnan(days) & ~has_number, "a footer or remark")
+        rows.skip(~_any(measured, len(days), lambda numbers: ~np.isnan(numbers)), "no results")
+    else:
+        rows.skip((rows.block.extents <= 1) & ~filled(rows.unit_ids), "a footer or remark")
+    flagged = _flagged(rows)
+    checks = _validate(rows, results, days)
+    if layout.has_results:
+        _set_aside_blank_analyses(rows, measured)
+        rows.refuse(~_any(measured, len(days), np.isfinite), "None of its values can be used.")
+    selection.check_ids_are_distinct(rows)
+    readings = _readings(rows, measured, days, slots, flagged)
+    rows.skip(flagged, "flagged as excluded")
+    return Records(readings, _nameplates(rows, results, days), checks)
+
+
+def _any(results: dict[str, Result], count: int, test: Callable[[Floats], Bools]) -> Bools:
+    found = np.zeros(count, bool)
+    for result in results.values():
+        found |= test(result.numbers)
+    return found
+
+
+def _moments(rows: Rows, conventions: Conventions) -> tuple[Floats, Cells]:
+    """Each row's day, and the time and sample number that tell two readings of one day apart."""
+    layout, count = rows.layout, len(rows.block)
+    days, times = np.full(count, np.nan), None
+    if not layout.has_results:
+        return days, blanks(count)
+    if "sampled_on" in layout.place:
+        dates, times = split_times(pc.if_else(rows.live, rows.cells("sampled_on"), ""))
+        stated = layout.profile.date_order or layout.meanings[layout.place["sampled_on"]].date_order
+        days = read_days(dates, stated, conventions.find_order)
+    elif layout.profile.sampled_on:
+        days[:] = to_days(layout.profile.sampled_on)
+    if "time" in layout.place and (own := split_times(rows.cells("time"))[1]) is not None:
+        times = own
+    slots = blanks(count) if times is None else times
+    if "sample_id" in layout.place:
+        slots = pc.utf8_trim_whitespace(pc.binary_join_element_wise(slots, as_typed(rows.cells("sample_id")), " "))
+    return days, pc.utf8_slice_codeunits(slots, 0, LONGEST_QUOTE)
+
+
+def _skip_footers(rows: Rows, days: Floats) -> None:
+    if not (undated := np.isnan(days) & rows.live).any():
+        return
+    for index in {0, *(rows.layout.place.get(name, 0) for name in ("unit_id", "sampled_on"))}:
+        rows.skip(undated & matching(rows.block.column(index), _SUMMARY_ROW), "a footer or remark")
+    if not rows.layout.has_results:
+        is_remark = (rows.block.extents == 1) & matching(rows.block.column(0), r"\S+\s+\S+\s+\S+|:")
+        rows.skip(is_remark, "a footer or remark")
+
+
+def _flagged(rows: Rows) -> Bools:
+    def flag(text: str) -> int:
+        return 0 if squashed(text) in MISSING else YES_OR_NO.get(squashed(text), -1)
+
+    flags = translated(rows.cells("exclude"), flag, int)
+    rows.refuse(flags < 0, "The exclude flag is neither yes nor no.", rows.layout.place.get("exclude"))
+    return flags > 0
+
+
+def _validate(rows: Rows, results: dict[str, Result], days: Floats) -> dict[str, int]:
+    place = rows.layout.place
+    columns = {"unit_id": pc.utf8_length(rows.unit_ids).to_numpy()}
+    if rows.layout.has_results:
+        columns["sampled_on"] = days
+    columns |= {name: result.numbers for name, result in results.items()}
+    rules = [rule_for(name) for name in columns]
+    frame = pd.DataFrame({name: np.where(rows.live, values, np.nan) for name, values in columns.items()}, copy=False)
+    broken = breaches(frame, rules) if rows.live.any() else dict.fromkeys(columns, rows.live.copy())
+
+    no_id = 'It names no unit. If the id above is meant, put fill_down = ["unit_id"] in a profile.'
+    rows.refuse(broken["unit_id"] & ~filled(rows.unit_ids), no_id, place.get("unit_id"))
+    rows.refuse(broken["unit_id"], f"The unit id is longer than {LONGEST_ID} characters.", place.get("unit_id"))
+    if rows.layout.has_results:
+        dated = place.get("sampled_on")
+        rows.refuse(np.isnan(days), "The sample date is missing or is not a date.", dated)
+        rows.refuse(broken["sampled_on"] & (days > 0), "The sample date is in the future.", dated)
+        rows.refuse(broken["sampled_on"], f"The sample date is before {EARLIEST_SAMPLE.year}.", dated)
+    for name, result in results.items():
+        if broken[name].any():
+            entry = ENTRIES[name]
+            rows.set_aside(result, result.numbers == UNREADABLE, f"It cannot be read as {entry.title}.")
+            span = f"{entry.low:,.10g} to {entry.high:,.10g} {'in whole numbers' if entry.is_whole else entry.unit}"
+            impossible = broken[name] & ~np.isnan(result.numbers)
+            rows.set_aside(result, impossible, f"It is impossible: {entry.title} runs from {span.strip()}.")
+    return {rule.name: int(broken[rule.column].sum()) for rule in rules}
+
+
+def _set_aside_blank_analyses(rows: Rows, measured: dict[str, Result]) -> None:
+    """Some systems fill an untested gas panel with zeros, which would clear an arcing unit's alert."""
+    gases = {name: result for name, result in measured.items() if name in in_panel("gas")}
+    always_present = {name: gases[name] for name in ("co2_ppm", "n2_ppm") if name in gases}
+    count = len(rows.block)
+    blank = _any(always_present, count, lambda numbers: numbers == 0) & ~_any(gases, count, lambda numbers: numbers > 0)
+    if blank.any() and not rows.layout.is_long:
+        for result in gases.values():
+            cause = "Every gas is zero, even those that oil always holds, so no analysis was made."
+            rows.set_aside(result, blank & (result.numbers == 0), cause)
+
+
+def _readings(rows: Rows, measured: dict[str, Result], days: Floats, slots: Cells, flagged: Bools) -> pa.Table:
+    count = len(days)
+    notes = [
+        pc.if_else(np.isnan(result.numbers), None, pc.binary_join_element_wise(f"; {name}", result.qualifiers, " "))
+        for name in CATALOGUE
+        if (result := measured.get(name)) and result.qualifiers is not None
+    ]
+    joined = pc.binary_join_element_wise(blanks(count), *(note.fill_null("") for note in notes), "")
+    columns = {
+        "unit_id": rows.unit_ids,
+        "sampled_on": pa.array(np.where(rows.live, np.nan_to_num(days), 0).astype(np.int32)).cast(pa.date32()),
+        "slot": _null_if_blank(slots),
+        "excluded": flagged,
+        "qualifiers": _null_if_blank(pc.utf8_slice_codeunits(joined, 2)),
+        "sheet": pa.repeat(pa.scalar(rows.sheet, pa.string()), count),
+        "source_row": rows.block.numbers.astype(np.int32),
+    }
+    table = pa.table(columns | {name: pa.array(result.numbers, from_pandas=True) for name, result in measured.items()})
+    kept = rows.live & rows.layout.has_results
+    return table if kept.all() else table.filter(kept)
+
+
+def _null_if_blank(cells: Cells) -> pa.Array:
+    return pc.if_else(filled(cells), cells, None)
+
+
+def _nameplates(rows: Rows, results: dict[str, Result], days: Floats) -> pa.Table:
+    """The newest word on each item."""
+    items = {
+        name: _null_if_blank(pc.utf8_slice_codeunits(as_typed(rows.cells(name)), 0, LONGEST_QUOTE))
+        for name in NAMEPLATE_TEXT
+        if name in rows.layout.place
+    }
+    items |= {name: pa.array(results[name].numbers, from_pandas=True) for name in NAMEPLATE_NUMBERS if name in results}
+    if (ratings := items.pop("kv_ratings", None)) is not None:
+        items["rated_kv"] = pc.coalesce(ratings, items.get("rated_kv", ratings))
+    kinds = {"year_built": pa.int16(), "criticality": pa.int16(), "in_service": pa.bool_(), "fluid": pa.int8()}
+    used = np.flatnonzero(rows.live if items or not rows.layout.has_results else [])
+    table = pa.table({"unit_id": rows.unit_ids} | items).take(used[np.argsort(days[used], kind="stable")])
+    newest = table.group_by("unit_id", use_threads=False).aggregate([(name, "last") for name in items])
+    columns = {name: newest[f"{name}_last"].cast(kinds.get(name, items[name].type)) for name in items}
+    if "fluid" in columns:
+        columns["fluid"] = pa.array(FLUIDS).take(columns["fluid"])
+    return pa.table({"unit_id": newest["unit_id"]} | columns)

@@ -1,0 +1,88 @@
+"""A block of rows while it is being read: what becomes of each row, and why."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from thi_platform.fleet import Bools, Floats
+from thi_platform.intake.blocks import Block, Cells, as_typed, blanks
+from thi_platform.intake.layout import Layout
+
+LONGEST_QUOTE = 200
+ISSUES = pa.schema(
+    {
+        "scope": pa.string(),
+        "sheet": pa.string(),
+        "source_row": pa.int32(),
+        "source_column": pa.string(),
+        "unit_id": pa.string(),
+        "raw_text": pa.string(),
+        "cause": pa.string(),
+    }
+)
+
+
+@dataclass
+class Result:
+    """One measurement's or nameplate item's values in a block, and where they came from."""
+
+    numbers: Floats
+    """(rows,) NaN where there is none."""
+    column: int
+    qualifiers: pa.Array | None = None
+
+
+@dataclass
+class Rows:
+    block: Block
+    layout: Layout
+    sheet: str | None
+    unit_ids: Cells = field(init=False)
+    live: Bools = field(init=False)
+    """Neither skipped nor refused so far."""
+    skipped: Counter[str] = field(default_factory=Counter)
+    refused: int = 0
+    values_set_aside: int = 0
+    ignored_tests: dict[str, str] = field(default_factory=dict)
+    issues: list[pa.Table] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.unit_ids = blanks(len(self.block))
+        self.live = np.ones(len(self.block), bool)
+
+    def cells(self, name: str) -> Cells:
+        place = self.layout.place.get(name)
+        return blanks(len(self.block)) if place is None else self.block.column(place)
+
+    def skip(self, where: Bools, why: str) -> None:
+        if count := int((where & self.live).sum()):
+            self.skipped[why] += count
+            self.live &= ~where
+
+    def refuse(self, where: Bools, cause: str, column: int | None = None) -> None:
+        self.refused += self.note("row", where, cause, column)
+        self.live &= ~where
+
+    def set_aside(self, result: Result, where: Bools, cause: str) -> None:
+        self.values_set_aside += self.note("value", where, cause, result.column)
+        result.numbers[where] = np.nan
+
+    def note(self, scope: str, where: Bools, cause: str, column: int | None) -> int:
+        rows = np.flatnonzero(where & self.live)
+        if not len(rows):
+            return 0
+
+        def taken(cells: Cells) -> Cells:
+            return pc.utf8_slice_codeunits(cells.take(rows), 0, LONGEST_QUOTE)
+
+        same = {"scope": scope, "sheet": self.sheet, "cause": cause, "source_column": None, "raw_text": None}
+        own = {"source_row": self.block.numbers[rows], "unit_id": taken(self.unit_ids)}
+        if column is not None:
+            same["source_column"] = self.layout.headers[column][:LONGEST_QUOTE]
+            own["raw_text"] = as_typed(taken(self.block.column(column)))
+        repeated = {name: pa.repeat(pa.scalar(text, pa.string()), len(rows)) for name, text in same.items()}
+        self.issues.append(pa.table(repeated | own, schema=ISSUES))
+        return len(rows)

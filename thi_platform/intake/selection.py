@@ -1,0 +1,117 @@
+"""Which rows are from a transformer's main tank, and from which transformer."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from thi_platform.errors import ThiError
+from thi_platform.fleet import Bools
+from thi_platform.intake.blocks import Cells, as_typed, filled, matching, translated
+from thi_platform.intake.headers import WEAK, mapping_line
+from thi_platform.intake.profile import IGNORE
+from thi_platform.intake.rows import Rows
+from thi_platform.intake.spelling import quoted, squashed
+from thi_platform.intake.toa4 import is_toa4
+from thi_platform.intake.words import apparatus_named
+
+_NO_ID = r"(?i)^(-+|\?+|#?n/a|nan|null|none|unknown|#ref!)$"
+
+
+def refuse_misshapen(rows: Rows) -> None:
+    """In delimited text, a separator too many or a file cut short puts values under the wrong headers."""
+    block, width = rows.block, rows.layout.width
+    usual = np.median(block.widths)
+    rows.refuse(
+        (block.extents > width) | (block.widths > max(width, usual)),
+        "It has more cells than the header. Put quotes round any value that holds the separator.",
+    )
+    rows.refuse(
+        (block.numbers == block.unfinished)
+        & (block.widths < min(width, max(usual, block.widths[:-1].min(initial=width))))
+        & (block.extents > 2),
+        "The file ends in the middle of this row. Copy it again.",
+    )
+
+
+def select(rows: Rows) -> None:
+    layout = rows.layout
+    for name, texts in layout.profile.skip.items():
+        rows.skip(_holds(rows, name, texts), "left out by the profile")
+    for name, texts in layout.profile.keep.items():
+        rows.skip(~_holds(rows, name, texts), "left out by the profile")
+    vouched_for = {layout.column_named(name) for name in layout.profile.keep}
+    for index, meaning in enumerate(layout.meanings):
+        if meaning.target in ("apparatus", "compartment") and index not in vouched_for:
+            kinds = translated(rows.block.column(index), apparatus_named, object)
+            rows.skip(kinds == "other", "not a transformer's main tank")
+            if meaning.target == "apparatus" and meaning.rank < WEAK:
+                line = f"{quoted(meaning.header)} = [...]"
+                cause = (
+                    f"This may not be a transformer. List the types with {line} under [keep] or [skip] in a profile."
+                )
+                rows.refuse(kinds == "unknown", cause, index)
+
+
+def _holds(rows: Rows, name: str, texts: list[str | int] | str | int) -> Bools:
+    wanted = {squashed(str(text)) for text in (texts if isinstance(texts, list) else [texts])}
+    cells = as_typed(rows.block.column(rows.layout.column_named(name)))
+    return translated(cells, lambda text: squashed(text) in wanted, bool)
+
+
+def unit_ids(rows: Rows) -> Cells:
+    """'' where the row names no unit."""
+    layout = rows.layout
+    pieces = layout.id_pieces()
+    if len(pieces) > 1:
+        return _from_template(rows, pieces)
+    ids = _as_ids(rows.cells("unit_id"), layout.profile.strip_zeros)
+    if "unit_id" not in layout.place and pieces[0]:
+        return pa.repeat(pieces[0].strip(), len(ids))
+    if "unit_id" not in layout.place or is_toa4(layout.headers):
+        return pc.if_else(filled(ids), ids, _as_ids(rows.cells("serial_number"), strip_zeros=False))
+    return ids
+
+
+def _as_ids(cells: Cells, strip_zeros: bool) -> Cells:
+    encoded = cells.dictionary_encode()
+    ids = pc.replace_substring_regex(as_typed(encoded.dictionary), r"[\s\x{a0}]+", " ")
+    if strip_zeros:
+        ids = pc.replace_substring_regex(ids, r"^0+(.)", r"\1")
+    return pc.if_else(matching(ids, _NO_ID), "", ids).take(encoded.indices)
+
+
+def _from_template(rows: Rows, pieces: list[str]) -> Cells:
+    count, layout = len(rows.block), rows.layout
+    given = {"row": pa.array(rows.block.numbers).cast(pa.string()), "sheet": pa.repeat(rows.sheet or "", count)}
+    parts = [
+        given[name]
+        if name in given
+        else _as_ids(rows.block.column(layout.column_named(name)), layout.profile.strip_zeros)
+        for name in pieces[1::2]
+    ]
+    joined = pc.binary_join_element_wise(*(parts[at // 2] if at % 2 else piece for at, piece in enumerate(pieces)), "")
+    return pc.if_else(np.logical_and.reduce([filled(part) for part in parts]), joined, "")
+
+
+def check_ids_are_distinct(rows: Rows) -> None:
+    """Many stations have a T1. Taken for one unit, a healthy one's sample would clear a faulty one's alert."""
+    layout = rows.layout
+    witness = next((name for name in ("serial_number", "station") if name in layout.place), None)
+    if witness is None or "unit_id" not in layout.place or len(layout.id_pieces()) > 1:
+        return
+    cells = rows.cells(witness)
+    pairs = pa.table({"id": rows.unit_ids, "other": pc.utf8_lower(cells), "at": np.arange(len(cells))})
+    pairs = pairs.filter(rows.live & filled(cells))
+    units = pairs.group_by("id", use_threads=False).aggregate([("other", "count_distinct"), ("at", "max")])
+    shared = units.filter(pc.greater(units["other_count_distinct"], 1))
+    header, other = (layout.headers[layout.place[name]] for name in ("unit_id", witness))
+    cure = f'put unit_id = "{{{other}}} {{{header}}}" in a profile'
+    # A few units move, or have a mistyped serial number. Most of them do not.
+    if 2 * len(shared) > len(units):
+        raise ThiError(
+            f"{quoted(shared['id'][0].as_py())} and most other ids appear with more than one {quoted(other)}. If "
+            f"these are different transformers, {cure}. If not, {mapping_line(other, IGNORE)}."
+        )
+    last_rows = np.isin(np.arange(len(cells)), shared["at_max"].to_numpy())
+    cause = f"The id appears with more than one {quoted(other)}. If these are different transformers, {cure}."
+    rows.note("unit", last_rows, cause, layout.place[witness])

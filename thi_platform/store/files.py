@@ -1,0 +1,107 @@
+"""The ledger of files, and their originals."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from psycopg.types.json import Jsonb
+
+from thi_platform.errors import ThiError
+from thi_platform.store.bulk import write_arrow
+from thi_platform.store.connection import Connection
+from thi_platform.store.units import Row, rows
+
+_PART_BYTES = 8 << 20
+_ENTRY = "SELECT file_id, name, status, profile, sha256 IS NOT NULL FROM thi_data.files"
+
+
+@dataclass(frozen=True)
+class Entry:
+    file_id: int
+    name: str
+    status: str
+    profile: str
+    is_kept: bool = True
+
+
+def find(db: Connection, sha256: str, given: str) -> Entry | None:
+    row = db.execute(f"{_ENTRY} WHERE sha256 = %s AND given = %s", (sha256, given)).fetchone()
+    return Entry(*row) if row else None
+
+
+def entry(db: Connection, file_id: int) -> Entry:
+    if row := db.execute(f"{_ENTRY} WHERE file_id = %s::numeric", (file_id,)).fetchone():
+        return Entry(*row)
+    raise ThiError(f"There is no file {file_id}. `thi files` lists them.")
+
+
+def newest(db: Connection, most: int) -> list[Row]:
+    return rows(db, "SELECT * FROM thi.source_files ORDER BY loaded_at DESC, file_id DESC LIMIT %s", (most,))
+
+
+def add(db: Connection, name: str, copy: Path | None = None, sha256: str | None = None, given: str = "") -> int:
+    """Enters a file as refused, until `settle` says otherwise, and keeps its content."""
+    query = """
+        INSERT INTO thi_data.files (name, sha256, given, size_bytes, status) VALUES (%s, %s, %s, %s, 'refused')
+        RETURNING file_id"""
+    file_id = db.execute(query, (name, sha256, given, copy and copy.stat().st_size)).fetchall()[0][0]
+    if copy:
+        with copy.open("rb") as stream:
+            for part, content in enumerate(iter(lambda: stream.read(_PART_BYTES), b"")):
+                packed = pa.compress(content, "zstd", asbytes=True)
+                db.execute(
+                    "INSERT INTO thi_data.file_parts VALUES (%s, %s, %s, %b)", (file_id, part, len(content), packed)
+                )
+    return file_id
+
+
+def original(db: Connection, file_id: int) -> Iterator[bytes]:
+    query = "SELECT size_bytes, zstd FROM thi_data.file_parts WHERE file_id = %s ORDER BY part"
+    for size, packed in db.cursor().stream(query, (file_id,), binary=True):
+        yield pa.decompress(packed, size, "zstd", asbytes=True)
+
+
+def settle(db: Connection, file_id: int, profile: str, report: dict[str, Any]) -> None:
+    query = """
+        UPDATE thi_data.files SET name = %(name)s, status = %(status)s, error = %(error)s, profile = %(profile)s,
+            report = %(report)s, loaded_at = now(), withdrawn_at = NULL, to_reread = false
+        WHERE file_id = %(file_id)s"""
+    db.execute(query, report | {"file_id": file_id, "profile": profile, "report": Jsonb(report)})
+    if report["error"]:
+        clear_issues(db, file_id)
+        db.execute(
+            "INSERT INTO thi_data.issues (file_id, scope, cause) VALUES (%s, 'file', %s)", (file_id, report["error"])
+        )
+
+
+def mark_withdrawn(db: Connection, file_id: int) -> None:
+    db.execute("UPDATE thi_data.files SET status = 'withdrawn', withdrawn_at = now() WHERE file_id = %s", (file_id,))
+
+
+def clear_issues(db: Connection, file_id: int) -> None:
+    db.execute("DELETE FROM thi_data.issues WHERE file_id = %s", (file_id,))
+
+
+def add_issues(db: Connection, file_id: int, issues: pa.Table) -> None:
+    if len(issues):
+        write_arrow(
+            db,
+            "thi_data.issues",
+            issues.append_column("file_id", pa.repeat(pa.scalar(file_id, pa.int32()), len(issues))),
+        )
+
+
+def note_repeats(db: Connection, file_id: int, any_left_out: bool) -> None:
+    query = "UPDATE thi_data.files SET has_repeats = %s, to_reread = false WHERE file_id = %s"
+    db.execute(query, (any_left_out, file_id))
+
+
+def doubt_repeats(db: Connection) -> None:
+    """The record has changed under the files that only repeated it."""
+    db.execute("UPDATE thi_data.files SET to_reread = true WHERE has_repeats AND status = 'loaded'")
+
+
+def to_reread(db: Connection) -> list[Entry]:
+    return [Entry(*row) for row in db.execute(f"{_ENTRY} WHERE to_reread AND status = 'loaded' ORDER BY file_id")]

@@ -1,0 +1,84 @@
+"""A file's records into the database, and out of it again. All of it happens in the caller's transaction."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+import pyarrow as pa
+
+from thi_platform.intake.merge import merge_days, same_results
+from thi_platform.intake.reading import Batch
+from thi_platform.intake.report import ISSUES_SHOWN, FileReport
+from thi_platform.intake.rows import ISSUES
+from thi_platform.intake.spelling import quoted
+from thi_platform.measurements import CATALOGUE
+from thi_platform.store import files, nameplates, readings
+from thi_platform.store.connection import Connection
+from thi_platform.store.readings import DAY
+
+_SLOT = [*DAY, "slot"]
+
+
+def store_batches(db: Connection, file_id: int, batches: Iterable[Batch], report: FileReport) -> None:
+    files.clear_issues(db, file_id)
+    newest_old_key = nameplates.begin(db)
+    readings.begin(db)
+    names: set[str] = set()
+    equipment_rows = 0
+    for batch in batches:
+        files.add_issues(db, file_id, batch.issues)
+        if len(batch.nameplates):
+            nameplates.stage(db, batch.nameplates)
+            equipment_rows += len(batch.nameplates) * batch.is_equipment_list
+        if len(batch.readings):
+            readings.stage(db, nameplates.with_keys(db, batch.readings))
+            names.update(batch.readings.column_names)
+    new_samples = readings.store_lone(db, file_id, [name for name in CATALOGUE if name in names])
+    new_entries, has_repeats = nameplates.store(db, file_id)
+    for days in readings.contested_days(db):
+        added, repeated = _merge(db, days, file_id)
+        new_samples, has_repeats = new_samples + added, has_repeats or repeated
+    readings.end(db, newest_old_key)
+    nameplates.end(db)
+    files.note_repeats(db, file_id, has_repeats)
+    _note_near_matches(db, file_id, newest_old_key, report)
+    report.settle(new_samples + min(new_entries, equipment_rows))
+
+
+def withdraw_records(db: Connection, file_id: int) -> None:
+    newest_key = nameplates.begin(db)
+    readings.begin(db)
+    readings.withdraw(db, file_id)
+    for days in readings.contested_days(db):
+        readings.store_merged(db, days.iloc[:0], merge_days(days, DAY))
+    nameplates.withdraw(db, file_id)
+    readings.end(db, newest_key)
+    nameplates.end(db)
+    files.doubt_repeats(db)
+
+
+def _merge(db: Connection, days: pd.DataFrame, file_id: int) -> tuple[int, bool]:
+    """Returns how many days gained a sample, and whether any reading was left out as a repeat."""
+    is_staged = days["file_id"].isna()
+    days = days.fillna({"file_id": file_id}).astype({"file_id": "int32"})
+    staged, earlier, current = days[is_staged], days[~is_staged & ~days["is_merge"]], days[days["is_current"]]
+    news = staged
+    if len(earlier):
+        slots = merge_days(pd.concat([earlier, staged]), _SLOT)
+        news = staged.merge(slots.loc[~same_results(slots, merge_days(earlier, _SLOT), _SLOT), _SLOT])
+    if news.empty:
+        return 0, True
+    merged = merge_days(pd.concat([earlier.merge(news[DAY].drop_duplicates()), news]), DAY)
+    readings.store_merged(db, news, merged)
+    usable = merged.loc[~merged["excluded"], DAY]
+    return len(usable) - len(usable.merge(current.loc[~current["excluded"], DAY])), len(news) < len(staged)
+
+
+def _note_near_matches(db: Connection, file_id: int, newest_old_key: int, report: FileReport) -> None:
+    cure = "If they are one unit, withdraw the file and mend the id, or put strip_zeros = true in a profile."
+    found = [
+        {"scope": "unit", "unit_id": new, "raw_text": new, "cause": f"It resembles the unit {quoted(old)}. {cure}"}
+        for new, old in nameplates.near_matches(db, newest_old_key)
+    ]
+    issues = pa.Table.from_pylist(found, ISSUES)
+    files.add_issues(db, file_id, issues)
+    report.first_issues += issues.slice(0, ISSUES_SHOWN).to_pylist()
