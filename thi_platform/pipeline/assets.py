@@ -25,7 +25,7 @@ _WORST_SHOWN = 10
 _ROW_COUNTS = ("accepted", "merged", "skipped", "refused", "values_set_aside")
 
 TurnParam = dg.ResourceParam[Turn]
-Results = Iterator[dg.MaterializeResult]
+Results = Iterator[dg.MaterializeResult[Any]]
 
 
 class Files(dg.Config):
@@ -41,12 +41,12 @@ class Retraining(dg.Config):
 def _spec(name: str, group: str, description: str, *deps: str, kind: str = "postgres") -> dg.AssetSpec:
     return dg.AssetSpec(
         name, deps=deps, group_name=group, description=description, kinds={kind}, freshness_policy=NIGHTLY
-    )
+    ).with_io_manager_key("io_manager")
 
 
 def _done(
     name: str, metadata: dict[str, Any], *results: dg.AssetCheckResult, value: Any = None
-) -> dg.MaterializeResult:
+) -> dg.MaterializeResult[Any]:
     return dg.MaterializeResult(asset_key=name, metadata=metadata, check_results=results, value=value)
 
 
@@ -76,16 +76,16 @@ def load(turn: TurnParam, config: Files) -> Results:
 
 
 @dg.asset(deps=["validated_inspections"], group_name="models", kinds={"pytorch"}, check_specs=checks.specs("imputer"))
-def imputer(turn: TurnParam, config: Retraining) -> dg.MaterializeResult:
+def imputer(turn: TurnParam, config: Retraining) -> Results:
     """The autoencoder that fills gaps from a unit's history. Trained on the first night, then weekly behind a gate."""
     with turn.step():
         done = retraining.retrain_imputer(turn, config.force) if config.retrain else retraining.provide_imputer(turn)
         gate = checks.passed_gate(turn, "imputer_passed_its_gate", "imputer")
-        return _done("imputer", describe_training(turn.db, done, config.retrain), gate, value=[done])
+        yield _done("imputer", describe_training(turn.db, done, config.retrain), gate, value=[done])
 
 
 @dg.asset(deps=[imputer], group_name="models", kinds={"python"}, check_specs=checks.specs("health_model"))
-def health_model(turn: TurnParam, config: Retraining) -> dg.MaterializeResult:
+def health_model(turn: TurnParam, config: Retraining) -> Results:
     """The wide-and-deep ageing and condition models. Retrained weekly by MCMC on graded records, behind a gate."""
     with turn.step():
         done = [retraining.provide_reference_model(turn)]
@@ -93,7 +93,7 @@ def health_model(turn: TurnParam, config: Retraining) -> dg.MaterializeResult:
             done = [retraining.retrain_grader(turn, kind, config.force) for kind in ("ageing", "condition")]
         metadata = {k: v for each in done for k, v in describe_training(turn.db, each, config.retrain).items()}
         gate = checks.passed_gate(turn, "models_passed_their_gate", "ageing", "condition")
-        return _done("health_model", metadata, gate, value=done)
+        yield _done("health_model", metadata, gate, value=done)
 
 
 @dg.multi_asset(
@@ -144,12 +144,12 @@ def score(context: dg.AssetExecutionContext, turn: TurnParam) -> Results:
 
 
 @dg.asset(deps=["alerts"], group_name="results", kinds={"python"}, freshness_policy=NIGHTLY)
-def fleet_report(turn: TurnParam) -> dg.MaterializeResult:
+def fleet_report(turn: TurnParam) -> Results:
     """Static HTML pages: the fleet by grade, what changed, open alerts, and each unit's trends."""
     with turn.step():
         page = write_report(turn.settings)
         files = [file.stat().st_size for file in page.parent.rglob("*") if file.is_file()]
-        return _done(
+        yield _done(
             "fleet_report", {"path": dg.MetadataValue.path(page), "files": len(files), "bytes": sum(files)}, value=page
         )
 

@@ -29,7 +29,7 @@ class Shard(dg.Config):
     last_key: int
 
 
-@dg.op(out={})
+@dg.op(out=dg.Out(dg.Nothing))
 def score_shard(context: dg.OpExecutionContext, config: Shard) -> None:
     settings, plan = load_settings(), msgspec.convert(json.loads(config.plan), Plan)
     with connect(settings) as db:
