@@ -6,8 +6,8 @@ import numpy as np
 from scipy import stats
 
 from thi_platform.evaluation.metrics import grade_of, ranked_probability_scores
-from thi_platform.fleet import Floats
-from thi_platform.grades import BAD, GOOD, MODERATE, VERY_BAD, VERY_GOOD
+from thi_platform.fleet import Floats, Ints
+from thi_platform.grades import BAD, GOOD, GRADES, MODERATE, VERY_BAD, VERY_GOOD
 from thi_platform.grading.inputs import severities
 from thi_platform.grading.labelled import Labelled
 from thi_platform.grading.model import GradingModel
@@ -16,6 +16,7 @@ from thi_platform.measurements import ABNORMAL
 CONFIDENCE = 0.95
 NEGLIGIBLE_RPS = 0.002
 """Two runs of the sampler can differ by a steady hair, which a paired test would call significant."""
+LEAST_CORRELATION = 0.2
 
 
 class SafetyCase(NamedTuple):
@@ -36,7 +37,8 @@ _DEFORMED = {
 
 SAFETY_CASES = {
     "ageing": (
-        SafetyCase("a new unit", _GOOD_OIL | {"furan_ppm": 0.01}, VERY_GOOD, GOOD),
+        # A strict grader errs on the safe side, and rejecting that model would leave a more lenient one in use.
+        SafetyCase("a new unit", _GOOD_OIL | {"furan_ppm": 0.01}, VERY_GOOD, MODERATE),
         SafetyCase("8 ppm of furan in perfect oil", _GOOD_OIL | {"furan_ppm": 8}, BAD),
         SafetyCase("50 ppm of furan in perfect oil", _GOOD_OIL | {"furan_ppm": 50}, BAD),
         SafetyCase("ruined oil and 2 ppm of furan", _RUINED_OIL | {"furan_ppm": 2}, MODERATE),
@@ -62,9 +64,26 @@ def check_safety(model: GradingModel) -> tuple[dict[str, int], list[str]]:
         if not case.best <= grade <= case.worst:
             objections.append(
                 f"It gives grade {grade} to {case.title}, which must get {case.best} to {case.worst}: "
-                "check that the labels run from 1 (best) to 5."
+                "check the labels of such units."
             )
     return grades, objections
+
+
+def label_objections(probabilities: Floats, grades: Ints) -> list[str]:
+    """Shuffled or reversed labels teach a model to hedge, and on such labels hedging beats a sound model.
+
+    `probabilities` are the candidate's for its own training records. Labels that are all alike show nothing either way.
+    """
+    expected = probabilities @ GRADES
+    if not (np.ptp(grades) and np.ptp(expected) > 1e-6):
+        return []
+    result = stats.pearsonr(expected, grades, alternative="less")
+    if result.confidence_interval(CONFIDENCE).high >= LEAST_CORRELATION:
+        return []
+    return [
+        f"The labels do not get worse as the test results do (the correlation is {result.statistic:.2f}): "
+        "check that they run from 1 (best) to 5, and that each is on the right unit and date."
+    ]
 
 
 def compare(holdout: Labelled, candidate: Floats, rival: Floats) -> dict[str, Any]:

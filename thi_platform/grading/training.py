@@ -57,7 +57,7 @@ def _train(
 ) -> Candidate:
     from thi_platform.grading.audit import disagreement
     from thi_platform.grading.fitting import fit
-    from thi_platform.grading.gate import check_safety, compare, comparison_objections
+    from thi_platform.grading.gate import check_safety, compare, comparison_objections, label_objections
     from thi_platform.grading.observations import OBJECTIVES
     from thi_platform.grading.sampling import convergence_objections
     from thi_platform.reports import grading_plots as plot
@@ -72,9 +72,9 @@ def _train(
     if not all(difference <= _LARGEST_DISAGREEMENT for difference in audit.values()):
         objections.append(f"The compiled model differs from its PyMC definition ({audit}): reinstall thi.")
     safety, unsafe = check_safety(model)
-    objections += unsafe
-
     in_sample = known.probabilities(model.posterior)
+    objections += unsafe + label_objections(in_sample, known.grade)
+
     validation: dict[str, Any] = {"training": summary(in_sample, known.grade), "safety_cases": safety}
     plots = {
         "Posterior predictive check": plot.predictive_check(_replicated(model, known, seed), known.grade),
