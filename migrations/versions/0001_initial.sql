@@ -84,6 +84,7 @@ CREATE TABLE thi_data.diagnostics (
 	tdcg_ppm DOUBLE PRECISION,
 	tdcg_condition SMALLINT,
 	gassing TEXT,
+	gassing_is_urgent BOOLEAN,
 	gas_hold BOOLEAN,
 	awaits_clean_sample BOOLEAN,
 	duval_triangle TEXT,
@@ -603,6 +604,7 @@ CREATE VIEW thi.unit_diagnostics AS SELECT
     s.tdcg_ppm AS tdcg_ppm,
     s.tdcg_condition AS tdcg_condition,
     s.gassing AS gassing,
+    s.gassing_is_urgent AS gassing_is_urgent,
     s.gas_hold AS gas_hold,
     s.awaits_clean_sample AS awaits_clean_sample,
     s.duval_triangle AS duval_triangle,
@@ -681,6 +683,8 @@ COMMENT ON COLUMN thi.unit_diagnostics.tdcg_ppm IS 'Total dissolved combustible 
 COMMENT ON COLUMN thi.unit_diagnostics.tdcg_condition IS 'The condition of IEEE C57.104-2008 by TDCG, 1 to 4';
 
 COMMENT ON COLUMN thi.unit_diagnostics.gassing IS 'The fault gases that are above Table 1 and rising; NULL if none is';
+
+COMMENT ON COLUMN thi.unit_diagnostics.gassing_is_urgent IS 'Acetylene is above Table 2 and rising, or the gassing has a floor of 4 or 5';
 
 COMMENT ON COLUMN thi.unit_diagnostics.gas_hold IS 'A gas floor of 4 or 5 has fallen, without two clean samples or a clearance since';
 

@@ -13,7 +13,7 @@ def test_explain_shows_the_grade_the_limit_the_fault_and_what_was_imputed(utilit
         "T: grade 5, very bad",
         "floor 5 C2H2 500 ppm on 2020-01-01 is above 35 ppm",
         "Duval triangle D1, low-energy discharge",
-        "Points to winding",
+        "These point to Component Failure modes winding conductors a turn-to-turn",
         "SFRA watch measured 2020-01-01",
         "; was 12 on 2015-01-01",
         "high risk, critical",

@@ -31,10 +31,32 @@ def test_a_gas_alert_outlasts_oil_samples_and_one_clean_sample_and_ends_with_the
     assert "gas result, of 2020-10-01" in arcing.events("high_risk")[1]["note"]
 
 
-def test_a_fault_and_one_clean_sample_that_arrive_together_ask_for_the_second(utility):
-    utility.sample("T", gas("2020-01-01", c2h2_ppm=500), gas("2020-02-01", **PERFECT_OIL))
+def test_a_fault_and_one_better_sample_that_arrive_together_ask_for_another(utility):
+    for unit_id, c2h2 in (("Clean", 0), ("Lower", 8)):
+        utility.sample(unit_id, gas("2020-01-01", c2h2_ppm=500), gas("2020-02-01", c2h2_ppm=c2h2, **PERFECT_OIL))
     utility.night("2020-02-02")
-    assert utility.alerts()["possibly_high_risk"]["action"] == "Arrange a gas sample."
+    for unit_id in ("Clean", "Lower"):
+        assert utility.alerts(unit_id)["possibly_high_risk"]["action"] == "Arrange a gas sample."
+
+
+def test_a_doubt_names_the_test_that_a_routine_oil_sample_left_out(utility):
+    utility.sample("T", gas("2020-01-01", water_ppm=30, bdv_kv=45, acidity_mgkoh_g=0.1, furan_ppm=0.5))
+    utility.night("2020-01-02", possible_risk_probability=0.001)
+    assert "an oil test that includes dissipation factor" in utility.alerts()["possibly_high_risk"]["action"]
+
+
+def test_gassing_is_as_urgent_as_the_units_own_action_and_says_when_it_is_old(utility):
+    expected = {2: ("medium", "within a month"), 5: ("high", "within a week"), 50: ("high", "at once")}
+    for c2h2 in expected:
+        utility.sample(f"T{c2h2}", gas("2019-01-01", c2h2_ppm=1), gas("2020-01-01", c2h2_ppm=c2h2, **PERFECT_OIL))
+    utility.night("2020-01-02")
+    for c2h2, (severity, when) in expected.items():
+        alert = utility.alerts(f"T{c2h2}")["gassing"]
+        assert (alert["severity"], when in alert["action"]) == (severity, True)
+        assert when in utility.health(f"T{c2h2}")["action"]
+    assert utility.night("2023-01-01") == QUIET | {"opened": 3}
+    assert utility.alerts("T50")["gassing"]["message"].startswith("Gassing when last sampled.")
+    assert "No gas result since 2020-01-01" in utility.alerts("T50")["high_risk"]["message"]
 
 
 def test_a_new_fault_opens_its_alerts_and_a_steady_sample_ends_the_gassing(utility):

@@ -14,10 +14,10 @@ JANUARY, JUNE = pd.Timestamp("2020-01-01"), pd.Timestamp("2020-06-01")
 RESULT = {
     "unit_key": 1, "cause": "first result", "grade": 2, "previous_grade": np.nan, "computed_grade": 2,
     "p_high_risk": 0.0, "reason": "A reason.", "action": None, "next_test": None, "in_service": True,
-    "overridden": False, "seen_through": pd.NaT, "gassing": None, "gas_hold": False, "awaits_clean_sample": False,
+    "overridden": False, "seen_through": pd.NaT, "gassing": None, "gas_hold": False, "gassing_is_urgent": False,
     "leading_panel": None, "high_risk_findings": 0, "summed_excess": 0.0, "last_sampled_on": JANUARY,
     "gas_sampled_on": JANUARY, "oil_sampled_on": JANUARY, "furan_sampled_on": pd.NaT, "electrical_sampled_on": pd.NaT,
-    "inspection_sampled_on": pd.NaT, "newest_finding_on": JANUARY, "limits_grade": 2,
+    "inspection_sampled_on": pd.NaT, "newest_finding_on": JANUARY, "limits_grade": 2, "gas_floor": 1, "imputed": (),
 }  # fmt: skip
 NEW_OIL = {"cause": "new data", "oil_sampled_on": JUNE, "last_sampled_on": JUNE}
 

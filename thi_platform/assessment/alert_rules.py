@@ -17,6 +17,7 @@ from thi_platform.assessment.alert_kinds import (
     POSSIBLY_HIGH_RISK,
     WORSENED,
 )
+from thi_platform.assessment.missing import tests_to_name
 from thi_platform.grades import GRADES, LABELS, MODERATE, VERY_BAD
 from thi_platform.measurements import TEST_PANELS
 
@@ -25,6 +26,7 @@ BADNESS = ("grade", "high_risk_findings", "summed_excess")
 # Retraining moves every probability a little, which must not tip a crowd of units over the threshold.
 NEW_MODEL_MARGIN = 0.1
 _GRADE_NAMES = {grade: f"{grade} ({label.replace('_', ' ')})" for grade, label in zip(GRADES, LABELS, strict=True)}
+_UNPROVED = "The gas has fallen, but is not yet proved clean. "
 _TESTS = {
     "gas": "a gas sample",
     "oil": "an oil test",
@@ -82,6 +84,10 @@ def _action(units: pd.DataFrame) -> pd.Series:
     return units["action"].where(units["action"].fillna("") != "", "Review the unit, and repeat its tests to confirm.")
 
 
+def _is_overdue(units: pd.DataFrame, policy: Policy, as_of: date) -> pd.Series:
+    return ~(units["gas_sampled_on"] >= pd.Timestamp(policy.overdue_before(as_of)))
+
+
 def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
     # An engineer who set a grade had not seen the samples that came after it.
     newest_evidence = units["newest_finding_on"].where(units["high_risk_findings"] > 0, units["last_sampled_on"])
@@ -91,7 +97,9 @@ def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: da
     held = units["gas_hold"] & ~units["overridden"] & units.index.isin(old.index[~old["dismissed"]])
     chosen = units[high | held]
     grade, high = grade[chosen.index], high[chosen.index]
-    opening = ("Grade " + _named(grade) + ". ").where(high, "The gas has fallen, but is not yet proved clean. ")
+    opening = ("Grade " + _named(grade) + ". ").where(high, _UNPROVED)
+    stale = _is_overdue(chosen, policy, as_of) & chosen["gas_sampled_on"].notna()
+    opening += ("No gas result since " + iso(chosen["gas_sampled_on"]) + ". ").where(stale, "")
     return _alerts(
         chosen,
         severity=np.where(grade == VERY_BAD, CRITICAL, HIGH),
@@ -104,13 +112,15 @@ def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: da
 
 def _gassing(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
     chosen = units[units["gassing"].notna()]
-    acetylene = chosen["gassing"].str.contains("C2H2", regex=False)
-    within = pd.Series(np.where(acetylene, "a week", "a month"), chosen.index, "str")
+    urgent = chosen["gassing_is_urgent"]
+    when = np.select([chosen["gas_floor"] == VERY_BAD, urgent], ["at once", "within a week"], "within a month")
+    opening = np.where(_is_overdue(chosen, policy, as_of), "Gassing when last sampled. ", "Actively gassing. ")
+    check = ", and check the load, the cooling and recent through faults."
     return _alerts(
         chosen,
-        severity=np.where(acetylene, HIGH, MEDIUM),
-        message="Actively gassing. " + chosen["gassing"],
-        action="Resample the gas within " + within + ", and check the load, the cooling and recent through faults.",
+        severity=np.where(urgent, HIGH, MEDIUM),
+        message=pd.Series(opening, chosen.index, "str") + chosen["gassing"],
+        action="Resample the gas " + pd.Series(when, chosen.index, "str") + check,
         panel="gas",
     )
 
@@ -136,27 +146,29 @@ def _worsened(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: dat
 def _possibly_high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
     unprompted = units["cause"].isin(("new model", "time")) & ~units.index.isin(old.index)
     likely = (units["p_high_risk"] >= policy.possible_risk + NEW_MODEL_MARGIN * unprompted) & units["next_test"].notna()
-    # A fault and one clean sample that arrive together leave no high-risk alert to keep.
-    unproved = units["awaits_clean_sample"] & ~units["has_high_risk_alert"]
+    # A fault and the samples after it that arrive together leave no high-risk alert to keep.
+    unproved = units["gas_hold"] & ~units["has_high_risk_alert"]
     chosen = units[(likely | unproved) & (units["grade"] < policy.high_risk_grade) & ~units["overridden"]]
     unproved = unproved[chosen.index]
     panel = chosen["next_test"].astype("str").where(~unproved, "gas")
     test = panel.map(_TESTS).astype("str")
+    named = pd.Series(map(tests_to_name, panel, chosen["imputed"]), chosen.index, "str")
+    test += (" that includes " + named).where((named != "") & ~unproved, "")
     percent = (chosen["p_high_risk"] * 100).round().astype(int).astype("str")
     doubt = "The chance of grade 4 or 5 is " + percent + "%, and " + test + " would do most to settle it. "
     return _alerts(
         chosen,
         severity=MEDIUM,
-        message=doubt.where(~unproved, "A second clean gas sample is missing. ") + chosen["reason"],
+        message=doubt.where(~unproved, _UNPROVED) + chosen["reason"],
         action="Arrange " + test + ".",
         panel=panel,
     )
 
 
 def _overdue(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
-    chosen = units[~(units["gas_sampled_on"] >= pd.Timestamp(policy.overdue_before(as_of)))]
+    chosen = units[_is_overdue(units, policy, as_of)]
     last = chosen["gas_sampled_on"]
-    late = "No gas result since " + iso(last) + f", which is over {policy.overdue_after_days} days."
+    late = "No gas result since " + iso(last) + f". One is due every {policy.overdue_after_days} days."
     return _alerts(
         chosen,
         severity=LOW,

@@ -33,18 +33,20 @@ def alerts(ctx: click.Context, unit_id: str | None, kind: str | None, everything
             raise click.UsageError("--unit and --kind before a command filter the list, and choose nothing to act on.")
         return
     with connect(load_settings()) as db:
-        total, acknowledged = store.count_open(db, unit_id, kind)
+        counts = store.count_open(db, unit_id, kind)
         shown = store.list_open(db, unit_id, kind, everything, limit)
     for alert in shown:
         print_alert(alert)
         click.echo()
-    hidden = 0 if everything else acknowledged
-    summary = f"{counted(total, 'open alert')}." if total else "No alerts are open."
+    total = sum(count["alerts"] for count in counts)
+    hidden = 0 if everything else sum(count["acknowledged"] for count in counts)
+    by_kind = ", ".join(f"{count['alerts']:,} {count['kind'].replace('_', ' ')}" for count in counts)
+    summary = f"{counted(total, 'open alert')}: {by_kind}." if total else "No alerts are open."
     if hidden:
         summary += f" {hidden:,} acknowledged, which --all shows."
     if more := total - hidden - len(shown):
         summary += f" {more:,} less pressing, which a higher --limit shows."
-    click.echo(summary)
+    paragraph(summary)
 
 
 def print_alert(alert: Row, indent: str = "") -> None:

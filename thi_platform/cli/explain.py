@@ -2,6 +2,7 @@
 
 import click
 
+from thi_platform.assessment.missing import tests_to_name
 from thi_platform.cli.alerts import print_alert
 from thi_platform.cli.demo_home import demo_option
 from thi_platform.cli.record import print_decisions
@@ -9,11 +10,19 @@ from thi_platform.cli.terminal import paragraph, printable, table
 from thi_platform.grades import LABELS, PROBABILITY_COLUMNS
 from thi_platform.measurements import CATALOGUE, NAMES, VERDICTS
 from thi_platform.settings import load_settings
+from thi_platform.standards.components import FAILURE_MODES
 from thi_platform.standards.faults import FAULTS
 from thi_platform.store.connection import connect
-from thi_platform.store.units import Dossier, Row, read_dossier
+from thi_platform.store.units import GASES_SHOWN, Dossier, Row, read_dossier
 
 _BAR = 30
+_OIL_TESTS = {
+    "breakdown": "breakdown",
+    "water": "water",
+    "acidity": "acidity",
+    "loss": "dissipation factor",
+    "ift": "interfacial tension",
+}
 
 
 @click.command()
@@ -29,6 +38,9 @@ def explain(unit_id: str) -> None:
         _heading("Values")
         inputs = sorted(dossier.inputs, key=lambda row: NAMES.index(row["measurement"]))
         table(("Measurement", "Value", "Source"), (_input(row, dossier.diagnostics) for row in inputs), "  ")
+    if len(dossier.gas_samples) > 1:
+        _heading("Newest gas samples, in ppm")
+        table(("Date", *(CATALOGUE[gas].title for gas in GASES_SHOWN), ""), map(_gas_sample, dossier.gas_samples), "  ")
     if dossier.alerts:
         _heading("Open alerts")
         for alert in dossier.alerts:
@@ -67,6 +79,9 @@ def _print_grade(dossier: Dossier) -> None:
         paragraph("Samples or decisions have arrived since this grade. They take effect at the next run.")
     click.echo()
     interval = f"{unit['health_index_low']:.2f} to {unit['health_index_high']:.2f}"
+    missing = tests_to_name(
+        unit["next_test"], [row["measurement"] for row in dossier.inputs if row["source"] == "imputed"]
+    )
     sources = {"limits": "limits_grade", "ageing model": "ageing_grade", "condition model": "condition_grade"}
     _facts(
         {
@@ -76,7 +91,8 @@ def _print_grade(dossier: Dossier) -> None:
             "Model's drivers": unit["drivers"],
             "Unfamiliar": unit["unfamiliar_inputs"] and f"{unit['unfamiliar_inputs']}: outside the models' training",
             "Health index": unit["grade"] and f"{unit['health_index']:.2f} (90%: {interval}), from 0 (best) to 1",
-            "Evidence": _listed(unit["evidence"], unit["next_test"] and f"test next: {unit['next_test']}"),
+            "Evidence": _listed(unit["evidence"], unit["next_test"] and f"test next: {unit['next_test']}")
+            + (f", to include {missing}" if missing else ""),
             "Versions": f"limits {unit['limits_version']}, model {unit['model_id']}, run {unit['run_id']}",
         }
     )
@@ -94,6 +110,14 @@ def _print_diagnostics(found: Row) -> None:
             floor, _, text = line.partition(": ")
             paragraph(text, f"  floor {floor}  ")
 
+    if found["components"]:
+        _heading("These point to")
+        table(
+            ("Component", "Failure modes"),
+            ((part, FAILURE_MODES[part]) for part in found["components"].split(", ")),
+            "  ",
+        )
+
     def labelled(column: str, template: str) -> str | None:
         return None if found[column] is None else template.format(found[column])
 
@@ -101,12 +125,11 @@ def _print_diagnostics(found: Row) -> None:
         return found[column] and f"{found[column]}, {FAULTS[found[column]]}"
 
     tables = (labelled(f"above_table{table}", f"above Table {table}: {{}}") for table in range(1, 5))
-    tests = (labelled(f"{test}_class", f"{test} {{}}") for test in ("breakdown", "water", "acidity", "loss", "ift"))
+    tests = (labelled(f"{test}_class", f"{title} {{}}") for test, title in _OIL_TESTS.items())
     waiting = found["rise_unconfirmed"] and "a rise awaits confirmation"
     limits = _listed(found["preservation"], labelled("o2_n2_ratio", "O2/N2 {:.3g}"), labelled("age_band", "age {}"))
     facts: dict[str, object] = {
-        "Points to": found["components"],
-        "DGA status": _listed(found["dga_status"], waiting, *tables, separator="; "),
+        "DGA status": _listed(labelled("dga_status", "{} of 3"), waiting, *tables, separator="; "),
         "Gas limits": limits,
         "TDCG": _listed(labelled("tdcg_ppm", "{:.0f} ppm"), labelled("tdcg_condition", "condition {}")),
         "Duval triangle": zone("duval_triangle"),
@@ -116,7 +139,7 @@ def _print_diagnostics(found: Row) -> None:
             labelled("gas_factor", "{:.2f}"), labelled("gas_factor_grade", "which would be grade {}")
         ),
         "Oil": found["oil_class"]
-        and f"{found['oil_class']} ({_listed(*tests)}), by the limits {found['voltage_class']}",
+        and f"{found['oil_class']} ({_listed(*tests)}), by the limits for {found['voltage_class']}",
         "Paper": _listed(labelled("dp", "DP {}"), labelled("worst_furan_ppm", "from the worst furan, {:g} ppm")),
         "Electrical": found["electrical_class"],
         "Inspection": found["inspection_class"],
@@ -124,6 +147,11 @@ def _print_diagnostics(found: Row) -> None:
     if any(facts.values()):
         _heading("Diagnostics, from measured values only")
         _facts(facts)
+
+
+def _gas_sample(row: Row) -> tuple[str, ...]:
+    values = ("-" if row[gas] is None else f"{row[gas]:.10g}" for gas in GASES_SHOWN)
+    return row["sampled_on"], *values, "excluded" * row["excluded"]
 
 
 def _input(row: Row, diagnostics: Row) -> tuple[str, str, str]:

@@ -134,8 +134,8 @@ def grade(unit_id: str, ageing: int | None, condition: int | None, on: date | No
     # pandas is needed by this command alone.
     from thi_platform.workflows.labelling import label_sample
 
-    day, source = label_sample(load_settings(), unit_id, on, who, ageing_grade=ageing, condition_grade=condition)
-    click.echo(f"Graded {printable(unit_id)}'s sample of {day}. `thi files` lists this as {printable(source)!r}.")
+    day, file_id = label_sample(load_settings(), unit_id, on, who, ageing_grade=ageing, condition_grade=condition)
+    click.echo(f"Graded {printable(unit_id)}'s sample of {day}. `thi files withdraw {file_id}` takes it back.")
     click.echo("It takes effect at the next retraining: the weekly one, or `thi train` now.")
 
 

@@ -13,6 +13,7 @@ from thi_platform.assessment.alert_kinds import KINDS
 from thi_platform.grades import GRADES, LABELS
 from thi_platform.measurements import CATALOGUE, TEST_PANELS
 from thi_platform.standards import duval
+from thi_platform.standards.components import FAILURE_MODES
 from thi_platform.standards.faults import FAULTS
 from thi_platform.standards.gas import GASES, TDCG
 from thi_platform.standards.limits import AGE_BANDS, FLUIDS, VOLTAGE_CLASSES, Limits, Profile
@@ -40,6 +41,7 @@ def render_page(summary: dict[str, Any], fluids: dict[str, str], tables: dict[st
         "labels": [label.replace("_", " ") for label in LABELS],
         "measurements": {name: (title(name), CATALOGUE[name].unit, CATALOGUE[name].panel) for name in CHARTED},
         "duval": {"triangle": duval.TRIANGLE_ZONES, "pentagon": duval.PENTAGON_ZONES, "faults": FAULTS},
+        "failureModes": FAILURE_MODES,
         "fluids": [(unit_id, fluid) for unit_id, fluid in fluids.items() if fluid != "mineral"],
         "fluidLines": {fluid: _limit_lines(limits.profile(fluid)) for fluid in FLUIDS},
         "unitLines": [(unit_id, _limit_lines(limits.profile(fluids[unit_id], unit_id))) for unit_id in special],

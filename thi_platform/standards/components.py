@@ -69,5 +69,16 @@ BY_TEST = {
 }
 
 
+FAILURE_MODES = {
+    "winding conductors": "a turn-to-turn, ground or lead fault, after a through fault or an overvoltage",
+    "winding insulation": "a short circuit or discharge, from deterioration or static electrification",
+    "core": "shorted laminations or failed core insulation, with eddy currents and stray flux",
+    "tank": "oil leaks, loose bolts, marks of overheating or flashover",
+    "oil": "leaks, spent inhibitor, contamination",
+    "bushings": "breakdown, discharge or carbonisation, after lightning or from loose bolts",
+    "tap changer": "discharge or overheating at worn or loose contacts",
+}
+
+
 def named(flags: int) -> str:
     return ", ".join(str(part.name).lower().replace("_", " ") for part in Component if flags & part)

@@ -36,8 +36,9 @@ _ACTIONS = (
     "Resample the gas within a week, and plan electrical tests to find the fault",
     "Resample the gas at once, and consider taking the unit out of service until the fault is found",
     "Take a second gas sample a month after the clean one, or record a clearance if the fault was repaired",
+    "Resample the gas within a week: rising acetylene points to arcing",
 )
-_NO_ACTION, _CONFIRM, _HELD = 0, 1, 6
+_NO_ACTION, _CONFIRM, _HELD, _ARCING = 0, 1, 6, 7
 _POINT_COLUMNS = ("triangle_ch4_pct", "triangle_c2h4_pct", "triangle_c2h2_pct", "pentagon_x", "pentagon_y")
 _GAS_FACTOR_BOUNDS = (1.2, 1.5, 2, 3)
 _CONDITIONS = ("IEEE C57.104-2008 condition 2", "IEEE C57.104-2008 condition 3")
@@ -68,6 +69,10 @@ def examine_gas(record: GasRecord) -> Examination:
     is_gassing = gassing != ""
     gassing[is_gassing] = [text[:-1] for text in gassing[is_gassing]]
 
+    # Laboratories round to 1 ppm, so acetylene within Table 2 often steps up and down by itself.
+    acetylene = readings[ACETYLENE]
+    arcing = acetylene.is_gassing & (acetylene.value > acetylene.against.table2)
+
     held = np.zeros(len(everyone), bool)
     for hold in holds(record):
         findings.append(_hold_finding(hold, ~held[hold.unit] & (floor[hold.unit] < BAD)))
@@ -92,12 +97,13 @@ def examine_gas(record: GasRecord) -> Examination:
         "tdcg_ppm": total.value,
         "tdcg_condition": np.where(np.isnan(total.value), np.nan, 1 + (total.value > bounds).sum(axis=0)),
         "gassing": or_null(gassing),
+        "gassing_is_urgent": arcing | is_gassing & (floor >= BAD),
         "gas_hold": held,
         "awaits_clean_sample": held & (floor < MODERATE),
         **_fault_types(record, readings),
         **_gas_factor(record, readings),
     }
-    action = np.where(floor > 1, floor, _NO_ACTION)
+    action = np.select([arcing & (floor == MODERATE), floor > 1], [_ARCING, floor], _NO_ACTION)
     action = np.select([held & (floor < MODERATE), unconfirmed & (floor == 1)], [_HELD, _CONFIRM], action)
     return Examination(findings, columns, choose(_ACTIONS, action), partial(_ladders, record, readings, total))
 
@@ -183,7 +189,8 @@ def _add_trend(text: Texts, reading: Reading, unit: Ints, level: Grades) -> None
     text[active & ~first] += clause
     fast = (reading.rate_is_high & reading.above_table1)[unit] & ~active
     speed = each(reading.rate[unit[fast]].round(1), lambda rate: f", and rose {number(rate)} ppm a year since ")
-    text[fast] += speed + dates(reading.rate_since[unit[fast]]) + allowed("table4", reading.table4, unit[fast], "")
+    speed += dates(reading.rate_since[unit[fast]])
+    text[fast] += speed + allowed("table4", reading.table4, unit[fast], " a year")
 
 
 def _total_finding(record: GasRecord, total: Total) -> Finding:

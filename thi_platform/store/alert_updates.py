@@ -5,7 +5,9 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from thi_platform.assessment.codes import MEASUREMENT_CODES, SOURCES
 from thi_platform.fleet import Ints
+from thi_platform.grades import BAD
 from thi_platform.measurements import TEST_PANELS
 from thi_platform.store.bulk import read_frame, write_frame
 from thi_platform.store.connection import Connection
@@ -14,6 +16,7 @@ from thi_platform.store.fleet import AMONG_KEYS, among
 _LIVE = "(resolved_at IS NULL OR dismissed)"
 _WORDING = ("severity", "message", "action", "panel", "evidence_on", "grade", "high_risk_findings", "summed_excess")
 _COLUMNS = ("unit_key", "kind", "due_on", "grade_before", *_WORDING)
+_NAMES = {code: name for name, code in MEASUREMENT_CODES.items()}
 _LOG = "INSERT INTO thi_data.alert_events (alert_id, event, run_id, note)"
 
 
@@ -48,20 +51,28 @@ def units_to_review(
     return np.sort(np.frombuffer(packed or b"", ">i4").astype(np.int32))
 
 
-def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str) -> pd.DataFrame:
-    """The newest result of each unit. The reader is outside this transaction, and still sees the replaced ones."""
+def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str, risk: float) -> pd.DataFrame:
+    """The newest result of each unit. The reader is outside this transaction, and still sees the replaced ones.
+
+    `imputed` names the unit's imputed measurements, but only from a `p_high_risk` of `risk`.
+    """
     query = f"""
         SELECT unit_key, CASE run_id WHEN %(run_id)s THEN cause ELSE %(cause)s END AS cause, s.grade, previous_grade,
             computed_grade, limits_grade, p_high_risk, reason, action, next_test, in_service, last_sampled_on,
             override_id IS NOT NULL AS overridden,
             (SELECT coalesce(seen_through, effective_on) FROM thi_data.decisions WHERE decision_id = override_id)
                 AS seen_through,
-            gassing, gas_hold, awaits_clean_sample, leading_panel, newest_finding_on, high_risk_findings, summed_excess,
-            {", ".join(f"{panel}_sampled_on" for panel in TEST_PANELS)}, run_id
+            CASE WHEN p_high_risk >= %(risk)s AND next_test IS NOT NULL AND limits_grade < {BAD} THEN ARRAY(
+                SELECT code FROM thi_data.score_inputs i, unnest(i.measurement, i.source) AS each (code, origin)
+                WHERE (i.unit_key, i.run_id) = (s.unit_key, s.run_id) AND origin = {SOURCES.index("imputed")})
+            END AS imputed,
+            gassing, gassing_is_urgent, gas_floor, gas_hold, leading_panel, newest_finding_on, high_risk_findings,
+            summed_excess, {", ".join(f"{panel}_sampled_on" for panel in TEST_PANELS)}, run_id
         FROM (SELECT * FROM thi_data.scores WHERE {AMONG_KEYS} AND run_id <= %(run_id)s) s
         JOIN (SELECT * FROM thi_data.diagnostics WHERE unit_key BETWEEN %(first)s AND %(last)s) d
             USING (unit_key, run_id)"""
-    found = read_frame(db, query, among(keys) | {"run_id": run_id, "cause": cause_if_unscored})
+    found = read_frame(db, query, among(keys) | {"run_id": run_id, "cause": cause_if_unscored, "risk": risk})
+    found["imputed"] = [() if codes is None else [_NAMES[code] for code in codes] for codes in found["imputed"]]
     return found.sort_values(["unit_key", "run_id"]).drop_duplicates("unit_key", keep="last")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from thi_platform.assessment.alert_kinds import SEVERITIES
+from thi_platform.assessment.alert_kinds import KINDS, SEVERITIES
 from thi_platform.errors import ThiError
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows, unit_key
@@ -24,12 +24,13 @@ def list_open(db: Connection, unit_id: str | None, kind: str | None, acknowledge
     return found
 
 
-def count_open(db: Connection, unit_id: str | None, kind: str | None) -> tuple[int, int]:
-    """How many are open, and how many of those are acknowledged."""
+def count_open(db: Connection, unit_id: str | None = None, kind: str | None = None) -> list[Row]:
+    """For each `kind`: how many `alerts` are open, and how many of those are `acknowledged`."""
     query = f"""
-        SELECT count(*), count(acknowledged_at) FROM thi_data.alerts
-        WHERE resolved_at IS NULL AND {_FILTER} AND (%(key)s::integer IS NULL OR unit_key = %(key)s)"""
-    return db.execute(query, {"kind": kind, "key": None if unit_id is None else unit_key(db, unit_id)}).fetchall()[0]
+        SELECT kind, count(*) AS alerts, count(acknowledged_at) AS acknowledged FROM thi_data.alerts
+        WHERE resolved_at IS NULL AND {_FILTER} AND (%(key)s::integer IS NULL OR unit_key = %(key)s) GROUP BY kind"""
+    counts = rows(db, query, {"kind": kind, "key": None if unit_id is None else unit_key(db, unit_id)})
+    return sorted(counts, key=lambda count: KINDS.index(count["kind"]))
 
 
 def open_alert_ids(db: Connection, unit_id: str) -> list[int]:

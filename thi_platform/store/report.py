@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from thi_platform.measurements import COMBUSTIBLE_GASES
-from thi_platform.store import totals
+from thi_platform.store import alerts, totals
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows
 
@@ -106,7 +106,7 @@ def _summary(db: Connection) -> Row:
     return rows(db, run)[0] | {
         "units": sum(group["units"] for group in groups),
         "groups": groups,
-        "alerts": totals.open_alerts_by_kind(db),
+        "alerts": alerts.count_open(db),
         "panels": totals.by_panel(db),
         "issues": db.execute(issues).fetchall()[0][0],
         "most_issues": MOST_ISSUES,

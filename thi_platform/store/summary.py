@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from thi_platform.store import totals
+from thi_platform.store import alerts, totals
 from thi_platform.store.connection import Connection
 from thi_platform.store.runs import read_published
 from thi_platform.store.units import rows
@@ -46,7 +46,7 @@ def read_summary(db: Connection, worst: int, replayed: bool = False) -> Summary:
 
 
 def count_open_alerts(db: Connection) -> dict[str, int]:
-    return {row["kind"]: row["alerts"] for row in totals.open_alerts_by_kind(db)}
+    return {row["kind"]: row["alerts"] for row in alerts.count_open(db)}
 
 
 def count_regraded(db: Connection) -> tuple[int, int]:

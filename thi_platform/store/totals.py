@@ -82,11 +82,3 @@ def by_panel(db: Connection) -> list[Row]:
             coalesce(sum(units) FILTER (WHERE NOT {_IS_LATE} sampled_on), 0) AS lately
         FROM thi_data.panel_totals, thi_data.published GROUP BY panel"""
     return rows(db, query)
-
-
-def open_alerts_by_kind(db: Connection) -> list[Row]:
-    """`alerts` and `acknowledged` for each `kind`, from an index of the open ones alone."""
-    query = """
-        SELECT kind, count(*) AS alerts, count(acknowledged_at) AS acknowledged
-        FROM thi_data.alerts WHERE resolved_at IS NULL GROUP BY kind ORDER BY kind"""
-    return rows(db, query)

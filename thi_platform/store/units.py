@@ -6,10 +6,13 @@ from typing import Any
 from psycopg.rows import dict_row
 
 from thi_platform.errors import ThiError
+from thi_platform.measurements import COMBUSTIBLE_GASES
 from thi_platform.store.connection import Connection
 
 Row = dict[str, Any]
-_CHANGES_SHOWN = 10
+GASES_SHOWN = (*COMBUSTIBLE_GASES, "co2_ppm", "o2_ppm", "n2_ppm")
+# As many samples as a rate can rest on.
+_SAMPLES_SHOWN, _CHANGES_SHOWN = 6, 10
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class Dossier:
     health: Row
     diagnostics: Row
     inputs: list[Row]
+    gas_samples: list[Row]
     alerts: list[Row]
     decisions: list[Row]
     history: list[Row]
@@ -54,10 +58,13 @@ def read_dossier(db: Connection, unit_id: str) -> Dossier:
             "WHERE unit_key = %s AND run_id <= %s",
             (key, health[0]["run_id"]),
         )
+        with_gas = f"""coalesce({", ".join(COMBUSTIBLE_GASES)}) IS NOT NULL
+            AND sampled_on <= (SELECT as_of FROM thi_data.published)"""
         return Dossier(
             health[0],
             of("unit_diagnostics")[0],
             of("unit_inputs"),
+            of("inspections", f"AND {with_gas} ORDER BY sampled_on DESC LIMIT {_SAMPLES_SHOWN}"),
             of("open_alerts", "ORDER BY priority DESC, alert_id"),
             of("decisions", "AND revoked_at IS NULL ORDER BY effective_on DESC, decision_id DESC"),
             of("health_history", f"ORDER BY run_id DESC LIMIT {_CHANGES_SHOWN}"),

@@ -30,9 +30,10 @@ def update_alerts(db: Connection, settings: Settings, run_id: int, as_of: date) 
     last_overdue_before = alert_updates.begin_sweep(db, overdue_before, repr(policy))
     keys = alert_updates.units_to_review(db, run_id, overdue_before, last_overdue_before, policy.quiet_under)
     counts = Counter(resolved=alert_updates.resolve_unlisted(db, run_id))
+    unscored = "time" if last_overdue_before else "new settings"
     for start in range(0, len(keys), BATCH_UNITS):
         batch = keys[start : start + BATCH_UNITS]
-        results = alert_updates.read_results(db, run_id, batch, "time" if last_overdue_before else "new settings")
+        results = alert_updates.read_results(db, run_id, batch, unscored, policy.possible_risk)
         changes = reconcile(results, alert_updates.read_live_alerts(db, batch), policy, as_of)
         alert_updates.write_changes(db, run_id, changes)
         counts.update(changes["change"].value_counts().to_dict())

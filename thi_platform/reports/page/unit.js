@@ -34,7 +34,8 @@ function whyCard(unit) {
   return card("Why",
     rest && html("p", {}, rest),
     findings.map(([floor, text]) => html("p", { class: "finding", title: `This sets a floor of ${floor}` }, badge(floor), unbroken(text))),
-    facts({ "Points to": unit.found.components, "Model's drivers": unit.drivers, "Outside the training data": unit.unfamiliar_inputs }),
+    facts({ "Points to": unit.found.components?.split(", ").map((part) => html("div", {}, part, faint(`: ${data.failureModes[part]}`))),
+      "Model's drivers": unit.drivers, "Outside the training data": unit.unfamiliar_inputs }),
     unit.action && html("p", { class: "action" }, html("b", {}, "Do: "), unit.action));
 }
 
@@ -67,7 +68,7 @@ function diagnosticsCard(found) {
     "CO2/CO": known(found.co2_co_ratio, figures),
     "C2H2/H2": known(found.c2h2_h2_ratio, figures),
     "Gas factor": known(found.gas_factor, (factor) => [factor.toFixed(2), faint(` would be grade ${found.gas_factor_grade}`)]),
-    Oil: known(found.oil_class, (rank) => [rank, faint(` by the limits ${found.voltage_class}`)]),
+    Oil: known(found.oil_class, (rank) => [rank, faint(` by the limits for ${found.voltage_class}`)]),
     Paper: known(found.dp, (dp) => [`DP ${dp}`, faint(` from furan ${found.worst_furan_ppm} ppm`)]),
     "Electrical tests": found.electrical_class ?? faint("none on record"),
     Inspection: found.inspection_class ?? faint("none on record"),

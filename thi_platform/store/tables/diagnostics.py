@@ -30,6 +30,7 @@ DESCRIBED: dict[str, tuple[Any, str]] = {
     "tdcg_ppm": (sa.Double, "Total dissolved combustible gas, from the newest result for each gas"),
     "tdcg_condition": (sa.SmallInteger, "The condition of IEEE C57.104-2008 by TDCG, 1 to 4"),
     "gassing": (sa.Text, "The fault gases that are above Table 1 and rising; NULL if none is"),
+    "gassing_is_urgent": (sa.Boolean, "Acetylene is above Table 2 and rising, or the gassing has a floor of 4 or 5"),
     "gas_hold": (sa.Boolean, "A gas floor of 4 or 5 has fallen, without two clean samples or a clearance since"),
     "awaits_clean_sample": (sa.Boolean, "The gas is clean now, and only the hold keeps its floor at 3"),
     "duval_triangle": (sa.Text, f"The zone of Duval's triangle 1: PD, D1, D2, DT, T1, T2 or T3. {_ZONE}"),
