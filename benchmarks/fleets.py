@@ -53,8 +53,8 @@ class Home:
             raise RuntimeError(f"{command} failed:\n{output}")
         return Timing(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
 
-    def night(self) -> Timing:
-        return self.timed(THI, "run", "--as-of", str(AS_OF))
+    def night(self, *files: Path) -> Timing:
+        return self.timed(THI, "run", *files, "--as-of", str(AS_OF))
 
     def full_night(self) -> Timing:
         """Every unit is scored again and its rows replaced, as after a new model."""
@@ -72,14 +72,15 @@ class Home:
         with connect(self.settings) as db:
             return db.execute(text).fetchall()
 
-    def add_news(self, share: float, seed: int) -> int:
+    def news_file(self, share: float, seed: int) -> Path:
         """One new sample for that share of the units."""
         count = int(self.units * share)
         numbers = np.sort(np.random.default_rng(seed).choice(self.units, count, replace=False)) + 1
         samples = simulate(count, seed, samples=1).samples
         ids = [f"SIM-{number:04}" for number in numbers]
-        _load(self.settings, samples.assign(unit_id=ids, sampled_on=np.datetime64(NEWS, "s")), "news")
-        return count
+        file = self.settings.home / "news.csv"
+        samples.assign(unit_id=ids, sampled_on=NEWS).to_csv(file, index=False)
+        return file
 
 
 def _load(settings: Settings, frame: Any, name: str) -> None:

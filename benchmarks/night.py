@@ -1,0 +1,66 @@
+"""A full night beside the plain script: whole processes, on one database, with the same model and number of draws."""
+
+import json
+import sys
+from typing import Any
+
+import numpy as np
+
+from benchmarks import plain_night
+from benchmarks.fleets import Home, simulated_home
+from thi_platform.artefacts import Candidate
+from thi_platform.assessment.grade import DRAWS
+from thi_platform.grading.definition import by_variable
+from thi_platform.grading.inputs import AGEING
+from thi_platform.grading.labelled import labelled_records
+from thi_platform.grading.model import GradingModel, reference_model
+from thi_platform.grading.observations import OBJECTIVES
+from thi_platform.grading.priors import informed_prior
+from thi_platform.grading.sampling import Effort, posterior_of, sample
+from thi_platform.imputation.imputer import Imputer
+from thi_platform.simulation.fleet import simulate
+from thi_platform.store.connection import connect
+from thi_platform.store.models import add_model
+from thi_platform.store.runs import read_published
+
+UNITS = 100_000
+# The imputers differ, so units with gaps may differ too.
+_AGREEMENT = """
+    SELECT avg((ours.grade = theirs.grade)::int), avg((ours.grade = theirs.grade)::int) FILTER (WHERE evidence = 'complete'),
+        count(*) FILTER (WHERE ours.limits_grade <> theirs.limits_grade), count(*)
+    FROM thi.fleet_health ours JOIN plain.fleet_health theirs USING (unit_id)"""
+
+
+def run(seed: int) -> list[dict[str, Any]]:
+    with simulated_home(UNITS, seed) as home:
+        first = home.night()
+        prepared = home.settings.home / "plain.pickle"
+        plain_night.prepare(home.settings, _share_a_model(home, seed), prepared)
+        ours = home.full_night()
+        home.settle()
+        plain = home.timed(sys.executable, "-m", "benchmarks.plain_night", prepared)
+        ((same, same_if_complete, other_floors, compared),) = home.query(_AGREEMENT)
+    if compared != UNITS or other_floors or same_if_complete < 0.97:
+        raise AssertionError(f"The two nights disagree: {compared=}, {other_floors=}, {same_if_complete=}")
+    stages = ", ".join(f"{stage} {seconds} s" for stage, seconds in json.loads(plain.output).items())
+    note = (
+        f"same grade for {same:.1%} of units, and {same_if_complete:.1%} of those with every input; the peer spends "
+        f"{stages}; thi's first night, which trains the imputer, takes {first.seconds:.0f} s"
+    )
+    timings = {"ours_seconds": ours.seconds, "peer_seconds": plain.seconds}
+    return [
+        {"work": f"A full night, {UNITS:,} units", "peer": "the plain script", "target": 10, "note": note} | timings
+    ]
+
+
+def _share_a_model(home: Home, seed: int) -> list[dict[str, np.ndarray]]:
+    """Activates a posterior whose draws PyMC can use too, and returns them."""
+    labelled = labelled_records(simulate(200, seed, samples=2, graded=1.0).fleet(), Imputer.untrained(), "ageing", 90)
+    prior = informed_prior(AGEING, "monotone")
+    problem = prior, labelled.observations("monotone"), OBJECTIVES["joint"]
+    chains = sample(*problem, Effort(chains=1, draws=DRAWS), seed)
+    model = GradingModel("ageing", posterior_of(chains, *problem), reference_model().seen)
+    with connect(home.settings) as db:
+        candidate = Candidate("ageing", model.artefact, "benchmark", len(labelled), {}, {}, {}, [])
+        add_model(db, read_published(db).run_id, candidate, "For the benchmark.", {})
+    return [by_variable(prior, normals) for normals in chains.normals[0]]

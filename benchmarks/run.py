@@ -1,0 +1,32 @@
+"""`python -m benchmarks.run [NAME...]`: each benchmark beside its peer, as a Markdown table."""
+
+import importlib
+import os
+import secrets
+
+import click
+
+BENCHMARKS = ("kernel", "sampling", "ingest", "night", "scale")
+
+
+def _seconds(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.{1 if seconds < 100 else 0}f} s"
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(BENCHMARKS))
+@click.option("--seed", type=int, default=lambda: secrets.randbelow(1_000_000), help="[default: a fresh one]")
+def main(names: tuple[str, ...], seed: int) -> None:
+    click.echo(f"Seed {seed}, {os.cpu_count()} cores. The ratio is the peer's time over thi's.\n")
+    click.echo("| Work | thi | Peer | Its time | Ratio | Target | Note |\n|---|---|---|---|---|---|---|")
+    for name in names or BENCHMARKS:
+        for row in importlib.import_module(f"benchmarks.{name}").run(seed):
+            ours, theirs, target = row["ours_seconds"], row["peer_seconds"], row["target"]
+            verdict = "" if target is None else f"{target}{'' if theirs / ours >= target else ', **missed**'}"
+            ratio = f"{theirs / ours:,.{2 if theirs < 2 * ours else 1}f}"
+            cells = (row["work"], _seconds(ours), row["peer"], _seconds(theirs), ratio, verdict, row["note"])
+            click.echo(f"| {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+"""From 10,000 units to a million: a full night, a night with 1% news, a quiet night, and what an analyst asks."""
+
+import statistics
+import sys
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from benchmarks.fleets import THI, Home, Timing, simulated_home
+from thi_platform.store.connection import connect
+
+SMALL, LARGE, HUGE = 10_000, 100_000, 1_000_000
+NEWS_SHARE = 0.01
+_UNIT = "SIM-5000"
+_QUERIES = {
+    "One unit's row": f"SELECT * FROM thi.fleet_health WHERE unit_id = '{_UNIT}'",
+    "The worst twenty": "SELECT * FROM thi.fleet_health ORDER BY health_index DESC LIMIT 20",
+}
+_LIGHT_COMMANDS = (("--help",), ("sql", _QUERIES["One unit's row"]), ("explain", _UNIT), ("alerts",), ("status",))
+_COMPARED_VIEWS = ("fleet_health", "unit_inputs", "unit_diagnostics", "open_alerts")
+
+
+@dataclass(frozen=True)
+class Size:
+    first: Timing
+    full: Timing
+    query_seconds: dict[str, float]
+
+
+def run(seed: int) -> list[dict[str, Any]]:
+    sizes, rows = {}, []
+    for units in (SMALL, LARGE, HUGE):
+        with simulated_home(units, seed) as home:
+            first = home.night()
+            home.settle()
+            news = home.night(home.news_file(NEWS_SHARE, seed))
+            after_news = _checksums(home)
+            full = home.full_night()
+            if _checksums(home) != after_news:
+                raise AssertionError(f"At {units:,} units, a night of news and a full night gave different tables.")
+            home.settle()
+            sizes[units] = Size(first, full, {name: _query_seconds(home, text) for name, text in _QUERIES.items()})
+            if units == HUGE:
+                quiet = f"loading the file is included; identical tables; with no news, {home.night().seconds:.1f} s"
+                work = f"A night when {NEWS_SHARE:.0%} of {units:,} units have news"
+                rows += [_row(work, "thi's full night", news.seconds, full.seconds, 10, quiet), *_light_commands(home)]
+
+    large, huge = sizes[LARGE], sizes[HUGE]
+    peak = max(huge.first.peak_mb, huge.full.peak_mb)
+    growth = (
+        f"{huge.full.seconds / large.full.seconds:.1f}-fold; the largest process, training included, {peak:,.0f} MB"
+    )
+    work = f"A full night, {HUGE:,} units"
+    rows.append(_row(work, f"twelve nights of {LARGE:,}", huge.full.seconds, 12 * large.full.seconds, 1, growth))
+    for name, seconds in huge.query_seconds.items():
+        rows.append(
+            _row(f"{name}, {HUGE:,} units", f"the same at {SMALL:,}", seconds, sizes[SMALL].query_seconds[name], 0.5)
+        )
+    return rows
+
+
+def _row(work: str, peer: str, ours: float, theirs: float, target: float, note: str = "") -> dict[str, Any]:
+    return {"work": work, "peer": peer, "ours_seconds": ours, "peer_seconds": theirs, "target": target, "note": note}
+
+
+def _checksums(home: Home) -> list[Any]:
+    """Of every row and column of each view, but the run's id."""
+    without_run = "regexp_replace(v::text, ',\\d+\\)$', '')"
+    texts = {view: without_run if view == "fleet_health" else "v::text" for view in _COMPARED_VIEWS}
+    return [home.query(f"SELECT count(*), sum(hashtext({text})) FROM thi.{view} v") for view, text in texts.items()]
+
+
+def _query_seconds(home: Home, query: str) -> float:
+    """The median, planned afresh each time."""
+    times = []
+    with connect(home.settings) as db:
+        for _ in range(300):
+            started = time.perf_counter()
+            found = db.execute(query, prepare=False).fetchall()
+            times.append(time.perf_counter() - started)
+    if not found:
+        raise AssertionError(f"No rows: {query}")
+    return statistics.median(times)
+
+
+def _light_commands(home: Home) -> list[dict[str, Any]]:
+    def median(*command: str) -> float:
+        return statistics.median(home.timed(*command).seconds for _ in range(9))
+
+    pandas = median(sys.executable, "-c", "import pandas")
+    return [
+        _row(f"`thi {command[0]}`, {home.units:,} units", "`import pandas`", median(THI, *command), pandas, 1)
+        for command in _LIGHT_COMMANDS
+    ]
