@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from thi_platform.fleet import DAYS_PER_YEAR, Bools, Fleet, Floats, Ints
+from thi_platform.imputation.features import panels
 from thi_platform.imputation.history import Evidence, gather, recall
 from thi_platform.imputation.scales import AGE, RATE, TDCG, to_scale
 from thi_platform.measurements import CATALOGUE, COMBUSTIBLE_GASES
@@ -72,7 +73,7 @@ def make_examples(
 
 def blackouts(names: Sequence[str], cases: int, window_days: int, rng: np.random.Generator) -> Floats:
     """(columns, cases) days of history to leave out, so that the network also meets long gaps and new units."""
-    panel = _panels(names)
+    panel = panels(names)
     shape = (panel.max() + 1, cases)
     days = np.where(rng.random(shape) < 0.25, window_days + rng.random(shape) ** 2 * LONGEST_BLACKOUT_DAYS, 0)
     days[(rng.random(shape) < 0.04) | (rng.random(cases) < 0.06)] = np.inf
@@ -81,7 +82,7 @@ def blackouts(names: Sequence[str], cases: int, window_days: int, rng: np.random
 
 def choose_hidden(names: Sequence[str], seen: Bools, rng: np.random.Generator) -> Bools:
     """(columns, cases) known cells to hide: whole panels, as laboratories leave out, and scattered cells."""
-    panel, cases = _panels(names), seen.shape[1]
+    panel, cases = panels(names), seen.shape[1]
     whole = (rng.random((panel.max() + 1, cases)) < 0.2)[panel]
     return seen & (whole | (rng.random(seen.shape) < rng.uniform(0.05, 0.5, cases)))
 
@@ -110,7 +111,3 @@ def blank(cases: Fleet, hidden: dict[str, Bools], days: int = 0) -> Fleet:
     # A sample with every result hidden is still the unit's newest: this fills the cached property.
     vars(blanked)["is_sample"] = cases.is_sample
     return blanked
-
-
-def _panels(names: Sequence[str]) -> Ints:
-    return np.unique([CATALOGUE[name].panel for name in names], return_inverse=True)[1]

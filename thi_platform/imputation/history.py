@@ -1,7 +1,7 @@
 """What the network is told of a unit: its current values and its own earlier results, never later ones."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -27,20 +27,20 @@ _DAYS_PER_UNIT = 1 << 22
 
 @dataclass(frozen=True)
 class Evidence:
-    """Standardised values, with 0 where there is none. NumPy arrays or torch tensors, ending in (columns, cases)."""
+    """Standardised values, with 0 where there is none. Every array ends in (columns, cases)."""
 
-    value: Any
-    seen: Any
+    value: Floats
+    seen: Floats
     """1 where `value` is known."""
-    anchor: Any
+    anchor: Floats
     """The decayed mean of the earlier results."""
-    past: Any
+    past: Floats
     """(DEPTH, ...) earlier results less the anchor, newest first."""
-    recency: Any
+    recency: Floats
     """(DEPTH, ...) from 1 for a result of today towards 0 for an old one; 0 where there is none."""
 
-    def map(self, change: Any) -> Self:
-        return type(self)(*(change(getattr(self, field.name)) for field in fields(self)))
+    def cases(self, start: int, count: int) -> Self:
+        return type(self)(*(np.ascontiguousarray(array[..., start : start + count]) for array in vars(self).values()))
 
 
 def results(fleet: Fleet, name: str) -> Floats:
@@ -74,11 +74,13 @@ def recall(fleet: Fleet, name: str, unit: Ints, since: Any, before: Any, depth: 
     """(depth, cases) the newest results with `since` <= day < `before`, and their days. NaN where they run out."""
     column = results(fleet, name)
     rows = np.flatnonzero(~np.isnan(column))
-    days = fleet.day[rows]
-    keys = _key(fleet.unit[rows], days)
-    position = np.searchsorted(keys, _key(unit, before)) - np.arange(1, depth + 1)[:, None]
-    position[position < np.searchsorted(keys, _key(unit, since))] = -1
-    return np.append(column[rows], np.nan)[position], np.append(days, np.nan)[position]
+    keys = _key(fleet.unit[rows], fleet.day[rows])
+    position = np.searchsorted(keys, _key(unit, before)) + np.arange(depth)[::-1, None]
+    # Padded, so that a position before the first result reads as another unit's.
+    padding = np.full(depth, -np.inf)
+    found = np.append(padding, keys).take(position)
+    blank = np.where(found < _key(unit, since), np.nan, 0)
+    return np.append(padding, column[rows]).take(position) + blank, found - _key(unit, 0) + blank
 
 
 def gather(

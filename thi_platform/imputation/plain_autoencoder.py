@@ -38,11 +38,9 @@ class PlainAutoencoder:
 
         generator, columns = torch.Generator().manual_seed(self.seed), table.shape[1]
         hidden = max(columns // 3, 1)
-        self.matrices = [
-            0.3 * torch.randn(shape, generator=generator) for shape in ((hidden, columns), (columns, hidden))
-        ]
-        self.biases = [torch.zeros(hidden), self.means.logit(0.01)]
-        optimiser = Adam([weight.requires_grad_() for weight in self.matrices + self.biases])
+        matrices = [0.3 * torch.randn(shape, generator=generator) for shape in ((hidden, columns), (columns, hidden))]
+        optimiser = Adam([*matrices, torch.zeros(hidden), self.means.logit(0.01)])
+        self.matrices, self.biases = optimiser.weights[:2], optimiser.weights[2:]
         for _ in range(UPDATES):
             optimiser.step(self._objective(x, known), LEARNING_RATE)
         return self
