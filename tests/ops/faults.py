@@ -57,7 +57,9 @@ def _thi(home, log, arguments):
 
 def fingerprints(db, views):
     """A hash of each view, all taken by one statement as a report would."""
-    query = "SELECT DISTINCT column_name FROM information_schema.columns WHERE table_schema = 'thi' AND column_name ~ %s"
+    query = (
+        "SELECT DISTINCT column_name FROM information_schema.columns WHERE table_schema = 'thi' AND column_name ~ %s"
+    )
     volatile = ",".join(name for (name,) in db.execute(query, [VOLATILE]))
     hashes = (
         f"(SELECT md5(string_agg(line, '' ORDER BY line)) "

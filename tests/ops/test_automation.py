@@ -9,11 +9,12 @@ import pytest
 from msgspec.structs import replace
 
 from thi_platform.errors import ThiError
-from thi_platform.pipeline.automation import reason_to_run, schedules, sensors
-from thi_platform.pipeline.instance import open_instance
+from thi_platform.pipeline.automation import reason_to_run, schedules, sensors, waiting_data
+from thi_platform.pipeline.instance import open_instance, run_lock
 from thi_platform.pipeline.watchdog import settle_runs
 from thi_platform.pipeline.webserver import is_own_request
 from thi_platform.settings import Settings
+from thi_platform.store.connection import exclusive
 from thi_platform.store.dagster_database import dagster_address
 
 
@@ -71,6 +72,16 @@ def test_staged_rows_ask_for_one_run(settings, db):
         assert isinstance(inbox(context), dg.SkipReason)
 
 
+def test_a_mended_profile_asks_for_a_run_at_once(settings, monkeypatch):
+    monkeypatch.setattr("thi_platform.workflows.inbox.QUIET_SECONDS", 0)
+    settings.inbox.mkdir()
+    (settings.inbox / "lab.csv").write_text("Trafo;Dato\n")
+    first = waiting_data(settings)
+    assert first == waiting_data(settings) != ""
+    (settings.inbox / "profile.toml").write_text("# mended")
+    assert waiting_data(settings) not in (first, "")
+
+
 HANGING_RUN = """
 import time, dagster as dg
 from thi_platform.pipeline.instance import open_instance
@@ -82,7 +93,7 @@ def hang():
     time.sleep(600)
 
 with open_instance(load_settings()) as instance:
-    dg.GraphDefinition("nightly", [hang]).to_job().execute_in_process(instance=instance)
+    dg.GraphDefinition("nightly", node_defs=[hang]).to_job().execute_in_process(instance=instance)
 """
 
 
@@ -96,7 +107,9 @@ def test_a_killed_run_is_failed_in_dagster_in_sql_and_in_the_digest(settings, db
                 assert instance.get_runs()[0].status == dg.DagsterRunStatus.STARTED
             finally:
                 process.kill()
-        db.execute("SELECT pg_sleep(0.3)")
+        # The server takes a moment to notice, and this waits for it.
+        with exclusive(db, run_lock(instance.get_run_ids()[0])):
+            pass
         for _ in range(2):
             settle_runs(instance, settings)
         assert instance.get_runs()[0].is_failure

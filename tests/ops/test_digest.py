@@ -49,15 +49,15 @@ def test_nothing_is_queued_by_default(settings, db, arcing):
 
 def test_a_new_alert_is_mailed_once_with_its_unit_as_text(settings, arcing):
     mailbox = Mailbox()
-    settings = replace(settings, digest_urls=mailbox.url)
+    settings = replace(settings, digest_urls=f"{mailbox.url} {mailbox.url}&format=html")
     with mailbox.open():
         for day in (2, 3):
             score_fleet(settings, date(2024, 5, day))
             assert send_digests(settings) == []
-    (mail,) = mailbox
+    mail, as_html = mailbox
     assert "transformer alert" in mail["Subject"]
     assert "Unit <b>Süd</b> (critical)" in mail.get_body(["plain"]).get_content()
-    assert "<b>" not in mail.get_body(["html"]).get_content()
+    assert "&lt;b&gt;Süd" in as_html.get_body(["html"]).get_content()
 
 
 def test_an_outage_loses_nothing_and_repeats_nothing(settings, db, caplog):

@@ -15,7 +15,7 @@ from thi_platform.pipeline.watchdog import keep_watch
 from thi_platform.settings import Settings
 from thi_platform.store.connection import connect
 from thi_platform.store.watch import staged_rows
-from thi_platform.workflows.inbox import waiting_files
+from thi_platform.workflows.inbox import unread
 
 _DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 _CLOCK = re.compile(rf"(?:({'|'.join(_DAYS)}) +)?([01]?\d|2[0-3]):([0-5]\d)")
@@ -64,10 +64,10 @@ def schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
     ]
 
 
-def _waiting(settings: Settings) -> str:
+def waiting_data(settings: Settings) -> str:
     """A fingerprint of the files and staged rows that wait to be loaded; empty if none do."""
-    files = [(str(path), path.stat().st_mtime_ns) for path in waiting_files(settings) if path.exists()]
     with connect(settings) as db:
+        files = [(arrival.name, arrival.signature) for arrival in unread(db, settings) if arrival.is_settled]
         staged = staged_rows(db)
     return hashlib.sha256(repr((files, staged)).encode()).hexdigest() if files or any(staged) else ""
 
@@ -94,7 +94,7 @@ def sensors(settings: Settings) -> list[dg.SensorDefinition]:
         recent = context.instance.get_run_records(dg.RunsFilter(job_name="nightly"), limit=10)
         if any(not record.dagster_run.is_finished for record in recent):
             return dg.SkipReason("A run is under way.")
-        waiting = _waiting(settings)
+        waiting = waiting_data(settings)
         if not (reason := reason_to_run(recent, waiting, context.cursor, time.time())):
             return dg.SkipReason("The next attempt is not yet due." if waiting else "Nothing is waiting.")
         context.update_cursor(waiting)

@@ -77,7 +77,13 @@ def connect(settings: Settings) -> Connection:
 
 
 def address_of(db: Connection) -> Address:
+    """For this process, now. It holds the host's present IP address, and parameters that an older libpq refuses."""
     return conninfo_to_dict(db.info.dsn) | ({"password": db.info.password} if db.info.password else {})
+
+
+def lasting_address(db: Connection, settings: Settings) -> Address:
+    """For other programs: the settings' own words, and the password wherever libpq found it."""
+    return address(settings) | ({"password": db.info.password} if db.info.password else {})
 
 
 def known_revisions() -> list[str]:

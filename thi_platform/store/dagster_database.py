@@ -9,7 +9,7 @@ from psycopg import sql
 
 from thi_platform.errors import ThiError
 from thi_platform.settings import Settings
-from thi_platform.store.connection import Address, Connection, address_of, connect, exclusive, parse_url
+from thi_platform.store.connection import Address, Connection, connect, exclusive, lasting_address, parse_url
 
 _UNFINISHED = "unfinished"
 _LONGEST_NAME = 63
@@ -31,7 +31,7 @@ def dagster_address(settings: Settings) -> Address:
                     "THI_DAGSTER_DATABASE_URL."
                 ) from None
             db.execute(sql.SQL("REVOKE ALL ON DATABASE {} FROM PUBLIC").format(sql.Identifier(name)))
-        return address_of(db) | {"dbname": name}
+        return lasting_address(db, settings) | {"dbname": name}
 
 
 @contextmanager

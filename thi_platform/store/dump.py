@@ -15,7 +15,7 @@ from psycopg.conninfo import make_conninfo
 from thi_platform.errors import ThiError
 from thi_platform.settings import Settings
 from thi_platform.store.binaries import find_program
-from thi_platform.store.connection import Connection, address_of, exclusive
+from thi_platform.store.connection import Address, Connection, exclusive, lasting_address
 from thi_platform.store.migration import upgrade
 
 _SCHEMAS = ("thi", "thi_data", "thi_meta")
@@ -30,8 +30,7 @@ def _client(db: Connection, settings: Settings, name: str) -> Path:
 
 
 @contextmanager
-def _running(db: Connection, program: Path, *arguments: str, **pipes: Any) -> Iterator[subprocess.Popen[bytes]]:
-    address = address_of(db)
+def _running(address: Address, program: Path, *arguments: str, **pipes: Any) -> Iterator[subprocess.Popen[bytes]]:
     # Any user can read a command line, but not an environment.
     environment = os.environ | {"PGPASSWORD": address.pop("password", "")}
     command = [str(program), "--no-password", "--no-owner", "--no-privileges", f"--dbname={make_conninfo(**address)}"]
@@ -47,7 +46,8 @@ def _running(db: Connection, program: Path, *arguments: str, **pipes: Any) -> It
 def dump(db: Connection, settings: Settings, target: IO[bytes]) -> None:
     """One snapshot, so a run may go on meanwhile."""
     arguments = ("--format=custom", "--compress=1", *(f"--schema={name}" for name in _SCHEMAS))
-    with _running(db, _client(db, settings, "pg_dump"), *arguments, stdout=subprocess.PIPE) as process:
+    program = _client(db, settings, "pg_dump")
+    with _running(lasting_address(db, settings), program, *arguments, stdout=subprocess.PIPE) as process:
         assert process.stdout
         shutil.copyfileobj(process.stdout, target)
 
@@ -68,7 +68,7 @@ def restore_dump(db: Connection, settings: Settings, source: IO[bytes]) -> None:
                 "or THI_DATABASE_URL to an empty database."
             )
         db.execute(f"DROP SCHEMA {', '.join(_SCHEMAS)} CASCADE")
-        with _running(db, program, "--single-transaction", stdin=subprocess.PIPE) as process:
+        with _running(lasting_address(db, settings), program, "--single-transaction", stdin=subprocess.PIPE) as process:
             assert process.stdin
             shutil.copyfileobj(source, process.stdin)
         upgrade(db)

@@ -1,7 +1,6 @@
 """The optional digest of new alerts and failed runs, sent by Apprise from an outbox."""
 
 import hashlib
-import html
 import logging
 from typing import TYPE_CHECKING
 
@@ -60,13 +59,6 @@ def destinations(settings: Settings) -> dict[str, "Apprise"]:
     return found
 
 
-def _send(sender: "Apprise", subject: str, body: str) -> bool:
-    # Apprise escapes plain text for a destination that wants HTML, but passes it as it is to one that reads Markdown.
-    if any(service.notify_format == "markdown" for service in sender):
-        body = "```\n" + html.escape(body, quote=False).replace("`", "'") + "\n```"
-    return bool(sender.notify(title=subject, body=body, body_format="text"))
-
-
 def send_digests(settings: Settings) -> list[str]:
     """Sends whatever is waiting, and returns what went wrong. What could not be sent waits for the next call."""
     if not settings.digest_urls:
@@ -77,7 +69,8 @@ def send_digests(settings: Settings) -> list[str]:
         with connect(settings) as db, exclusive(db, "digest"):
             for number, (key, sender) in enumerate(senders.items(), 1):
                 for message_id, subject, body in outbox.unsent_messages(db, key):
-                    if not _send(sender, subject, body):
+                    # Told that it is plain text, Apprise escapes it for a destination that reads HTML or Markdown.
+                    if not sender.notify(title=subject, body=body, body_format="text"):
                         problems.append(f"Destination {number} of THI_DIGEST_URLS did not take the digest.")
                         break
                     outbox.mark_delivered(db, message_id, key)
