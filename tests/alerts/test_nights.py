@@ -46,7 +46,7 @@ def test_a_doubt_names_the_test_that_a_routine_oil_sample_left_out(utility):
 
 
 def test_gassing_is_as_urgent_as_the_units_own_action_and_says_when_it_is_old(utility):
-    expected = {2: ("medium", "within a month"), 5: ("high", "within a week"), 50: ("high", "at once")}
+    expected = {2: ("medium", "within a month"), 5: ("high", "within a week"), 50: ("critical", "at once")}
     for c2h2 in expected:
         utility.sample(f"T{c2h2}", gas("2019-01-01", c2h2_ppm=1), gas("2020-01-01", c2h2_ppm=c2h2, **PERFECT_OIL))
     utility.night("2020-01-02")

@@ -32,7 +32,7 @@ def test_a_first_sample_is_floored_by_its_levels(values, floor):
 def test_arcing_is_very_bad_however_good_the_oil_and_the_reason_can_be_checked():
     unit = judge(gas(DAY, c2h2_ppm=500, **PERFECT_OIL))
     assert unit.floor == 5
-    assert unit.reason == "C2H2 500 ppm on 2020-01-01 is above 35 ppm (IEEE C57.104-2008 condition 3)."
+    assert unit.reason == "C2H2 500 ppm on 2020-01-01 is above 35 ppm (IEEE C57.104-2008, top of condition 3)."
     assert (unit.duval_triangle, unit.dga_status, unit.gas_factor) == ("D1", 3, pytest.approx(43 / 18, abs=1e-3))
 
 

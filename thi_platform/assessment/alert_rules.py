@@ -112,13 +112,13 @@ def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: da
 
 def _gassing(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
     chosen = units[units["gassing"].notna()]
-    urgent = chosen["gassing_is_urgent"]
-    when = np.select([chosen["gas_floor"] == VERY_BAD, urgent], ["at once", "within a week"], "within a month")
+    urgency = [chosen["gas_floor"] == VERY_BAD, chosen["gassing_is_urgent"]]
+    when = np.select(urgency, ["at once", "within a week"], "within a month")
     opening = np.where(_is_overdue(chosen, policy, as_of), "Gassing when last sampled. ", "Actively gassing. ")
     check = ", and check the load, the cooling and recent through faults."
     return _alerts(
         chosen,
-        severity=np.where(urgent, HIGH, MEDIUM),
+        severity=np.select(urgency, [CRITICAL, HIGH], MEDIUM),
         message=pd.Series(opening, chosen.index, "str") + chosen["gassing"],
         action="Resample the gas " + pd.Series(when, chosen.index, "str") + check,
         panel="gas",
@@ -147,7 +147,7 @@ def _possibly_high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, 
     unprompted = units["cause"].isin(("new model", "time")) & ~units.index.isin(old.index)
     likely = (units["p_high_risk"] >= policy.possible_risk + NEW_MODEL_MARGIN * unprompted) & units["next_test"].notna()
     # A fault and the samples after it that arrive together leave no high-risk alert to keep.
-    unproved = units["gas_hold"] & ~units["has_high_risk_alert"]
+    unproved = units["gas_hold"] & ~units["has_high_risk_alert"] & ~unprompted
     chosen = units[(likely | unproved) & (units["grade"] < policy.high_risk_grade) & ~units["overridden"]]
     unproved = unproved[chosen.index]
     panel = chosen["next_test"].astype("str").where(~unproved, "gas")

@@ -41,7 +41,7 @@ _ACTIONS = (
 _NO_ACTION, _CONFIRM, _HELD, _ARCING = 0, 1, 6, 7
 _POINT_COLUMNS = ("triangle_ch4_pct", "triangle_c2h4_pct", "triangle_c2h2_pct", "pentagon_x", "pentagon_y")
 _GAS_FACTOR_BOUNDS = (1.2, 1.5, 2, 3)
-_CONDITIONS = ("IEEE C57.104-2008 condition 2", "IEEE C57.104-2008 condition 3")
+_CONDITIONS = ("IEEE C57.104-2008, top of condition 2", "IEEE C57.104-2008, top of condition 3")
 _TABLES = [
     f"IEEE C57.104-2019 Table {table}, {preservation}, age {band}"
     for table in (1, 2)

@@ -91,6 +91,7 @@ const LISTS = {
       ...["gas", "oil", "furan"].map((panel) =>
         plain(`Last ${panel}`, (unit) => unit.found[`${panel}_sampled_on`] ?? "", {
           cell: (unit) => unit.found[`${panel}_sampled_on`] ?? faint("never") })),
+      prose("Imputed", (unit) => rowsOfUnit(data.imputed, unit).map((row) => data.measurements[row.measurement][0]).join(", ")),
     ],
   },
 };

@@ -33,7 +33,8 @@ function whyCard(unit) {
   const rest = findings.reduce((text, [, finding]) => text.replace(finding, ""), unit.reason).replace(/\d+ more findings?\./, "").trim();
   return card("Why",
     rest && html("p", {}, rest),
-    findings.map(([floor, text]) => html("p", { class: "finding", title: `This sets a floor of ${floor}` }, badge(floor), unbroken(text))),
+    findings.length > 0 && html("p", { class: "faint" }, "Each limit that is exceeded, with the best grade that it allows:"),
+    findings.map(([floor, text]) => html("p", { class: "finding" }, badge(floor), unbroken(text))),
     facts({ "Points to": unit.found.components?.split(", ").map((part) => html("div", {}, part, faint(`: ${data.failureModes[part]}`))),
       "Model's drivers": unit.drivers, "Outside the training data": unit.unfamiliar_inputs }),
     unit.action && html("p", { class: "action" }, html("b", {}, "Do: "), unit.action));

@@ -1,0 +1,80 @@
+"""The figures of docs/limits.md and docs/alerts.md. `pytest -s` prints them."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from thi_platform.assessment.grade import assess
+from thi_platform.fleet import to_days
+from thi_platform.standards.limits import load_limits
+from thi_platform.store.fleet import read_fleet
+from thi_platform.store.models import active_model_ids
+from thi_platform.workflows.loading import load_files
+from thi_platform.workflows.scoring import load_models
+
+AS_OF = "2016-05-01"
+FAMILIES = {"PD": "PD", "D1": "D", "D2": "D", "T1": "T", "T2": "T", "T1/T2": "T", "T3": "T"}
+
+
+def test_faults_found_by_inspection_are_graded_as_faults_and_named(utility, reference_data):
+    file = reference_data / "inspected-faults-113.csv"
+    load_files(utility.settings, [file])
+    utility.night("2001-01-02")
+    graded = pd.DataFrame(utility.query("SELECT * FROM thi.fleet_health JOIN thi.unit_diagnostics USING (unit_id)"))
+    units = graded.merge(pd.read_csv(file, usecols=["unit_id", "inspected_fault"]))
+    figures = {
+        f"{column} from {grade}": (units[column] >= grade).sum()
+        for column in ("grade", "gas_factor_grade")
+        for grade in (3, 4)
+    }
+    for figure in ("triangle", "pentagon"):
+        zone, found = units[f"duval_{figure}"], units["inspected_fault"]
+        figures[f"{figure} given"] = zone.notna().sum()
+        figures[figure] = (zone.replace({"T1": "T1/T2", "T2": "T1/T2"}) == found).sum()
+        figures[f"{figure} family"] = (zone.map(FAMILIES) == found.map(FAMILIES)).sum()
+    print(pd.Series(figures))
+    assert len(units) == 113
+    assert figures["grade from 3"] >= 112
+    assert figures["grade from 4"] >= 105
+    assert min(figures["triangle"], figures["pentagon"]) >= 85
+
+
+def test_a_real_fleet_has_few_alerts_and_misses_little_that_toa4_flags(utility, reference_data):
+    folder = reference_data / "toa4"
+    load_files(utility.settings, [folder / "equipment.csv", folder / "test_data.csv"])
+    utility.night(AS_OF)
+    (units,) = utility.query(
+        """SELECT count(DISTINCT unit_id) AS in_service,
+               count(DISTINCT unit_id) FILTER (WHERE kind = 'high_risk') AS high_risk,
+               count(DISTINCT unit_id) FILTER (WHERE kind <> 'sample_overdue') AS alerted
+           FROM thi.fleet_health LEFT JOIN thi.open_alerts USING (unit_id) WHERE in_service"""
+    )
+    print(units)
+    assert 0 < units["high_risk"] <= 0.10 * units["in_service"]
+    assert units["alerted"] <= 0.25 * units["in_service"]
+    assert utility.night(AS_OF) == {"opened": 0, "worsened": 0, "resolved": 0}
+
+    samples = replayed(utility, folder / "test_data.csv")
+    flagged = samples[samples["dga_result"] == 4]
+    print(pd.crosstab(samples["dga_result"], samples["grade"]), pd.crosstab(flagged["grade"], flagged["limits_grade"]))
+    assert len(flagged) == 88
+    assert (flagged["grade"] >= 3).sum() >= 80
+
+    typed = samples[samples["dga_diagnosis"].isin(("PD", "D1", "D2", "DT", "T1", "T2", "T3"))].dropna(subset="zone")
+    agreed = (typed["zone"] == typed["dga_diagnosis"]).sum()
+    print(f"Duval triangle: {agreed} of {len(typed)}")
+    assert agreed >= 0.9 * len(typed)
+
+
+def replayed(utility, file):
+    """Each transformer sample that TOA4 coded, with its unit's grade from the samples taken by that day."""
+    columns = ["equipnum", "apprtype", "sampledate", "dga_result", "dga_diagnosis"]
+    samples = pd.read_csv(file, usecols=columns, dtype={"equipnum": str})
+    samples = samples.query("apprtype == 'XFMR' and dga_result.notna()").reset_index()
+    fleet = read_fleet(utility.db, date.fromisoformat(AS_OF))
+    unit = pd.Index(fleet.units["unit_id"]).get_indexer(samples["equipnum"].str.lstrip("0"))
+    assert np.all(unit >= 0)
+    models = load_models(utility.db, active_model_ids(utility.db))
+    then = assess(fleet.select(unit, to_days(samples["sampledate"])), models, load_limits(), 90)
+    return samples.join(then.scores).assign(zone=then.findings.diagnostics["duval_triangle"].astype("str"))
