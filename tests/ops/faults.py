@@ -20,7 +20,7 @@ import tempfile
 import threading
 import time
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -36,6 +36,7 @@ from thi_platform.store.cluster import Cluster
 from thi_platform.store.connection import connect
 
 TONIGHT = date(2024, 6, 1)
+PUBLISHING = "publishing"
 RESULTS = ("fleet_health", "unit_inputs", "unit_diagnostics", "health_history", "open_alerts", "alert_history")
 RECORDS = ("inspections", "readings", "units", "data_issues", "source_files")
 # A failed attempt uses up ids and time.
@@ -43,7 +44,8 @@ VOLATILE = "^(run|file|alert|event|model|imputer)_id$|_at$"
 
 # Runs are forked from a process that has done the imports, so that faults strike real work.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(["thi_platform.pipeline.launch", "dagster_postgres", "great_expectations"])
+_PRELOADED = ["thi_platform.pipeline.launch", "dagster_postgres", "great_expectations"]
+_PROCESSES.set_forkserver_preload(_PRELOADED)
 
 
 def _thi(home, log, arguments):
@@ -78,6 +80,8 @@ class Night:
         self.log = folder / "output.log"
         self.old = {view: before.new[view] if before else None for view in RESULTS}
         with self.home() as home:
+            # The first process waits for the imports.
+            self.finish(self.start(home, ["--version"]))
             began = time.monotonic()
             self.finish(self.start(home))
             self.seconds = time.monotonic() - began
@@ -102,8 +106,8 @@ class Night:
                 subprocess.run(["umount", "--lazy", disk], check=True)
             shutil.rmtree(disk)
 
-    def start(self, home):
-        process = _PROCESSES.Process(target=_thi, args=(home, self.log, self.arguments))
+    def start(self, home, arguments=None):
+        process = _PROCESSES.Process(target=_thi, args=(home, self.log, arguments or self.arguments))
         process.start()
         return process
 
@@ -117,20 +121,46 @@ class Night:
             return fingerprints(db, RESULTS + RECORDS)
 
     def trial(self, fault, moment):
-        """`moment` runs from 0 to 1 over the night. Returns how far the run got, and how many reads were checked."""
+        """`moment` is from 0 to 1, or PUBLISHING. Returns how far the run got, and how many reads were checked."""
         with self.home(own_disk=fault is fill_disk) as home, reading(home) as seen:
-            process = self.start(home)
-            process.join(moment * self.seconds)
-            fault(self, home, process)
+            with self._running_until(moment, home) as process:
+                second = fault(self, home, process)
+            self.finish(process, may_fail=not second)
+            if second:
+                self.finish(second)
+            (home.parent / "ballast").unlink(missing_ok=True)
             reached = "finished" if process.exitcode == 0 else self._progress(home)
-            self.finish(self.start(home))
+            if not second:
+                began = time.monotonic()
+                self.finish(self.start(home))
+                # That was a whole night too, so the moments keep up with the machine's load.
+                if reached == "not loaded" and self.before:
+                    self.seconds = time.monotonic() - began
             state = self.state(home)
             with connect(Settings(home=home)) as db:
                 assert not db.execute("SELECT FROM thi_data.runs WHERE status = 'running'").rowcount
         assert state == self.new, f"these differ: {[view for view in state if state[view] != self.new[view]]}"
         whole = (self.old, {view: self.new[view] for view in RESULTS})
-        assert all(each in whole for each in seen), f"a reader saw a mixture: {[e for e in seen if e not in whole][0]}"
+        for each in seen:
+            assert each in whole, f"a reader saw a mixture: {each}"
         return reached, len(seen)
+
+    @contextmanager
+    def _running_until(self, moment, home):
+        if moment != PUBLISHING:
+            process = self.start(home)
+            process.join(moment * self.seconds)
+            yield process
+            return
+        # The run stops at this lock with its scores swapped in and its alerts not yet written. Readers pass it.
+        with closing(connect(Settings(home=home))) as db:
+            db.execute("BEGIN; LOCK TABLE thi_data.alerts IN SHARE MODE")
+            process = self.start(home)
+            waiting = "SELECT FROM pg_locks WHERE relation = 'thi_data.alerts'::regclass AND NOT granted"
+            while not db.execute(waiting).rowcount:
+                process.join(0.05)
+                assert process.is_alive(), self.log.read_text()
+            yield process
 
     def _progress(self, home):
         if not Cluster(Settings(home=home)).data.exists():
@@ -138,6 +168,9 @@ class Night:
         state = self.state(home)
         if state["fleet_health"] == self.new["fleet_health"]:
             return "published"
+        with connect(Settings(home=home)) as db:
+            if db.execute("SELECT FROM thi_data.scores JOIN thi.runs USING (run_id) WHERE status = 'failed'").rowcount:
+                return "scored"
         return "loaded" if state["inspections"] == self.new["inspections"] else "not loaded"
 
 
@@ -177,12 +210,10 @@ def kill_database(night, home, process):
             for each in [*server.children(), server]:
                 with suppress(psutil.NoSuchProcess):
                     each.kill()
-    night.finish(process, may_fail=True)
 
 
 def stop_database(night, home, process):
     Cluster(Settings(home=home)).stop()
-    night.finish(process, may_fail=True)
 
 
 def fill_disk(night, home, process):
@@ -193,14 +224,10 @@ def fill_disk(night, home, process):
                 file.write(bytes(2**20))
     except OSError as error:
         assert error.errno == errno.ENOSPC
-    night.finish(process, may_fail=True)
-    ballast.unlink()
 
 
 def run_twice(night, home, process):
-    second = night.start(home)
-    night.finish(process)
-    night.finish(second)
+    return night.start(home)
 
 
 def can_mount(folder):
@@ -227,6 +254,7 @@ def two_nights(folder, units):
 @click.option("--units", default=60, show_default=True)
 @click.option("--seed", type=int, default=lambda: secrets.randbelow(10**6))
 def campaign(kills, units, seed):
+    _PROCESSES.set_forkserver_preload([*_PRELOADED, "torch._dynamo"])
     rng, tally, reads = random.Random(seed), Counter(), 0
     with tempfile.TemporaryDirectory() as name:
         others = [kill_database, stop_database, run_twice, *([fill_disk] if can_mount(name) else [])]
@@ -234,9 +262,14 @@ def campaign(kills, units, seed):
         for fault, count in {kill_job: kills, **dict.fromkeys(others, -(-kills // 10))}.items():
             struck = 0
             while struck < count:
-                night, moment = first if rng.random() < 0.25 else later, rng.random()
-                click.echo(f"{fault.__name__} at {moment:.3f} of the {'first' if night is first else 'later'} night")
+                # Chance alone would seldom find the publishing transaction, which is short.
+                night, moment = rng.choices([first, later], [1, 3])[0], round(rng.random(), 3)
+                moment = PUBLISHING if night is later and rng.random() < 0.15 else moment
+                click.echo(
+                    f"{fault.__name__} at {moment} of the {'first' if night is first else 'later'} night", nl=False
+                )
                 reached, checked = night.trial(fault, moment)
+                click.echo(f": {reached}")
                 tally[f"{fault.__name__}: {reached}"] += 1
                 reads += checked
                 # A kill that came too late tested nothing.

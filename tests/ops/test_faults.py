@@ -12,5 +12,7 @@ def later_night(tmp_path_factory):
 def test_a_disturbed_night_ends_like_a_quiet_one(later_night, fault, tmp_path):
     if fault is faults.fill_disk and not faults.can_mount(tmp_path):
         pytest.skip("only root can mount a small disk to fill")
-    _, reads = later_night.trial(fault, moment=0 if fault is faults.run_twice else 0.5)
+    reached, reads = later_night.trial(fault, 0 if fault is faults.run_twice else faults.PUBLISHING)
     assert reads
+    if fault in (faults.kill_job, faults.kill_database):
+        assert reached == "scored"
