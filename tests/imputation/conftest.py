@@ -24,7 +24,7 @@ def unseen_fleet():
 
 @pytest.fixture(scope="session")
 def candidate(training_fleet):
-    return train_imputer(training_fleet, 0, WINDOW, None)
+    return train_imputer(training_fleet, 0, WINDOW, None, quick=True)
 
 
 @pytest.fixture(scope="session")

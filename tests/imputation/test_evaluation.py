@@ -13,9 +13,9 @@ from thi_platform.imputation import baselines, plain_autoencoder
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.plain_autoencoder import PlainAutoencoder
 from thi_platform.imputation.training import train_imputer
+from thi_platform.intake.fleet_files import read_fleet_file
 from thi_platform.simulation.fleet import simulate
 from thi_platform.standards.limits import load_limits
-from thi_platform.workflows.loading import read_fleet_file
 
 COLUMNS = ["unit_id", "sampled_on", "h2_ppm", "ch4_ppm", "c2h2_ppm", "water_ppm"]
 

@@ -19,7 +19,6 @@ from thi_platform.state import current_state
 
 @pytest.fixture
 def brief(monkeypatch):
-    monkeypatch.setattr(training, "TRAINING_CASES", 3000)
     monkeypatch.setattr(training, "VALIDATION_CASES", 500)
     monkeypatch.setattr(training, "MOST_UPDATES", 200)
 

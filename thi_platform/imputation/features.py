@@ -11,15 +11,16 @@ from thi_platform.imputation.history import DEPTH, Evidence
 from thi_platform.measurements import CATALOGUE
 
 PER_COLUMN = 6
-PER_CELL = 4 * DEPTH + 3
+_NEWEST = 3
+PER_CELL = 4 * DEPTH + 2 * _NEWEST + 3
 
 
 @dataclass(frozen=True)
 class Features:
-    """NumPy arrays or torch tensors. A cell is one measurement of one case, and cells are in the order of np.nonzero."""
+    """NumPy arrays or torch tensors. A cell is one measurement of one case, in the order of np.nonzero."""
 
     whole: Any
-    """(cases, PER_COLUMN * columns)"""
+    """(cases, PER_COLUMN * columns + 2)"""
     surprise: Any
     """(cases, columns) how far each current value is from the unit's decayed mean."""
     level: Any
@@ -47,21 +48,29 @@ def describe(known: Evidence, wanted: Bools, panel: Ints) -> Features:
     surprise = (known.value - known.anchor) * both
     change = surprise - known.past[0] * both
     level = known.value + known.anchor * (1 - known.seen)
-    whole = np.concatenate([level / 2, known.seen, soft(surprise), soft(change), known.recency[0], soft(known.past[0])])
+    last, recent = known.past[0], known.recency[0]
+    whole = np.concatenate([level / 2, known.seen, soft(surprise), soft(change), recent, soft(last), known.season])
 
     # How unlike each earlier sample today's panel is: after unrecorded degassing, only some of them still apply.
-    unlike, company = np.zeros((panel.max() + 1, DEPTH, wanted.shape[1]), np.float32), np.zeros_like(both)
-    for index in np.flatnonzero(both.any(axis=1)):
+    unlike = np.zeros((panel.max() + 1, DEPTH, wanted.shape[1]), np.float32)
+    # How far the panel's last samples stood from the rest: one that was mishandled is off in every value.
+    odd = np.zeros_like(unlike[:, :_NEWEST])
+    company, recalled = np.zeros((2, *unlike[:, 0].shape), np.float32)
+    for index in np.flatnonzero(had[0].any(axis=1)):
         unlike[panel[index]] += np.abs(surprise[index] - known.past[:, index]) * (both[index] * had[:, index])
+        odd[panel[index]] += np.abs(known.past[:_NEWEST, index])
         company[panel[index]] += both[index]
+        recalled[panel[index]] += had[0, index]
+    by_panel = [soft(unlike / (company[:, None] + 1)), soft(odd / (recalled[:, None] + 1)), company[:, None] / 4]
 
     cell = np.flatnonzero(wanted)
     column, case = np.divmod(cell, wanted.shape[1])
     past, recency = (array.reshape(DEPTH, -1).take(cell, axis=1) for array in (known.past, known.recency))
-    anchor, present, company = known.anchor.take(cell), np.sign(recency[0]), company[panel[column], case]
-    unlike = unlike[panel[column], :, case].T / (company + 1)
-    tamed = soft(past)
-    own = np.concatenate([tamed, np.abs(tamed), recency, soft(unlike), [anchor / 2, present, company / 4]])
+    anchor, present, tamed = known.anchor.take(cell), np.sign(recency[0]), soft(past)
+    # Recency hardly tells a resample after a week from one after six months. Its eighth power does.
+    fresh = np.square(np.square(np.square(recency[:_NEWEST])))
+    shared = np.concatenate(by_panel, axis=1)[panel[column], :, case].T
+    own = np.concatenate([tamed, np.abs(tamed), recency, fresh, shared, [anchor / 2, present]])
     return Features(whole.T, surprise.T, level.T, column, case, own.T, anchor[:, None], 1 - present[:, None], past.T)
 
 

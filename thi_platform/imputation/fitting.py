@@ -20,7 +20,7 @@ CHECKS = 6
 _DROPOUT_ROWS = 4096
 _START_AT_ZERO = ("shift", "follow", "relate", "output")
 # Every knot hangs from the median, which the tails' rare, large errors would otherwise push about.
-_KNOT_WEIGHTS = np.where(SCORES == 0, 4, 1)
+_KNOT_WEIGHTS = np.where(SCORES == 0, 8, 1)
 
 
 @contextmanager

@@ -27,7 +27,7 @@ _DAYS_PER_UNIT = 1 << 22
 
 @dataclass(frozen=True)
 class Evidence:
-    """Standardised values, with 0 where there is none. Every array ends in (columns, cases)."""
+    """Standardised values, with 0 where there is none. Arrays end in (columns, cases)."""
 
     value: Floats
     seen: Floats
@@ -38,6 +38,8 @@ class Evidence:
     """(DEPTH, ...) earlier results less the anchor, newest first."""
     recency: Floats
     """(DEPTH, ...) from 1 for a result of today towards 0 for an old one; 0 where there is none."""
+    season: Floats
+    """(2, cases) the time of year as a point on a circle. Warm oil draws water from the paper."""
 
     def cases(self, start: int, count: int) -> Self:
         return type(self)(*(np.ascontiguousarray(array[..., start : start + count]) for array in vars(self).values()))
@@ -108,7 +110,8 @@ def gather(
         # Python's sum adds in one order whatever the number of cases, which NumPy's does not.
         anchor[index] = sum(weight * earlier) / (sum(weight) + 1e-12)
         past[:, index], recency[:, index] = (earlier - anchor[index]) * ~absent, near
-    return Evidence(value, seen, anchor, past, recency)
+    angle = 2 * np.pi * day / DAYS_PER_YEAR
+    return Evidence(value, seen, anchor, past, recency, np.array([np.sin(angle), np.cos(angle)], np.float32))
 
 
 def _key(unit: Ints, day: Any) -> Floats:

@@ -12,7 +12,7 @@ from thi_platform.imputation.features import PER_CELL, PER_COLUMN, Features, des
 from thi_platform.imputation.history import DEPTH, Evidence
 from thi_platform.imputation.scales import MEDIAN, SCORES
 
-ENCODER, CODE, DECODER = 96, 48, 48
+ENCODER, CODE, DECODER = 64, 32, 48
 _GAPS = len(SCORES) - 1
 _GAINS = DEPTH + 2
 _TILE = 256
@@ -25,7 +25,7 @@ LADDER = ((_GAP < _KNOT) * 1.0 - (_GAP < MEDIAN)) * np.diff(SCORES)[:, None]
 def shapes(columns: int) -> dict[str, tuple[int, int]]:
     """Each weight matrix, as (inputs, outputs)."""
     return {
-        "encoder": (PER_COLUMN * columns, ENCODER),
+        "encoder": (PER_COLUMN * columns + 2, ENCODER),
         "encoder_bias": (1, ENCODER),
         "code": (ENCODER, CODE),
         "code_bias": (1, CODE),

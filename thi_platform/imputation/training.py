@@ -21,15 +21,18 @@ from thi_platform.measurements import NAMES
 FEWEST_UNITS = 25
 FEWEST_RESULTS = 60
 HELD_OUT_SHARE = 0.2
-TRAINING_CASES = 30_000
 VALIDATION_CASES = 3_000
 FEWEST_UPDATES, MOST_UPDATES = 300, 1500
+QUICK_UPDATES = 400
+# Each case has its own hidden values and is met five times.
+CASES_PER_UPDATE = 25
 _ONLY_READ = "oil_temperature_c"
 
 
-def train_imputer(fleet: Fleet, seed: int, window_days: int, active: Imputer | None) -> Candidate:
+def train_imputer(fleet: Fleet, seed: int, window_days: int, active: Imputer | None, quick: bool = False) -> Candidate:
+    """`quick` gives up a little accuracy, for a night that is waiting on its first imputer."""
     rng = np.random.default_rng(seed)
-    imputer, held_out, diagnostics = fit_imputer(fleet, seed, window_days)
+    imputer, held_out, diagnostics = fit_imputer(fleet, seed, window_days, quick)
     validation: dict[str, Any] = {}
     objections: list[str] = []
     if imputer.widths:
@@ -44,7 +47,7 @@ def train_imputer(fleet: Fleet, seed: int, window_days: int, active: Imputer | N
     )
 
 
-def fit_imputer(fleet: Fleet, seed: int, window_days: int) -> tuple[Imputer, Ints, dict[str, Any]]:
+def fit_imputer(fleet: Fleet, seed: int, window_days: int, quick: bool = False) -> tuple[Imputer, Ints, dict[str, Any]]:
     """The imputer, the rows that were held out of its training, and its diagnostics."""
     rng = np.random.default_rng(seed)
     fleet = replace(fleet, values=fleet.values | {AGE: ages_by_row(fleet)})
@@ -68,12 +71,12 @@ def fit_imputer(fleet: Fleet, seed: int, window_days: int) -> tuple[Imputer, Int
         for name, values in scaled.items()
     ]
     held = _held_out(fleet, sampled, seed)[fleet.unit[rows]]
-    chosen = rng.permutation(np.resize(rng.permutation(rows[~held]), TRAINING_CASES))
+    updates = int(np.clip(2 * np.count_nonzero(~held), FEWEST_UPDATES, QUICK_UPDATES if quick else MOST_UPDATES))
+    chosen = rng.permutation(np.resize(rng.permutation(rows[~held]), CASES_PER_UPDATE * updates))
     training = make_examples(fleet, columns, chosen, window_days, blackouts(names, len(chosen), window_days, rng))
     chosen = np.resize(rng.permutation(rows[held]), VALIDATION_CASES)
     # At night, a value is imputed only if it was not measured within the window.
     validation = make_examples(fleet, columns, chosen, window_days, np.array(window_days))
-    updates = int(np.clip(np.count_nonzero(~held) / 2, FEWEST_UPDATES, MOST_UPDATES))
     network, losses = fit_network(training, validation, steps, updates, rng)
 
     known, targets = validation.known.seen > 0, validation.targets(steps, rng)
