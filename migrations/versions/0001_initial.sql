@@ -385,6 +385,8 @@ CREATE INDEX scores_by_grade ON thi_data.scores (grade, health_index);
 
 CREATE INDEX scores_by_index ON thi_data.scores (health_index);
 
+CREATE INDEX scores_by_index_nulls_last ON thi_data.scores (health_index DESC NULLS LAST);
+
 CREATE INDEX scores_by_last_gas ON thi_data.scores (last_gas_on);
 
 CREATE INDEX scores_by_run ON thi_data.scores (run_id);

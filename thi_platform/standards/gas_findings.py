@@ -63,7 +63,8 @@ def examine_gas(record: GasRecord) -> Examination:
 
     findings = [*map(_gas_finding, readings.values()), _total_finding(record, total)]
     gassing = np.full(len(everyone), "", object)
-    for finding, reading in zip(findings, readings.values(), strict=False):
+    # Acetylene first, then down to the gases of the coolest faults.
+    for finding, reading in reversed(list(zip(findings, readings.values(), strict=False))):
         active = reading.is_gassing[finding.unit]
         gassing[finding.unit[active]] += finding.text[active] + ". "
     is_gassing = gassing != ""

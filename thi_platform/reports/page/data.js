@@ -3,19 +3,24 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const DAY = 86400000;
 
-function rowsOf(columns, wanted = () => true) {
+function rowsOf(columns, positions = (columns.unit_id ?? []).keys()) {
   const names = Object.keys(columns);
-  const rows = [];
-  (columns.unit_id ?? []).forEach((id, index) => {
-    if (!wanted(id)) return;
+  return Array.from(positions, (position) => {
     const row = {};
-    for (const name of names) row[name] = columns[name]?.[index] ?? null;
-    rows.push(row);
+    for (const name of names) row[name] = columns[name]?.[position] ?? null;
+    return row;
   });
-  return rows;
 }
 
-const rowsOfUnit = (columns, unit) => rowsOf(columns, (id) => id === unit.unit_id);
+const positionsByUnit = new Map();
+function rowsOfUnit(columns, unit) {
+  if (!positionsByUnit.has(columns)) {
+    const positions = new Map([...units.keys()].map((id) => [id, []]));
+    columns.unit_id?.forEach((id, position) => positions.get(id).push(position));
+    positionsByUnit.set(columns, positions);
+  }
+  return rowsOf(columns, positionsByUnit.get(columns).get(unit.unit_id));
+}
 
 const units = new Map(rowsOf(data.units).map((unit) => [unit.unit_id, { ...unit, alerts: [] }]));
 for (const row of rowsOf(data.diagnostics)) units.get(row.unit_id).found = row;

@@ -6,6 +6,7 @@ const plain = (title, value, more = {}) => ({ title, cell: value, sort: value, .
 const prose = (title, value) => ({ title, class: "prose", cell: (row) => html("span", { class: "clamp", title: value(row) }, value(row)) });
 const unitOf = (row) => row.unit ?? row;
 const gradeText = (grade) => [badge(grade), " ", grade ? data.labels[grade - 1] : "not graded"];
+const gotWorse = (change) => change.grade > (change.previous_grade ?? 2);
 const alertTag = (alert) => tag(words(alert.kind), alert.acknowledged_by ? "" : alert.severity);
 
 const UNIT = { title: "Unit", cell: (row) => unitLink(row.unit_id), sort: (row) => row.unit_id };
@@ -27,7 +28,9 @@ const ALERT_COLUMNS = [
   plain("No.", (alert) => alert.alert_id),
 ];
 const CHANGE_COLUMNS = [
-  { title: "As of", cell: (change) => change.as_of, sort: (change) => change.run_id + (change.health_index ?? 0) / 2, descending: true },
+  // Within a run, units that got worse come first.
+  { title: "As of", cell: (change) => change.as_of, descending: true,
+    sort: (change) => change.run_id + (gotWorse(change) + change.health_index) / 3 },
   { title: "Grade", sort: (change) => change.grade - change.previous_grade, descending: true, cell: (change) => [
     change.cause !== "first result" && change.previous_grade !== change.grade && [badge(change.previous_grade), " → "],
     gradeText(change.grade)] },
@@ -76,7 +79,7 @@ const LISTS = {
     title: "What changed", sort: CHANGE_COLUMNS[0], empty: `No change of grade in the last ${CHANGE_DAYS} days matches.`,
     rows: changes.filter((c) => c.cause !== "first result" && c.grade !== c.previous_grade && daysBefore(c.as_of) <= CHANGE_DAYS),
     filters: {
-      way: ["Worse or better", (change) => (change.grade > (change.previous_grade ?? 2) ? "worse" : "better")],
+      way: ["Worse or better", (change) => (gotWorse(change) ? "worse" : "better")],
       cause: ["Any cause", (change) => change.cause],
       station: BY_STATION,
     },

@@ -85,6 +85,8 @@ scores = sa.Table(
     sa.CheckConstraint("computed_grade >= limits_grade", name="grade_respects_its_floor"),
     sa.Index("scores_by_run", "run_id"),
     sa.Index("scores_by_index", "health_index"),
+    # No health index is NULL, but analysts write NULLS LAST out of habit, and the planner takes them at their word.
+    sa.Index("scores_by_index_nulls_last", sa.text("health_index DESC NULLS LAST")),
     sa.Index("scores_by_grade", "grade", "health_index"),
 )
 
