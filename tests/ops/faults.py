@@ -134,7 +134,7 @@ class Night:
                 began = time.monotonic()
                 self.finish(self.start(home))
                 # That was a whole night too, so the moments keep up with the machine's load.
-                if reached == "not loaded" and self.before:
+                if reached in ("no database yet", "not loaded"):
                     self.seconds = time.monotonic() - began
             state = self.state(home)
             with connect(Settings(home=home)) as db:
@@ -149,7 +149,10 @@ class Night:
     def _running_until(self, moment, home):
         if moment != PUBLISHING:
             process = self.start(home)
+            began = time.monotonic()
             process.join(moment * self.seconds)
+            if not process.is_alive():
+                self.seconds = time.monotonic() - began
             yield process
             return
         # The run stops at this lock with its scores swapped in and its alerts not yet written. Readers pass it.
@@ -183,7 +186,7 @@ def reading(home):
             with suppress(psycopg.OperationalError, psycopg.errors.UndefinedTable, ThiError):
                 if cluster.pid():
                     with psycopg.connect(**cluster.address(), autocommit=True) as db:
-                        while not done.wait(0.05):
+                        while not done.wait(0.15):
                             seen.append(fingerprints(db, RESULTS))
 
     reader = threading.Thread(target=read)

@@ -88,9 +88,9 @@ def sensors(settings: Settings) -> list[dg.SensorDefinition]:
         job_name="nightly",
         minimum_interval_seconds=settings.inbox_check_seconds,
         default_status=dg.DefaultSensorStatus.RUNNING,
+        description="Grades the fleet when files have finished arriving or rows are staged, and retries a failed run.",
     )
     def inbox(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Grades the fleet when files have finished arriving or rows are staged, and tries a failed run again."""
         recent = context.instance.get_run_records(dg.RunsFilter(job_name="nightly"), limit=10)
         if any(not record.dagster_run.is_finished for record in recent):
             return dg.SkipReason("A run is under way.")
@@ -101,9 +101,12 @@ def sensors(settings: Settings) -> list[dg.SensorDefinition]:
         # No run key: Dagster would never again accept one whose run had failed.
         return dg.RunRequest(tags={"thi/reason": reason})
 
-    @dg.sensor(minimum_interval_seconds=30, default_status=dg.DefaultSensorStatus.RUNNING)
+    @dg.sensor(
+        minimum_interval_seconds=30,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+        description="Marks dead runs as failed, records every failure in SQL, and sends the digest.",
+    )
     def watchdog(context: dg.SensorEvaluationContext) -> dg.SkipReason:
-        """Marks dead runs as failed, records every failure in SQL, and sends the digest."""
         if problems := keep_watch(context.instance, settings):
             raise dg.Failure(" ".join(problems))
         return dg.SkipReason("All is on record, and no message is waiting.")

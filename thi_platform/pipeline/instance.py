@@ -10,6 +10,7 @@ import psycopg
 import sqlalchemy as sa
 import yaml
 from dagster._core.instance.ref import InstanceRef
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
 from thi_platform.errors import ThiError
 from thi_platform.private_files import private_folder, write_private
@@ -43,6 +44,13 @@ class WatchedInstance(dg.DagsterInstance):
     @staticmethod
     def config_defaults(base_dir: str) -> Mapping[str, Any]:
         return InstanceRef.config_defaults(base_dir)
+
+    def create_run_for_job(self, job_def: dg.JobDefinition, *args: Any, **kwargs: Any) -> dg.DagsterRun:
+        """The UI's first page, the timeline, leaves out a run that names no code location, as `thi run`'s would."""
+        if RUN_TAGS.items() <= (kwargs.get("tags") or {}).items():
+            repository = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(LOCATION), "__repository__")
+            kwargs["remote_job_origin"] = RemoteJobOrigin(repository, job_def.name)
+        return super().create_run_for_job(job_def, *args, **kwargs)
 
     def handle_new_event(self, event: dg.EventLogEntry, *args: Any, **kwargs: Any) -> None:
         if event.dagster_event_type == dg.DagsterEventType.RUN_START:

@@ -1,6 +1,8 @@
 """The three Dagster processes: the code server, which executes runs, the daemon and the web server."""
 
 import re
+import socket
+import time
 from contextlib import chdir
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from thi_platform.private_files import private_folder, write_private
 from thi_platform.settings import Settings
 
 _DEFINITIONS = "thi_platform.pipeline.definitions"
+_CODE_PATIENCE_S = 120
 
 
 def _socket(folder: Path) -> str:
@@ -21,6 +24,16 @@ def _socket(folder: Path) -> str:
     # A socket's path holds about 100 bytes, and gRPC reads it as a URL. All three processes work in `folder`.
     is_plain = re.fullmatch(r"[\w./-]{,100}", path, re.ASCII)
     return "/proc/self/cwd/code.sock" if not is_plain and Path("/proc/self/cwd").exists() else path
+
+
+def _wait_for_code(path: str) -> None:
+    """A daemon that finds no code server logs a traceback, and does not look again for a minute."""
+    deadline = time.monotonic() + _CODE_PATIENCE_S
+    while time.monotonic() < deadline:
+        with socket.socket(socket.AF_UNIX) as probe:
+            if not probe.connect_ex(path):
+                return
+        time.sleep(0.2)
 
 
 def serve_process(settings: Settings, role: str) -> None:
@@ -34,8 +47,10 @@ def serve_process(settings: Settings, role: str) -> None:
             where = ["--socket", _socket(folder), "--location-name", LOCATION, "--empty-working-directory"]
             dagster_command(["api", "grpc", "--module-name", _DEFINITIONS, *where, "--log-level", "warning"])
         elif role == "daemon":
+            _wait_for_code(_socket(folder))
             daemon_command(["run", "--workspace", workspace.name, "--log-level", "warning"])
         else:
             from thi_platform.pipeline.webserver import serve_ui
 
+            _wait_for_code(_socket(folder))
             serve_ui(settings, instance, workspace.name)
