@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 from psycopg.rows import dict_row
-from thi_platform.workflows.loading import load_frame
 
+from thi_platform.workflows.loading import load_frame
 from thi_platform.workflows.scoring import score_fleet
 
 HEALTHY = {

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from thi_platform.errors import ThiError
@@ -116,3 +118,18 @@ def test_a_straggler_from_an_abandoned_run_can_write_nothing(service):
     with pytest.raises(ThiError, match="overtaken"):
         scoring.score_units(service.settings, plan, scoring.unit_keys(service.db))
     assert len(service.rows("SELECT * FROM thi.fleet_health")) == 1
+
+
+def test_quiet_nights_write_no_result(service):
+    fleet = simulate(40, seed=4, samples=3, end=date(2024, 1, 1))
+    service.load(fleet.units, fleet.samples)
+    service.night("2024-01-01")
+    tables = ("scores", "score_inputs", "diagnostics", "history", "units", "samples")
+    # ctid moves whenever a row is written again, even with the same values.
+    places = (
+        " UNION ALL ".join(f"SELECT '{table}', ctid::text FROM thi_data.{table}" for table in tables) + " ORDER BY 1, 2"
+    )
+    before = service.rows(places)
+    for month in range(2, 13):
+        assert service.night(f"2024-{month:02}-01").counts["units scored"] == 0
+    assert service.rows(places) == before

@@ -11,6 +11,7 @@ import dagster as dg
 from thi_platform.errors import ThiError
 from thi_platform.intake.profile import Profile
 from thi_platform.intake.report import FileReport
+from thi_platform.pipeline.failures import first_cause
 from thi_platform.pipeline.instance import RUN_TAGS, open_instance
 from thi_platform.pipeline.jobs import JOBS, KEEP_MODELS
 from thi_platform.settings import Settings
@@ -52,15 +53,6 @@ def _run(settings: Settings, job: str, ops: dict[str, Any], as_of: date | None) 
         result = JOBS.resolve_job_def(job).execute_in_process(config, instance, raise_on_error=False, tags=RUN_TAGS)
     send_digests(settings)
     if not result.success:
-        raise ThiError(f"{_cause(result)}\nThe {job} run failed. Its log is run {result.run_id} in the UI (`thi up`).")
+        cause = first_cause(result.all_events)
+        raise ThiError(f"{cause}\nThe {job} run failed. Its log is run {result.run_id} in the UI (`thi up`).")
     return result
-
-
-def _cause(result: dg.ExecuteInProcessResult) -> str:
-    for event in result.all_events:
-        error = getattr(event.event_specific_data, "error", None)
-        if error:
-            while error.cls_name.startswith("Dagster") and error.cause:
-                error = error.cause
-            return error.message.strip().removeprefix(f"{ThiError.__module__}.ThiError: ")
-    return "The run was interrupted."

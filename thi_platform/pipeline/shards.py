@@ -16,6 +16,7 @@ import numpy as np
 
 from thi_platform.errors import ThiError
 from thi_platform.fleet import Ints
+from thi_platform.pipeline.failures import first_cause
 from thi_platform.settings import Settings, load_settings
 from thi_platform.store.connection import connect
 from thi_platform.workflows.scoring import Plan, Scorer, score_units, units_to_score
@@ -69,7 +70,8 @@ def _spread(instance: dg.DagsterInstance, settings: Settings, plan: Plan, keys: 
     }
     with dg.execute_job(dg.reconstructable(shards_job), instance, run_config=config) as result:
         if not result.success:
-            raise ThiError(f"Scoring on {settings.dask_scheduler} failed. Its log is run {result.run_id} in the UI.")
+            cause = first_cause(result.all_events)
+            raise ThiError(f"{cause}\nScoring on {settings.dask_scheduler} failed, in run {result.run_id}.")
         observed = {
             event.step_key: event.asset_observation_data.asset_observation.metadata
             for event in result.get_asset_observation_events()

@@ -68,6 +68,10 @@ def write_results(
         )
 
 
+def count_written(db: Connection, run_id: int) -> int:
+    return db.execute("SELECT count(*) FROM thi_data.scores WHERE run_id = %s", (run_id,)).fetchall()[0][0]
+
+
 def publish(db: Connection, run_id: int, as_of: date, basis: str, stale_after_days: int, units_scored: int) -> None:
     """Call it in a transaction."""
     hold_run(db, run_id)

@@ -19,6 +19,7 @@ from thi_platform.assessment.decisions import Standing
 from thi_platform.assessment.grade import DRAWS, Assessment, Models, assess
 from thi_platform.assessment.inputs import input_lists
 from thi_platform.assessment.overrides import apply_overrides
+from thi_platform.errors import ThiError
 from thi_platform.fleet import Ints
 from thi_platform.grading.model import GradingModel
 from thi_platform.imputation.imputer import Imputer
@@ -128,6 +129,8 @@ def publish(db: Connection, settings: Settings, plan: Plan, counts: Counter[str]
     if counts["units scored"] > BATCH_UNITS:
         results.refresh_statistics(db)
     with db.transaction():
+        if results.count_written(db, plan.run_id) != counts["units scored"]:
+            raise ThiError("Part of the run's results did not reach the database, so none were published.")
         results.publish(db, plan.run_id, plan.as_of, plan.basis, settings.stale_after_days, counts["units scored"])
         alerts = update_alerts(db, settings, plan.run_id, plan.as_of)
         queue_digest(db, settings, plan.run_id)
