@@ -24,7 +24,8 @@ from thi_platform.settings import load_settings
     "--trained-on",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     multiple=True,
-    help="Train the imputers on this file's units instead of cross-validating. Repeat it for more files.",
+    help="Train the imputers on this file's units instead of cross-validating. Repeat it for more files. "
+    "The profile does not apply to them.",
 )
 def imputation(
     files: Sequence[Path],
@@ -41,10 +42,10 @@ def imputation(
     grade. Where records are graded, it also repeats the autoencoder paper's experiment with four classifiers.
     """
     from thi_platform.evaluation.imputation import MOST_UNITS, Protocol, evaluate_imputation
+    from thi_platform.intake.fleet_files import read_fleet_file
     from thi_platform.reports.imputation_plots import experiment_plots
     from thi_platform.standards.limits import load_limits
     from thi_platform.workflows.evaluating import fleet_and_models
-    from thi_platform.workflows.loading import read_fleet_file
 
     settings = load_settings()
     folder = plot_folder(settings, plots, "imputation")

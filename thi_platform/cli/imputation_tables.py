@@ -36,7 +36,7 @@ def _print_values(values: Figures) -> None:
         return f"{scenario['error'][title]:.3f}" + (f" ({_percent(-below['mean'], '+.0%')})" if below else "")
 
     _section(
-        "Mean absolute error in standard deviations of the log value (and thi's, relative to it)",
+        "Mean absolute error in standard deviations of the log value (and thi's, relative to that row's)",
         ["hidden", *values],
         [[title, *(error(scenario, title) for scenario in values.values())] for title in first["error"]],
     )
@@ -56,7 +56,11 @@ def _print_grades(grades: Figures, failure_cases: Figures) -> None:
         rows = [[title, *(cell(scenario[title]) for scenario in scenarios.values())] for title in titles]
         _section(heading, ["hidden", *scenarios], rows)
 
-    section("Final grade unchanged by hiding", grades, lambda f: _percent(f["agreement"]))
+    section(
+        "Final grade unchanged by hiding (and made too good)",
+        grades,
+        lambda f: f"{_percent(f['agreement'])} ({_percent(f['too_good'])})",
+    )
     section(
         "Grades of 4 or 5 that were missed (and false ones)",
         grades,

@@ -24,8 +24,8 @@ from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.scales import to_scale
 from thi_platform.imputation.training import fit_imputer
 from thi_platform.standards.gas import GasRecord
-from thi_platform.standards.limits import Limits
 from thi_platform.standards.ladder import UnitLimits
+from thi_platform.standards.limits import Limits
 from thi_platform.state import current_state
 
 FOLDS = 5

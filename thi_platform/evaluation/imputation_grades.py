@@ -69,6 +69,7 @@ def _figures(rows: pd.DataFrame) -> dict[str, Any]:
         "agreement_least": by_seed.min(),
         "agreement_most": by_seed.max(),
         "agreement_last_samples": same[rows["is_last"]].mean(),
+        "too_good": (rows["grade"] < rows["unhidden"]).mean(),
         "high_risk": dangerous.sum(),
         # A unit that is left with no grade has been missed too.
         "missed": (dangerous & ~(rows["grade"] >= BAD)).sum(),
