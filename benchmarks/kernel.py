@@ -1,5 +1,18 @@
-"""The scoring kernel beside PyMC's posterior predictive and batched torch: one thread and the same draws for each."""
+"""The scoring kernel beside PyMC's posterior predictive, batched torch and the machine's matrix-multiply rate.
 
+Every side turns the same 256 posterior draws of the ageing model and the same 4,000 simulated units into cumulative
+grade probabilities, averaged over the draws, on one thread. The answers must agree within 0.0001. A figure is the least
+CPU time of several repeats.
+
+- Ours is `GradingModel.cumulative` in the night's tiles, with a separate input value for each draw.
+- PyMC's is `pm.sample_posterior_predictive` on the model's own definition. The time of a one-draw call is taken off, so
+  compiling does not count against it.
+- Torch's is `baddbmm` over all draws in float32, at the best of four tile sizes.
+- The share of the matrix-multiply rate counts only the multiplications and additions of the weights, and none of the
+  activations or links. The rate is that of a 1,024-square float32 product in numpy or torch, whichever is faster.
+"""
+
+import logging
 import time
 from collections.abc import Callable
 from typing import Any
@@ -30,6 +43,7 @@ OPERATIONS = 2 * (len(AGEING) * at.HIDDEN + 2 * at.HIDDEN**2 + at.HIDDEN + len(A
 
 
 def run(seed: int) -> list[dict[str, Any]]:
+    logging.getLogger("pymc").setLevel(logging.ERROR)
     fleet = simulate(UNITS, seed, samples=2, graded=1.0).fleet()
     labelled = labelled_records(fleet, Imputer.untrained(), "ageing", 90)
     prior, objective = informed_prior(AGEING, "monotone"), OBJECTIVES["joint"]
@@ -50,10 +64,10 @@ def run(seed: int) -> list[dict[str, Any]]:
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     with threadpool_limits(1):
-        ours, expected = _fastest(lambda: np.hstack([model.cumulative(tile, DRAWS).mean(axis=2) for tile in tiles]), 20)
-        setting_up, _ = _fastest(lambda: with_pymc(1), 3)
-        pymc_seconds, from_pymc = _fastest(lambda: with_pymc(DRAWS), 3)
-        by_tile = [_fastest(lambda rows=rows: _torch(model, severity, rows), 3) for rows in (32, 128, 512, 2048)]
+        ours, expected = _fastest(lambda: np.hstack([model.cumulative(tile, DRAWS).mean(axis=2) for tile in tiles]), 10)
+        setting_up, _ = _fastest(lambda: with_pymc(1), 5)
+        pymc_seconds, from_pymc = _fastest(lambda: with_pymc(DRAWS), 5)
+        by_tile = [_fastest(lambda rows=rows: _torch(model, severity, rows), 10) for rows in (32, 128, 512, 2048)]
         torch_seconds, from_torch = min(by_tile, key=lambda timed: timed[0])
         rate = _matrix_multiply_rate()
     torch.set_num_threads(threads)

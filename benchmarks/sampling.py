@@ -1,8 +1,22 @@
 """Sampling beside PyMC's NUTS and Metropolis, and a second retraining beside the first.
 
-A sampler's figure is CPU seconds for 1,000 effective draws of a prediction, tuning included and compiling left out.
+A sampler's figure is CPU seconds for 1,000 effective draws of a prediction (the median over up to 48 records' expected
+grades), tuning included and compiling left out. All sample the joint ageing model on the same simulated labels, and the
+peers' mean predictions must lie within 1.5 posterior standard deviations of ours. PyMC runs as pip installs it, with
+its C backend and no BLAS of its own.
+
+- Ours is the first round of a retraining: nutpie on the compiled density, four chains of 200 tuning steps and 500 draws.
+- PyMC's NUTS runs one whole default chain at 30 labels. At 2,000 it starts from our draws with our mass matrix and runs
+  for 20 seconds. Each of its draws counts as at least one effective draw, and its default 1,000 tuning steps are charged
+  at the cost of its 1,000 draws.
+- Metropolis starts in the posterior with the best step for each parameter, and runs for 20 seconds. Its effective size
+  is a ceiling, from its mean squared jump, with the paper's share of tuning and burn-in taken off.
+
+The retraining row is the wall time of the whole `thi train` command, which trains the imputer and both grading models,
+with empty compile caches and then with more labels. It fails if the second run writes or changes a compiled file.
 """
 
+import logging
 import os
 import subprocess
 import sys
@@ -36,6 +50,7 @@ _SETTLING_STEPS = 25
 
 
 def run(seed: int) -> list[dict[str, Any]]:
+    logging.getLogger("pymc").setLevel(logging.ERROR)
     with threadpool_limits(1):
         return [*_samplers(30, seed), *_samplers(2000, seed), _retraining(seed)]
 
@@ -63,7 +78,7 @@ def _samplers(labels: int, seed: int) -> list[dict[str, Any]]:
                 "work": f"{EFFECTIVE_DRAWS:,} effective draws, {labels:,} labels",
                 "peer": name,
                 "ours_seconds": our_seconds * EFFECTIVE_DRAWS,
-                "peer_seconds": seconds * EFFECTIVE_DRAWS,
+                "peer_seconds": float(seconds) * EFFECTIVE_DRAWS,
                 "target": target,
                 "note": f"{note}; the means are {np.median(apart):.2f} standard deviations apart",
             }
@@ -89,7 +104,7 @@ def _nuts(ours: Chains, problem: Problem, seed: int) -> tuple[Chains, float, str
     start = by_variable(problem[0], ours.normals[0, -1])
     chains, _ = _timed(problem[0], _SETTLING_STEPS, PEER_SECONDS, step=step, initvals=start, random_seed=seed)
     note = f"the peer starts tuned, and its rate is from {chains.normals.shape[1]} draws"
-    return chains, 2 * chains.seconds / _effective_draws(chains, problem), note
+    return chains, 2 * chains.seconds / max(_effective_draws(chains, problem), chains.normals.shape[1]), note
 
 
 def _metropolis(ours: Chains, problem: Problem, seed: int) -> tuple[Chains, float, str]:

@@ -15,7 +15,7 @@ from thi_platform.grading.lanes import (
     compiled,
     copy_register,
     fma,
-    inner,
+    inlined,
     larger,
     load,
     parameter,
@@ -88,23 +88,25 @@ def _score(
     for group in range(groups):
         weights = packed[group]
         for start in range(0, rows, REGISTERS):
-            filled = min(REGISTERS, rows - start)
-            for k in range(at.inputs):
-                for r in range(filled):
-                    source = (k * rows + start + r) * input_groups + min(group, input_groups - 1)
-                    copy_register(scratch, (INPUT + k) * REGISTERS + r, severities, source)
+            for r in range(REGISTERS):
+                # The last row stands in for those that a short block lacks.
+                source = min(start + r, rows - 1) * input_groups + min(group, input_groups - 1)
+                for k in range(at.inputs):
+                    copy_register(scratch, k * REGISTERS + r, severities, source + k * rows * input_groups)
             _fuse(weights, at, ceiling, scratch)
-            for cut in range(CUTS):
-                for r in range(filled):
-                    copy_register(result, (cut * rows + start + r) * groups + group, scratch, cut * REGISTERS + r)
+            for r in range(REGISTERS):
+                target = min(start + r, rows - 1) * groups + group
+                for cut in range(CUTS):
+                    copy_register(result, target + cut * rows * groups, scratch, cut * REGISTERS + r)
 
 
-@inner
+@inlined
 def _fuse(weights: Singles, at: Layout, ceiling: Singles, scratch: Singles) -> None:
-    """Equation 20 on cumulative probabilities, which go in the first four rows."""
-    wide = linear(weights, WIDE, scratch, INPUT, at.inputs)
+    """Equation 20 on cumulative probabilities. The first rows hold the severities, and then the result."""
+    wide = linear(weights, WIDE, scratch, 0, at.inputs)
     for k in range(at.inputs):
-        store(scratch, INPUT + k, smaller(load(scratch, INPUT + k), parameter(ceiling, k)))
+        # Clipping in place would compile to a masked store, which costs a tenth of the kernel's time on AMD.
+        store(scratch, INPUT + k, smaller(load(scratch, k), parameter(ceiling, k)))
     forward(weights, at, scratch)
 
     share, wide_noise = parameter(weights, FUSION), parameter(weights, WIDE_LINK + NOISE)

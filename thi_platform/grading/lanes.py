@@ -36,7 +36,8 @@ _BITS = ir.VectorType(_INT, LANES)
 _MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
 _CACHE_LINE = 64
 
-_jit: Any = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+# Compiled code allocates nothing, so it needs none of numba's atomic reference counts (`_nrt`).
+_jit: Any = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
 _intrinsic: Any = intrinsic
 inner = _jit(no_cpython_wrapper=True)
 inlined = _jit(no_cpython_wrapper=True, forceinline=True)
