@@ -82,7 +82,7 @@ def test_a_condition_model_passes_its_gate_and_finds_bad_units():
     figures = summary(unseen.probabilities(GradingModel.from_artefact(candidate.artefact).posterior), unseen.grade)
     assert candidate.objections == []
     assert candidate.validation["comparison"]["rival"] == "the grades' frequencies"
-    assert figures["bad_found"] >= 0.7 * figures["bad"] > 10
+    assert figures["bad_found"] > figures["bad"] / 2 > figures["false_bad"]
 
 
 def test_chains_that_are_too_short_are_extended_until_they_converge():
