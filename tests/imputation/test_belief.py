@@ -71,6 +71,15 @@ def test_a_healthy_unit_is_not_condemned_for_a_missing_gas_panel(imputer, unit):
         assert score["p_bad"] + score["p_very_bad"] < 0.04
 
 
+@pytest.mark.parametrize("error", [-30, 30])
+def test_a_test_that_the_unit_never_had_is_neither_perfect_nor_dangerous(trained, unit, believe, error):
+    weights = trained.network.weights
+    astray = replace(trained.network, weights=weights | {"shift": weights["shift"] * 0 + error})
+    belief, _ = believe(replace(trained, network=astray), unit(ARCING))
+    assert "acidity_mgkoh_g" in trained.widths
+    assert 0.004 < belief.value["acidity_mgkoh_g"][0] < 0.15
+
+
 def test_acetylene_that_was_never_detected_is_mostly_exactly_zero(imputer, unit, believe):
     _, draws = believe(imputer, unit(GAS, GAS, GAS, OIL))
     assert (draws["c2h2_ppm"] == 0).mean() > 0.75

@@ -104,7 +104,7 @@ def _table(title: str, names: list[str], fleet: Fleet, state: State) -> Floats:
     if title not in (PREVIOUS, TREES_WITH_HISTORY):
         return _scaled(names, current)
     units, day = np.arange(len(fleet)), np.nan_to_num(state.day)
-    previous = np.column_stack([recall(fleet, name, units, -np.inf, day, 1)[0][0] for name in names])
+    previous = np.column_stack([recall(fleet, name, units, -np.inf, day)[0] for name in names])
     if title == PREVIOUS:
         return _scaled(names, np.where(np.isnan(current), previous, current))
     return np.hstack([_scaled(names, current), np.nan_to_num(_scaled(names, previous), nan=_NEVER)])

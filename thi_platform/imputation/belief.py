@@ -103,13 +103,17 @@ class Belief:
         known = self._known[name][rows].astype(np.float32)[:, None]
         if not self.imputed[name][rows].any():
             return known
+        forecast = self._forecasts.get(name)
+        if forecast is None or not (here := forecast.where[rows]).any():
+            return known.repeat(count, axis=1)
+        knots = forecast.knots[self._position[name][rows][here]].astype(np.float32)
+        # A draw is one knot plus one product that is exact in float32, so no BLAS kernel can give another sum.
+        lines = np.hstack([knots, np.diff(knots).astype(np.float16)])
+        values = from_scale(name, lines @ _noise(self._correlation, count)[1][name], forecast.step)
+        if here.all():
+            return values
         drawn = known.repeat(count, axis=1)
-        if forecast := self._forecasts.get(name):
-            here = forecast.where[rows]
-            knots = forecast.knots[self._position[name][rows][here]].astype(np.float32).astype(np.float64)
-            # Two products of float32 numbers are exact in float64, so no BLAS kernel can give another sum.
-            scaled = (knots @ _noise(self._correlation, count)[1][name]).astype(np.float32)
-            drawn[here] = from_scale(name, scaled, forecast.step)
+        drawn[here] = values
         return drawn
 
     def _share_total(self, drawn: dict[str, Floats], rows: Ints, shared: Bools) -> None:
@@ -148,10 +152,10 @@ class Belief:
 
 @lru_cache(maxsize=8)
 def _noise(correlation: bytes, count: int) -> tuple[dict[str, Floats], dict[str, Floats]]:
-    """Each measurement's normals, and the (knots, count) weights that read a forecast at them."""
+    """Each measurement's normals, and the weights on a forecast's knots and steps that read it at them."""
     normals = correlated_normals(np.frombuffer(correlation).reshape(len(ORDER), -1), count)
-    weights = {
-        name: np.array([np.interp(scores, SCORES, knot) for knot in np.eye(len(SCORES))], np.float32).astype(float)
-        for name, scores in normals.items()
-    }
+    knot, weights = np.arange(len(SCORES))[:, None], {}
+    for name, scores in normals.items():
+        part, below = np.modf(np.interp(scores, SCORES, knot[:, 0]))
+        weights[name] = np.vstack([knot == below, (knot[:-1] == below) * part.astype(np.float16)]).astype(np.float32)
     return normals, weights

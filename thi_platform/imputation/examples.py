@@ -64,7 +64,7 @@ def make_examples(
     unit, day = fleet.unit[rows], fleet.day[rows].astype(float)
     current, before = {}, {}
     for (name, _, _), days in zip(columns, np.broadcast_to(blackout, (len(columns), len(rows))), strict=True):
-        (value,), (measured_on,) = recall(fleet, name, unit, day - window_days, day + 1, 1)
+        value, measured_on = recall(fleet, name, unit, day - window_days, day + 1)
         current[name] = fleet.column(name)[rows] if name == AGE else value
         before[name] = np.fmin(measured_on, day) - days
     known = gather(fleet, columns, unit, day, current, before)

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from thi_platform.fleet import DAYS_PER_YEAR, Fleet, Floats, Ints
+from thi_platform.fleet import DAYS_PER_YEAR, Fleet, Floats, Ints, pick
 from thi_platform.imputation.scales import AGE, TDCG, to_scale
 from thi_platform.measurements import CATALOGUE, COMBUSTIBLE_GASES
 from thi_platform.state import State
@@ -72,17 +72,20 @@ def last_reset(fleet: Fleet, name: str, unit: Ints, day: Floats) -> Floats:
     return np.where(found > -_DAYS_PER_UNIT / 4, found, -np.inf)
 
 
-def recall(fleet: Fleet, name: str, unit: Ints, since: Any, before: Any, depth: int) -> tuple[Floats, Floats]:
-    """(depth, cases) the newest results with `since` <= day < `before`, and their days. NaN where they run out."""
+def recall(fleet: Fleet, name: str, unit: Ints, since: Any, before: Any) -> tuple[Floats, Floats]:
+    """(cases,) the newest result with `since` <= day < `before`, and its day. NaN where there is none."""
+    values, days, first, end = _locate(fleet, name, unit, since, before)
+    position = np.where(end > first, end - 1, -1)
+    return pick(values, position), pick(days, position)
+
+
+def _locate(fleet: Fleet, name: str, unit: Ints, since: Any, before: Any) -> tuple[Floats, Ints, Ints, Ints]:
+    """A measurement's results and their days, and for each case the slice of them with `since` <= day < `before`."""
     column = results(fleet, name)
     rows = np.flatnonzero(~np.isnan(column))
-    keys = _key(fleet.unit[rows], fleet.day[rows])
-    position = np.searchsorted(keys, _key(unit, before)) + np.arange(depth)[::-1, None]
-    # Padded, so that a position before the first result reads as another unit's.
-    padding = np.full(depth, -np.inf)
-    found = np.append(padding, keys).take(position)
-    blank = np.where(found < _key(unit, since), np.nan, 0)
-    return np.append(padding, column[rows]).take(position) + blank, found - _key(unit, 0) + blank
+    days = fleet.day.take(rows)
+    keys = _key(fleet.unit.take(rows), days)
+    return column.take(rows), days, np.searchsorted(keys, _key(unit, since)), np.searchsorted(keys, _key(unit, before))
 
 
 def gather(
@@ -101,15 +104,18 @@ def gather(
         value[index] = np.where(seen[index], (to_scale(name, current[name]) - centre) / spread, 0)
         if name == AGE or name not in fleet.values:
             continue
-        earlier, days = recall(fleet, name, unit, last_reset(fleet, name, unit, day), before[name], DEPTH)
-        absent = np.isnan(earlier)
-        earlier = (to_scale(name, earlier.astype(np.float32)) - centre) / spread
-        near = 1 / (1 + (day - days).astype(np.float32) / (MEMORY_YEARS * DAYS_PER_YEAR))
-        earlier[absent] = near[absent] = 0
-        weight = near**3
+        values, days, first, end = _locate(fleet, name, unit, last_reset(fleet, name, unit, day), before[name])
+        case = np.flatnonzero(end > first)
+        position = end[case] - np.arange(1, DEPTH + 1)[:, None]
+        present = position >= first[case]
+        earlier = (to_scale(name, values.astype(np.float32).take(position, mode="clip")) - centre) / spread
+        ago = day[case].astype(np.float32) - days.astype(np.float32).take(position, mode="clip")
+        near = present / (1 + np.abs(ago) / (MEMORY_YEARS * DAYS_PER_YEAR))
+        weight = near * near * near
         # Python's sum adds in one order whatever the number of cases, which NumPy's does not.
-        anchor[index] = sum(weight * earlier) / (sum(weight) + 1e-12)
-        past[:, index], recency[:, index] = (earlier - anchor[index]) * ~absent, near
+        mean = anchor[index, case] = sum(weight * earlier) / sum(weight)
+        for depth, (departure, closeness) in enumerate(zip((earlier - mean) * present, near, strict=True)):
+            past[depth, index][case], recency[depth, index][case] = departure, closeness
     angle = 2 * np.pi * day / DAYS_PER_YEAR
     return Evidence(value, seen, anchor, past, recency, np.array([np.sin(angle), np.cos(angle)], np.float32))
 

@@ -114,10 +114,10 @@ def no_better_than(name: str, knots: Floats, value: Floats) -> Floats:
 
 
 def unremarkable(name: str, knots: Floats) -> Floats:
-    """Forecasts moved, where need be, so that the median is within the better nine tenths of the population."""
-    sign = _worse(name)
-    limit = np.interp(sign * NormalDist().inv_cdf(0.9), SCORES, PRIORS[name].knots)
-    return knots - sign * np.maximum(sign * (knots[:, [MEDIAN]] - limit), 0)
+    """Forecasts moved, where need be, so that the median is out of the population's best 5% and worst 10%."""
+    scores = (_worse(name) or 1) * np.array([SCORES[LOW], NormalDist().inv_cdf(0.9)])
+    median = knots[:, [MEDIAN]]
+    return knots + (median.clip(*np.sort(np.interp(scores, SCORES, PRIORS[name].knots))) - median)
 
 
 def _worse(name: str) -> int:

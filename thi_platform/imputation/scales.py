@@ -1,5 +1,6 @@
 """The scale on which each measurement is imputed, and the quantiles that describe a forecast on it."""
 
+from functools import cache
 from statistics import NormalDist
 
 import numpy as np
@@ -29,19 +30,29 @@ def to_scale(name: str, value: Floats) -> Floats:
 def from_scale(name: str, scaled: Floats, step: float = 0) -> Floats:
     """A physically possible value, rounded to `step` as a laboratory would report it."""
     entry = CATALOGUE[name]
-    low, high = to_scale(name, np.array([entry.low, entry.high], float)).tolist()
+    low, high = _bounds(name)
     value = scaled.clip(low, high)
     if name == RATE:
         value = np.sinh(value) * entry.resolution
     elif name not in _LINEAR:
         np.exp(value, out=value)
         value -= entry.resolution
-    if step:
+    if step == 1:
+        np.rint(value, out=value)
+    elif step:
         value *= 1 / step
         np.rint(value, out=value)
         value /= 1 / step
-    # Adding zero turns -0.0 into 0.0.
-    return value.clip(entry.low, entry.high, out=value) + 0
+    if not entry.is_verdict:
+        value.clip(entry.low, entry.high, out=value)
+        # Adding zero turns -0.0 into 0.0.
+        value += 0
+    return value
+
+
+@cache
+def _bounds(name: str) -> list[float]:
+    return to_scale(name, np.array([CATALOGUE[name].low, CATALOGUE[name].high], float)).tolist()
 
 
 def interval(name: str, knots: Floats, step: float) -> Floats:
