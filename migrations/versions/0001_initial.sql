@@ -420,6 +420,8 @@ CREATE TABLE thi_data.units (
 	UNIQUE (unit_id)
 );
 
+CREATE INDEX ix_thi_data_units_loose_id ON thi_data.units (loose_id);
+
 CREATE INDEX unlisted_units ON thi_data.units (unit_key) WHERE NOT listed;
 
 CREATE TABLE thi_data.decisions (
@@ -1389,7 +1391,7 @@ CREATE VIEW thi.readings AS SELECT
     s.superseded_at AS superseded_at,
     s.withdrawn_at AS withdrawn_at
 FROM thi_data.samples s JOIN thi_data.units u USING (unit_key) LEFT JOIN thi_data.files f USING (file_id)
-WHERE NOT s.is_merge;
+WHERE NOT s.is_merge AND (s.superseded_at IS NULL OR s.superseded_at IS NOT NULL);
 
 COMMENT ON VIEW thi.readings IS 'Every reading that was ever loaded, as its file gave it, corrected and withdrawn ones included';
 

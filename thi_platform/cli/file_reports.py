@@ -1,13 +1,18 @@
 """What became of each file, for the terminal."""
 
 import logging
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import groupby
+from typing import Any
 
 import click
 
-from thi_platform.cli.terminal import counted, paragraph, printable
+from thi_platform.cli.terminal import counted, paragraph, table
 from thi_platform.intake.report import FileReport
+from thi_platform.text import one_line, printable
+
+_IGNORED_SHOWN = 8
+_SCOPES = {"row": "Refused", "value": "Set aside", "unit": "Check"}
 
 
 def show_progress() -> None:
@@ -33,25 +38,46 @@ def print_reports(reports: Sequence[FileReport]) -> None:
                 f"{report.name}: not loaded, since it was withdrawn. `thi files reload {report.file_id}` loads it."
             )
         else:
-            _print_account(report)
+            print_account(report, list_ignored=report.status != "previewed")
 
 
-def _print_account(report: FileReport) -> None:
-    counts = ", ".join(f"{getattr(report, name):,} {name}" for name in ("accepted", "merged", "skipped", "refused"))
+def print_columns(report: FileReport) -> None:
+    ignored = defaultdict(list)
+    for header, why in report.ignored.items():
+        ignored[why].append(one_line(header))
+    if report.read_as:
+        table(("Column", "Read as"), ((one_line(header)[:50], text) for header, text in report.read_as.items()))
+    for why, headers in ignored.items():
+        paragraph(f"Ignored, {why}: {', '.join(headers)}")
+
+
+def print_account(report: FileReport, list_ignored: bool = True) -> None:
+    counts = {name: getattr(report, name) for name in ("accepted", "merged", "skipped", "refused")}
+    if report.status == "previewed":
+        counts = {"usable": counts.pop("accepted") + counts.pop("merged")} | counts
     aside = f"; {counted(report.values_set_aside, 'value')} set aside" if report.values_set_aside else ""
-    paragraph(f"{report.name}: {counted(report.rows, 'row')}: {counts}{aside}.")
+    fates = ", ".join(f"{count:,} {name}" for name, count in counts.items())
+    paragraph(f"{report.name}: {counted(report.rows, 'row')}: {fates}{aside}.")
     if report.why_skipped:
-        paragraph("; ".join(f"{count:,} {why}" for why, count in report.why_skipped.most_common()), "  Skipped: ")
-    if report.ignored and report.status != "previewed":
-        paragraph(", ".join(report.ignored), "  Ignored: ")
-    for cause, issues in groupby(report.first_issues, lambda issue: issue["cause"]):
-        paragraph(f"{'; '.join(map(_place, issues))}: {cause}", "  ")
-    if report.file_id and report.refused + report.values_set_aside > len(report.first_issues):
+        skipped = Counter(report.why_skipped).most_common()
+        paragraph("; ".join(f"{why} ({count:,})" for why, count in skipped), "  Skipped: ")
+    if report.ignored and list_ignored:
+        names = list(map(one_line, report.ignored))
+        rest = f" and {len(names) - _IGNORED_SHOWN} more, which `thi files show {report.file_id}` lists"
+        is_short = len(names) <= 2 * _IGNORED_SHOWN
+        paragraph(", ".join(names) if is_short else ", ".join(names[:_IGNORED_SHOWN]) + rest, "  Ignored: ")
+    for cause, count in report.causes.items():
+        examples = [issue for issue in report.first_issues if issue["cause"] == cause]
+        more = [f"and {count - len(examples):,} more"] if count > len(examples) else []
+        paragraph(cause, f"  {_SCOPES[examples[0]['scope']]}: ")
+        paragraph("; ".join([*map(_place, examples), *more]), "    ")
+    if report.file_id and report.issues > len(report.first_issues):
         click.echo(f'  All of them: thi sql "SELECT * FROM thi.data_issues WHERE file_id = {report.file_id}"')
 
 
-def _place(issue: dict[str, object]) -> str:
-    sheet = f"{issue['sheet']}, " if issue["sheet"] else ""
-    where = f"{sheet}row {issue['source_row']}" if issue["source_row"] else "unit"
-    column = f", {issue['source_column']}" if issue["source_column"] else ""
-    return where + column + (f' "{issue["raw_text"]}"' if issue["raw_text"] else "")
+def _place(issue: dict[str, Any]) -> str:
+    if not issue["source_row"]:
+        return issue["raw_text"]
+    parts = [issue["sheet"], f"row {issue['source_row']}", issue["unit_id"], issue["source_column"]]
+    text = f' = "{one_line(issue["raw_text"][:60])}"' if issue["raw_text"] else ""
+    return ", ".join(one_line(part[:60]) for part in parts if part) + text

@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from thi_platform.cli.file_reports import print_reports, show_progress
+from thi_platform.cli.file_reports import print_account, print_columns, print_reports, show_progress
 from thi_platform.cli.ingest import chosen_profile, reading_options
 from thi_platform.cli.terminal import paragraph, table
 from thi_platform.errors import ThiError
+from thi_platform.intake.report import FileReport
 from thi_platform.settings import load_settings
 from thi_platform.store import files as ledger
 from thi_platform.store.connection import connect
@@ -44,6 +45,22 @@ def files(context: click.Context, limit: int) -> None:
 
 @files.command()
 @_file_id
+def show(file_id: int) -> None:
+    """Show how a file was read: each column, each ignored one, and what became of its rows."""
+    with connect(load_settings()) as db:
+        entry = ledger.entry(db, file_id)
+        report = FileReport(**ledger.report_of(db, file_id))
+    print_columns(report)
+    if report.error:
+        paragraph(f"Refused {report.name}: {report.error}")
+    else:
+        print_account(report, list_ignored=False)
+    if entry.status == "withdrawn":
+        click.echo("It has since been withdrawn.")
+
+
+@files.command()
+@_file_id
 def withdraw(file_id: int) -> None:
     """Take back all that a file gave. Its readings stay on record, and what it corrected counts again."""
     from thi_platform.workflows.loading import withdraw_file
@@ -54,14 +71,17 @@ def withdraw(file_id: int) -> None:
 @files.command()
 @_file_id
 @reading_options
-def reload(file_id: int, **options: Any) -> None:
-    """Read a refused, withdrawn or misread file again, from the original that was kept."""
+def reload(file_id: int, profile: Path | None, **options: Any) -> None:
+    """Read a refused, withdrawn or misread file again, from the original that was kept.
+
+    Options add to the profile that it had, and --profile replaces that.
+    """
     from thi_platform.workflows.loading import reload_file
 
     show_progress()
-    report = reload_file(load_settings(), file_id, chosen_profile(**options) if any(options.values()) else None)
+    report = reload_file(load_settings(), file_id, lambda old: chosen_profile(profile or old, **options))
     print_reports([report])
-    if report.error:
+    if report.failed:
         raise SystemExit(1)
 
 

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from thi_platform.cli.file_reports import print_reports, show_progress
-from thi_platform.cli.terminal import paragraph, table
+from thi_platform.cli.file_reports import print_columns, print_reports, show_progress
+from thi_platform.cli.terminal import paragraph
 from thi_platform.settings import load_settings
 
 if TYPE_CHECKING:
     from thi_platform.intake.profile import Profile
     from thi_platform.intake.report import FileReport
 
+_NOT_SHOWN = ("sheet", "source_row", "excluded")
 _OPTIONS = (
     click.option("--profile", type=click.Path(path_type=Path), help="A TOML file that says how to read the files."),
     click.option("--unit-id", help="The transformer, for files that do not name it."),
@@ -33,7 +34,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def chosen_profile(
-    profile: Path | None, units: tuple[str, ...], sampled_on: datetime | None, **lines: Any
+    profile: "Profile | Path | None", units: tuple[str, ...], sampled_on: datetime | None, **lines: Any
 ) -> "Profile":
     """From the values of `reading_options`."""
     from thi_platform.intake.profile import load_profile
@@ -54,9 +55,11 @@ def chosen_profile(
 def ingest(files: tuple[Path, ...], dry_run: bool, write_profile: Path | None, **options: Any) -> None:
     """Load FILES without grading: CSV, TSV, xlsx, xls, Parquet or JSON Lines.
 
-    The exit code is 1 if a file was refused; the others are still loaded.
+    The exit code is 1 if a file, or every row of one, was refused; the others are still loaded.
     """
     profile = chosen_profile(**options)
+    if write_profile and write_profile.exists():
+        raise click.BadParameter(f"{write_profile} exists. Name a new file.", param_hint="--write-profile")
     show_progress()
     if dry_run or write_profile:
         reports = [_preview(file, profile) for file in files]
@@ -72,7 +75,7 @@ def ingest(files: tuple[Path, ...], dry_run: bool, write_profile: Path | None, *
 
         reports = load_files(load_settings(), files, profile)
         print_reports(reports)
-    if any(report.error for report in reports):
+    if any(report.failed for report in reports):
         raise SystemExit(1)
 
 
@@ -80,15 +83,13 @@ def _preview(file: Path, profile: "Profile") -> "FileReport":
     from thi_platform.intake.preview import preview
 
     report, first = preview(file, profile)
-    columns = [*report.read_as.items(), *((header, f"ignored: {why}") for header, why in report.ignored.items())]
-    if columns:
-        table((f"In {file.name}", "Read as"), ((" ".join(header.split())[:50], text) for header, text in columns))
-        click.echo()
+    print_columns(report)
     for row in first:
-        hidden = ("sheet", "source_row", "excluded")
-        paragraph(
-            ", ".join(f"{name}={value}" for name, value in row.items() if value is not None and name not in hidden),
-            "  ",
+        shown = {name: value for name, value in row.items() if value is not None and name not in _NOT_SHOWN}
+        text = ", ".join(
+            f"{name}={value:.10g}" if type(value) is float else f"{name}={value}" for name, value in shown.items()
         )
+        paragraph(text, "  Reads: ")
     print_reports([report])
+    click.echo()
     return report

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, time
 from functools import cache
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +19,7 @@ BLOCK_CELLS = 2_000_000
 MOST_COLUMNS = 2_000
 _BLANK = " \t\r\n\v\f\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff\x1a"
 
-Cells = pa.StringArray
+Cells: TypeAlias = pa.StringArray
 """Trimmed text, with '' for an empty cell and no nulls."""
 
 
@@ -34,6 +34,8 @@ class Block:
     column: Callable[[int], Cells]
     unfinished: int = 0
     """The number of a last line that has no line break."""
+    is_delimited: bool = False
+    """Whether a cell's column depends on counting separators."""
 
     @classmethod
     def from_rows(cls, numbers: Sequence[int], rows: Sequence[Sequence[str]]) -> Self:
@@ -81,7 +83,6 @@ class Sheet:
     """Each call reads from the top."""
     point_is_decimal: bool = False
     """Whether the format itself says so, as when commas separate the cells."""
-    is_text: bool = False
 
 
 def _trimmed(cells: pa.Array) -> Cells:

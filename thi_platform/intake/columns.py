@@ -1,6 +1,7 @@
 """A column of cells as the numbers of one measurement or nameplate item."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -19,12 +20,16 @@ Reader = Callable[[str], float | None]
 def read_column(cells: Cells, name: str, meaning: Meaning, profile: Profile, find_mark: MarkFinder) -> Values:
     entry = ENTRIES[name]
     if cuts := profile.bands.get(name):  # type: ignore[call-overload]
-        index = read_results(cells, replace(entry, unit="", low=0, high=np.inf), meaning.convert, find_mark).numbers
+        scale = replace(entry, unit="", low=0, high=np.inf)
+        index = read_results(cells, scale, meaning.convert, find_mark, profile.decimal).numbers
         passed = sum(index >= cut if cuts[0] < cuts[-1] else index < cut for cut in cuts)
         return Values(np.where(np.isfinite(index), 1.0 + passed, index))
     if read := _word_reader(name, meaning):
         return Values(meaning.convert(translated(as_typed(cells), lambda text: _or_gap(read, text), float)))
-    values = read_results(cells, entry, meaning.convert, find_mark)
+    values = read_results(cells, entry, meaning.convert, find_mark, profile.decimal)
+    if name.endswith("_deviation_pct"):
+        # A ratio that is 2% low is as wrong as one that is 2% high.
+        np.abs(values.numbers, out=values.numbers, where=values.numbers != UNREADABLE)
     if entry.panel == "oil" and entry.low > 0:
         # Laboratories write 0 for a breakdown voltage or tension that they did not test.
         values.numbers[values.numbers == 0] = np.nan
@@ -32,7 +37,7 @@ def read_column(cells: Cells, name: str, meaning: Meaning, profile: Profile, fin
 
 
 def _or_gap(read: Reader, text: str) -> float:
-    if (found := read(text[:80])) is not None:
+    if (found := read(unicodedata.normalize("NFKC", text[:80]))) is not None:
         return found
     return np.nan if squashed(text[:80]) in words.MISSING else UNREADABLE
 
@@ -57,17 +62,17 @@ def _word_reader(name: str, meaning: Meaning) -> Reader | None:
 
 
 def _figure(text: str) -> float | None:
-    return float(text.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", text, re.ASCII) else None
+    return float(text.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?([eE][-+]?\d\d?)?", text, re.ASCII) else None
 
 
 def _year(text: str) -> float | None:
-    if _figure(text) == 0:
-        return np.nan
+    if (figure := _figure(text)) is not None and not 0 < figure < 3:
+        return figure or np.nan
     year = re.search(r"(?<!\d)\d{4}(?!\d)", re.sub(r"^(\d)[,.' ](\d{3})$", r"\1\2", text), re.ASCII)
     return float(year[0]) if year else None
 
 
 def _first_rating(text: str) -> float | None:
     """Of 69-13.8/7960, the first figure sets the voltage class. 0 means that it is not known."""
-    first = re.match(r"\d*[.,]?\d+", text, re.ASCII)
+    first = re.match(r"\d*[.,]?\d+(?:[eE][-+]?\d\d?)?", text, re.ASCII)
     return (float(first[0].replace(",", ".")) or np.nan) if first else None

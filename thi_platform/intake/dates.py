@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date, timedelta
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,9 @@ from thi_platform.intake.profile import DateOrder
 from thi_platform.intake.spelling import plain, quoted
 
 EPOCH = date(1970, 1, 1)
+_MOST_DATES = 200_000
 _EXCEL_EPOCH = date(1899, 12, 30)
+_FIRST_LIKELY_YEAR = 1940
 _MILLISECONDS_A_DAY = 86_400_000
 
 # A zone is dropped, not applied: the day that the sampler wrote is the day of the sample.
@@ -54,7 +57,7 @@ def _month(word: str) -> int | None:
 def _real(**candidates: tuple[str, str | int, str]) -> Readings:
     found = {}
     for order, (year, month, day) in candidates.items():
-        if len(year) not in (2, 4) or len(day) > 2:
+        if len(year) not in (2, 4) or len(day) > 2 or len(str(month)) > 2:
             continue
         # Next year's number stays in this century, to be refused as a date in the future.
         century = 0 if len(year) == 4 else 2000 if int(year) <= date.today().year % 100 + 1 else 1900
@@ -65,6 +68,7 @@ def _real(**candidates: tuple[str, str | int, str]) -> Readings:
     return found
 
 
+@lru_cache(maxsize=1 << 15)
 def readings_of(text: str) -> Readings:
     text = unicodedata.normalize("NFKC", text[:60]).strip()
     if serial := re.fullmatch(r"([1-7]\d{4})(?:[.,]\d+(?:e0)?)?", text, re.ASCII):
@@ -92,7 +96,7 @@ def readings_of(text: str) -> Readings:
 
 
 def choose(readings: Readings, stated: DateOrder | None, find_order: Callable[[], DateOrder]) -> date | None:
-    """A two-digit year is taken to come last unless the user says otherwise."""
+    """A two-digit year is taken to come last unless the user says otherwise; `year_may_lead` doubts that."""
     if "" in readings:
         return readings.get(stated or "", readings[""])
     if stated:
@@ -121,14 +125,36 @@ def _clock(text: str) -> str:
     return f"{hour:02}:{minute:02}:{second:02}" if hour or minute or second else ""
 
 
-def orders_shown(cells: Cells) -> dict[str, str]:
+def orders_shown(texts: Iterable[str]) -> dict[str, str]:
     """Each order that some date proves, with that date."""
     shown = {}
-    for text in distinct(split_times(cells)[0])[0]:
+    for text in texts:
         orders = readings_of(text).keys() - {"ymd", ""}
         if len(orders) == 1:
             shown[orders.pop()] = text.strip()
     return shown
+
+
+def year_may_lead(texts: Iterable[str]) -> str | None:
+    """One of the dates, if every one could be yy-mm-dd and they have its dashes or are absurd when read otherwise."""
+    suspect = None
+    for text in texts:
+        readings = readings_of(text)
+        if "" in readings or not readings:
+            continue
+        if readings.get("ymd", date.max) > date.today():
+            return None
+        others = [day for order, day in readings.items() if order != "ymd"]
+        if all(day.year < _FIRST_LIKELY_YEAR for day in others) or ("-" in text and readings["ymd"] not in others):
+            suspect = text.strip()
+    return suspect
+
+
+def ambiguous_year(text: str) -> ThiError:
+    return ThiError(
+        f"The date {quoted(text)} may begin or end with its year, and no date in the file settles which. Pass "
+        '--date-order ymd, dmy or mdy, or put a line such as date_order = "ymd" in a profile.'
+    )
 
 
 def ambiguous_date(text: str, shown: dict[str, str]) -> ThiError:
@@ -141,7 +167,40 @@ def ambiguous_date(text: str, shown: dict[str, str]) -> ThiError:
     )
 
 
-def read_days(cells: Cells, stated: DateOrder | None, find_order: Callable[[str], DateOrder]) -> Floats:
+class OrderFinder:
+    """The order that all of a file's dates prove. `dates` yields them, and is called only if one is in doubt."""
+
+    def __init__(self, dates: Callable[[], Iterable[Cells]]) -> None:
+        self._dates = dates
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        found: set[str] = set()
+        for cells in self._dates():
+            # Thirty years have 11,000 days, so more texts than this are not dates.
+            if len(found) < _MOST_DATES:
+                found.update(distinct(split_times(cells)[0])[0])
+        return sorted(found)
+
+    @cached_property
+    def _shown(self) -> dict[str, str]:
+        return orders_shown(self._texts)
+
+    @cached_property
+    def _suspect(self) -> str | None:
+        return year_may_lead(self._texts)
+
+    def check_year_is_last(self) -> None:
+        if self._suspect:
+            raise ambiguous_year(self._suspect)
+
+    def order(self, text: str) -> DateOrder:
+        if len(self._shown) != 1:
+            raise ambiguous_date(text, self._shown)
+        return "dmy" if "dmy" in self._shown else "mdy"
+
+
+def read_days(cells: Cells, stated: DateOrder | None, finder: OrderFinder) -> Floats:
     """(rows,) days since 1970, or NaN. The cells hold no times."""
     try:
         days = cells.cast(pa.date32()).cast(pa.int32()) if _is_iso(cells) else None
@@ -151,7 +210,10 @@ def read_days(cells: Cells, stated: DateOrder | None, find_order: Callable[[str]
         return days.to_numpy().astype(float)
 
     def day(text: str) -> float:
-        found = choose(readings_of(text), stated, lambda: find_order(text.strip()))
+        readings = readings_of(text)
+        if not stated and "ymd" in readings and "" not in readings:
+            finder.check_year_is_last()
+        found = choose(readings, stated, lambda: finder.order(text.strip()))
         return (found - EPOCH).days if found else np.nan
 
     return translated(cells, day, float)

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
@@ -22,9 +23,10 @@ from thi_platform.intake.profile import Profile
 DELIMITERS = ",;\t|"
 LONGEST_LINE = 1 << 20
 _BLOCK_CHARACTERS = 12 << 20
+_GROUP = 50
 _SAMPLE_BYTES = 4 << 20
 # Given a free choice, the detector takes short Western files for one of dozens of look-alike code pages.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb2312"]
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb2312"]
 _NOT_TEXT = (
     "It is not a table that thi can read: CSV, TSV, xlsx, xls, Parquet or JSON Lines. If it is text in a rare "
     "encoding, name that with --encoding, or save the file as UTF-8."
@@ -37,32 +39,42 @@ def encoding_of(path: Path, profile: Profile) -> str:
     with path.open("rb") as stream:
         sample = stream.read(_SAMPLE_BYTES)
     if len(sample) == _SAMPLE_BYTES:
-        sample = sample.rpartition(b"\n")[0]
+        sample = sample.rpartition(b"\n")[0] if b"\0" not in sample else sample
+    # The detector goes by how natural the text looks, and finds Chinese in good UTF-8.
+    if b"\0" not in sample and sample.decode(errors="ignore").encode() == sample:
+        return "utf-8"
     best = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1).best()
     if best is None:
         raise ThiError(_NOT_TEXT)
-    return best.encoding
+    return "gb18030" if best.encoding == "gb2312" else best.encoding
 
 
 def text_lines(path: Path, encoding: str) -> Iterator[str]:
+    return chain.from_iterable(_line_groups(path, encoding))
+
+
+def _line_groups(path: Path, encoding: str) -> Iterator[list[str]]:
+    """Lines are handled in groups, so that no Python code runs for each one."""
     with path.open(encoding=encoding, newline="") as stream:
         try:
             yield from _checked_lines(stream)
         except UnicodeError:
             raise ThiError(
-                f"Part of it is not {encoding} text. Name its encoding with --encoding (cp1252, say), or save it as UTF-8."
+                f"Part of it is not {encoding} text. Name its encoding with --encoding (cp1252, say), or save it as "
+                "UTF-8."
             ) from None
 
 
-def _checked_lines(stream: TextIO) -> Iterator[str]:
-    line = stream.readline(LONGEST_LINE).removeprefix("\ufeff")
-    while line:
-        if "\0" in line:
+def _checked_lines(stream: TextIO) -> Iterator[list[str]]:
+    lines = iter(partial(stream.readline, LONGEST_LINE), "")
+    group = [line.removeprefix("\ufeff") for line in islice(lines, 1)]
+    while group:
+        if "\0" in "".join(group):
             raise ThiError(_NOT_TEXT)
-        if len(line) == LONGEST_LINE:
+        if max(map(len, group)) >= LONGEST_LINE - 1:
             raise ThiError(f"A line is longer than the limit of {LONGEST_LINE:,} characters, so this is not a table.")
-        yield line
-        line = stream.readline(LONGEST_LINE)
+        yield group
+        group = list(islice(lines, _GROUP))
 
 
 def delimited_sheet(path: Path, encoding: str, profile: Profile) -> Sheet:
@@ -74,7 +86,7 @@ def delimited_sheet(path: Path, encoding: str, profile: Profile) -> Sheet:
         return max(scores, default=0), sum(map(len, rows))
 
     delimiter = max(DELIMITERS, key=merit)
-    return Sheet(None, lambda: _blocks(text_lines(path, encoding), delimiter), delimiter == ",", is_text=True)
+    return Sheet(None, lambda: _blocks(text_lines(path, encoding), delimiter), delimiter == ",")
 
 
 def _blocks(lines: Iterator[str], delimiter: str) -> Iterator[Block]:
@@ -84,16 +96,17 @@ def _blocks(lines: Iterator[str], delimiter: str) -> Iterator[Block]:
         if block is None:
             block, used = _irregular(taken, lines, delimiter, number)
         number += used
-        yield block if taken[-1].endswith(("\n", "\r")) else replace(block, unfinished=int(block.numbers[-1]))
+        unfinished = 0 if taken[-1].endswith(("\n", "\r")) else int(block.numbers[-1])
+        yield replace(block, unfinished=unfinished, is_delimited=True)
 
 
 def _take(lines: Iterator[str], delimiter: str) -> list[str]:
     taken: list[str] = []
     characters = cells = 0
-    for line in islice(lines, blocks.BLOCK_ROWS):
-        taken.append(line)
-        characters += len(line)
-        cells += line.count(delimiter)
+    while group := list(islice(lines, min(_GROUP, blocks.BLOCK_ROWS - len(taken)))):
+        taken += group
+        characters += len(text := "".join(group))
+        cells += text.count(delimiter)
         if characters > _BLOCK_CHARACTERS or cells > blocks.BLOCK_CELLS:
             break
     return taken
@@ -125,7 +138,8 @@ def _regular(lines: list[str], delimiter: str, first: int) -> Block | None:
 def _irregular(lines: list[str], later: Iterator[str], delimiter: str, first: int) -> tuple[Block, int]:
     """The rows that start in `lines`, and the count of lines used, which a quoted cell may draw from `later`."""
     reader = csv.reader(chain(lines, later), delimiter=delimiter, skipinitialspace=True)
-    numbers, rows = [], []
+    numbers: list[int] = []
+    rows: list[list[str]] = []
     while (start := reader.line_num) < len(lines):
         unclosed = f"A quotation mark on line {first + start} is never closed. Close it or remove it."
         try:

@@ -45,10 +45,10 @@ FIELDS: dict[str, tuple[str, ...]] = {
     "apparatus": (
         "apprtype, apparatus type, equipment type, equip type, asset type, device type, tipo de equipo",
         "tipo de equipamento, type d'équipement, type d'appareil, Gerätetyp, Geräteart, 设备类型",
-        "~type, ~tipo, ~Typ, ~类型",
+        "~type, ~equipment category, ~equipment class, ~asset class, ~tipo, ~Typ, ~类型",
     ),
     "compartment": (
-        "compartment, tank, compartimento, compartiment",
+        "compartment, oil compartment, tank, tank name, compartimento, compartiment",
         "~sample point, ~sampling point, ~samplept, ~sample location, ~sampled from, ~sample source",
         "~punto de muestreo, ~ponto de coleta, ~point de prélèvement, ~Entnahmestelle, ~取样部位, ~取样位置",
     ),

@@ -27,7 +27,7 @@ def read_fleet_file(paths: Sequence[Path] | Path, profile: Profile | Path | None
             raise ThiError(f"{path}: {error}") from None
     if not any(map(len, readings)):
         raise ThiError("The files hold no usable results. `thi ingest --dry-run` shows how they are read.")
-    samples = merge_days(pd.concat(readings), ["unit_id", "sampled_on"]).query("not excluded")
+    samples = merge_days(pd.concat(readings), ["unit_id", "sampled_on"])
     units = pd.concat([*nameplates, samples[["unit_id"]]]).groupby("unit_id", as_index=False).last()
     units = units.fillna({name: default for name, default in NAMEPLATE_DEFAULTS.items() if name in units})
-    return Fleet.from_frames(samples, units)
+    return Fleet.from_frames(samples[~samples["excluded"]], units)

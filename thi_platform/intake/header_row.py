@@ -8,6 +8,7 @@ from thi_platform.intake.headers import ENTRIES, recognise
 from thi_platform.intake.measures import unit_named
 from thi_platform.intake.profile import Profile, line_for
 from thi_platform.intake.spelling import squashed
+from thi_platform.measurements import CATALOGUE
 
 HEAD_ROWS = 100
 _DATA = re.compile(r"[<>]?\s*-?[\d.,]+(e-?\d+%?)?|\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}.*")
@@ -36,11 +37,15 @@ def find_header(rows: list[list[str]], numbers: Sequence[int], profile: Profile)
     else:
         at = _first_table(rows, scores)
     headers = rows[at]
-    if at + 1 < len(rows) and _continues(headers, rows[at + 1], profile):
-        return _joined(headers, rows[at + 1], profile), at + 1
+    if at + 1 < len(rows) and (joined := with_second_row(headers, rows[at + 1], profile)):
+        return joined, at + 1
     if at and not profile.header_row and numbers[at] - numbers[at - 1] == 1 and _is_upper_half(rows[at - 1], headers):
         return _joined(rows[at - 1], headers, profile), at
     return headers, at
+
+
+def with_second_row(headers: list[str], below: list[str], profile: Profile) -> list[str] | None:
+    return _joined(headers, below, profile) if _continues(headers, below, profile) else None
 
 
 def _first_table(rows: list[list[str]], scores: list[int]) -> int:
@@ -48,31 +53,35 @@ def _first_table(rows: list[list[str]], scores: list[int]) -> int:
     best = scores.index(max(scores))
     for at in range(best - 1):
         names_results = any(recognise(cell).target in ENTRIES for cell in rows[at])
-        if scores[at] >= 3 and names_results and not _has_data(rows[at]) and _has_data(rows[at + 1]):
+        below = rows[at + 1 : min(at + 3, best)]
+        if scores[at] >= 3 and names_results and not has_data(rows[at]) and any(map(has_data, below)):
             return at
     return best
 
 
-def _has_data(row: list[str]) -> bool:
+def has_data(row: list[str]) -> bool:
     return any(_DATA.fullmatch(cell) for cell in row)
 
 
 def _continues(headers: list[str], below: list[str], profile: Profile) -> bool:
     """Whether the row under the header holds units of measure, methods or sub-headings."""
-    if _has_data(below) or below == headers:
+    if has_data(below) or below == headers:
         return False
     if any(_target(upper, profile) == "test" for upper in headers):
         return False
     pairs = list(zip_longest(headers, below, fillvalue=""))
+    if any(_target(upper, profile) in ("unit_id", "sampled_on") and re.search(r"\d", lower) for upper, lower in pairs):
+        return False
     return any(unit_named(lower) and _target(upper, profile) in ENTRIES for upper, lower in pairs) or any(
-        _target(lower, profile) in (*ENTRIES, "value") for _, lower in pairs
+        _target(lower, profile) in (*CATALOGUE, "value") or (not upper and _target(lower, profile))
+        for upper, lower in pairs
     )
 
 
 def _is_upper_half(above: list[str], headers: list[str]) -> bool:
     """Whether the row over the header names columns that the header leaves blank, or gives a group's unit."""
-    if _has_data(above) or sum(map(bool, above)) < 2:
-        return any(recognise(cell).unit for cell in above[1:]) and not _has_data(above)
+    if has_data(above) or sum(map(bool, above)) < 2:
+        return any(recognise(cell).unit for cell in above[1:]) and not has_data(above)
     pairs = list(zip_longest(above, headers, fillvalue=""))
     return any((recognise(upper).target and not lower) or recognise(upper).unit for upper, lower in pairs)
 
@@ -83,7 +92,7 @@ def _joined(uppers: list[str], lowers: list[str], profile: Profile) -> list[str]
         # A merged cell keeps its text in its first column.
         group = upper or group
         own = recognise(lower)
-        if not squashed(lower):
+        if not squashed(lower) or lower == upper:
             headers.append(upper)
         elif own.target in ENTRIES and recognise(f"{group} {lower}").target is None and not _names_another(group):
             # Under a heading such as "Dissolved gases (ppm)", only the unit matters, and only if it is unmistakable.

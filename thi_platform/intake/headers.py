@@ -75,10 +75,11 @@ _MEASUREMENT_WORDS: dict[str, Word] = {
     **{f"{t}{c}": ("temperature", str(t), 0) for t in range(15, 121) for c in ("", "c", "degc", "oc")},
     **_names({entry.name: (entry.title, *entry.aliases) for entry in _PLAIN_ENTRIES}, ranked=False),
 }
+_FIELD_UNITS = {"kV": "rated_kv", "V": "rated_kv", "ppm": "value", "ppb": "value"}
 _FIELD_WORDS: dict[str, Word] = {
     **dict.fromkeys(keys("UTC, GMT, local, hh:mm, hh:mm:ss, 1-5, Y/N"), ("filler", "", 0)),
     **_names(FIELDS, ranked=True),
-    **{key: word for key, word in _UNIT_WORDS.items() if word[1] in ("kV", "V")},
+    **{key: word for key, word in _UNIT_WORDS.items() if word[1] in _FIELD_UNITS},
 }
 
 
@@ -127,7 +128,7 @@ def _as_field(header: str) -> Meaning | None:
         targets = {"sampled_on"}
     if not targets and squashed(text) == "kv":
         return Meaning(header, "rated_kv", WEAK)
-    if words["unknown"] or len(targets) != 1 or (units and targets != {"rated_kv"}):
+    if words["unknown"] or len(targets) != 1 or any(_FIELD_UNITS[unit] not in targets for unit in units):
         return None
     rank = min(rank for _, _, rank in words["name"])
     return Meaning(header, targets.pop(), rank, min(units, default=None), date_order=order)  # type: ignore[arg-type]
@@ -139,7 +140,7 @@ def _as_measurement(header: str) -> Meaning:
     parts = tokens(_STANDARD.sub(" ", text))
     if "1816" in standards:
         parts = [
-            part + "mm" if part in "12" and parts[at + 1 : at + 2] in ([], ["kv"]) else part
+            part + "mm" if part in ("1", "2") and parts[at + 1 : at + 2] in ([], ["kv"]) else part
             for at, part in enumerate(parts)
         ]
     words = _segment(parts, _MEASUREMENT_WORDS)

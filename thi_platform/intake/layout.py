@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from thi_platform.errors import ThiError
-from thi_platform.intake.blocks import Block, distinct
+from thi_platform.intake.blocks import Block, Cells, distinct, matching
 from thi_platform.intake.fields import NAMEPLATE
-from thi_platform.intake.headers import Meaning, interpret, mapping_line
+from thi_platform.intake.headers import OWN_NAME, WEAK, Meaning, interpret, mapping_line
 from thi_platform.intake.measures import unit_named
-from thi_platform.intake.profile import IGNORE, Profile
+from thi_platform.intake.profile import IGNORE, Profile, line_for
 from thi_platform.intake.spelling import quoted, squashed
 from thi_platform.intake.toa4 import is_toa4, with_toa4_conventions
 from thi_platform.measurements import CATALOGUE, FAULT_GASES
@@ -19,6 +19,8 @@ from thi_platform.measurements import CATALOGUE, FAULT_GASES
 # Any of these columns may show that a row is not from a main tank.
 _ALL_READ = ("apparatus", "compartment")
 _NEVER_DROPPED = (*FAULT_GASES, "furan_ppm")
+_MAIN_TANK = r"(?i)^(main([ -]?tank)?|tank|transformer|xfmr|trn)$"
+_TAP_CHANGER = r"(?i)^(o?ltc|(on[ -])?(load )?tap[ -]?changer|diverter|selector)( \w+)?$"
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
@@ -102,13 +104,24 @@ def lay_out(headers: Sequence[str], width: int, top: Block, profile: Profile) ->
         if targets & CATALOGUE.keys() == {"age_years"} and "sampled_on" not in targets:
             unused.add("age_years")
         meanings = [Meaning(m.header, ignored="not needed") if m.target in unused else m for m in meanings]
-    return Layout(_without_rivals(meanings, top), max(width, len(headers)), profile)
+    meanings = [_by_its_cells(m, top.column(at), profile) for at, m in enumerate(_without_rivals(meanings, top))]
+    return Layout(meanings, max(width, len(headers)), profile)
 
 
 def _in_long_form(meaning: Meaning, top: Block, index: int) -> Meaning:
     """Beside a value, "Unit" is as often the unit of measure as the transformer."""
-    if meaning.target == "unit_id" and any(unit_named(text) for text in distinct(top.column(index))[0] if text[1:]):
-        return replace(meaning, target="uom")
+    if meaning.target != "unit_id" or meaning.rank <= OWN_NAME:
+        return meaning
+    holds_units = any(unit_named(text) for text in distinct(top.column(index))[0] if text[1:])
+    return replace(meaning, target="uom") if holds_units else meaning
+
+
+def _by_its_cells(meaning: Meaning, cells: Cells, profile: Profile) -> Meaning:
+    """Whatever its header, a column that tells main tanks from tap changers must be heeded."""
+    if meaning.target not in (None, "station") or meaning.question or line_for(profile.columns, meaning.header):
+        return meaning
+    if matching(cells, _MAIN_TANK).any() and matching(cells, _TAP_CHANGER).any():
+        return Meaning(meaning.header, "compartment", WEAK)
     return meaning
 
 

@@ -86,8 +86,8 @@ def read_result(
     if not match:
         return _read_word(text, entry)
     if match["exponent"]:
-        value = float(f"{to_number(match['digits'], lambda: ',' if ',' in match['digits'] else '.')!r}")
-        value = float(f"{value:.17f}{match['exponent']}") if np.isfinite(value) else value
+        digits = match["digits"].replace(",", ".")
+        value = float(digits + match["exponent"]) if re.fullmatch(r"[-+]?\d*\.?\d*", digits) else UNREADABLE
     else:
         value = to_number(match["digits"], mark)
     if match["unit"].strip():
@@ -100,7 +100,9 @@ def read_result(
         return value, None
     if match["bound"][0].lower() in "<≤l":
         # Where more is worse, a result below detection must trip no limit, however high the detection limit is.
-        below = max(value * (1 - _JUST_BEYOND), entry.low) if entry.worse == "low" else entry.low
+        # A colour of L3.5 is no detection limit: it lies between 3 and 3.5.
+        is_near = entry.worse == "low" or entry.name == "colour"
+        below = max(value * (1 - _JUST_BEYOND), entry.low) if is_near else entry.low
         return (UNREADABLE, None) if entry.is_whole or value > entry.high else (max(below, 0), f"<{value:.10g}")
     above = value if entry.worse == "low" else value * (1 + _JUST_BEYOND)
     return min(above, entry.high), f">{value:.10g}"
@@ -111,14 +113,16 @@ def _read_word(text: str, entry: Measurement) -> tuple[float, str | None]:
     # With a stroke it is "no disponible" as often as "not detected". A gap cannot lift a floor, and a zero can.
     if key in MISSING or text.casefold() == "n/d":
         return np.nan, None
-    if key in NOT_DETECTED:
+    if key in NOT_DETECTED and not text.startswith((">", "≥", "＞")):
         is_amount = entry.panel in ("gas", "oil", "furan") and entry.low == 0 and not entry.family
         return (0.0, "ND") if is_amount else (np.nan, None)
     return UNREADABLE, None
 
 
-def read_results(cells: Cells, entry: Measurement, convert: Conversion, find_mark: MarkFinder) -> Values:
-    plain = _plain_numbers(cells)
+def read_results(
+    cells: Cells, entry: Measurement, convert: Conversion, find_mark: MarkFinder, stated_mark: str | None = None
+) -> Values:
+    plain = _plain_numbers(cells, stated_mark)
     if plain is not None:
         return Values(convert(plain))
     texts, which = distinct(cells)
@@ -126,7 +130,7 @@ def read_results(cells: Cells, entry: Measurement, convert: Conversion, find_mar
 
     def mark_for(text: str) -> str:
         if not known:
-            known.append(find_mark(cells, text))
+            known.append(stated_mark or find_mark(cells, text))
         return known[0]
 
     results = [read_result(text, entry, convert, lambda text=text: mark_for(text)) for text in texts]  # type: ignore[misc]
@@ -135,18 +139,19 @@ def read_results(cells: Cells, entry: Measurement, convert: Conversion, find_mar
     return Values(numbers, qualifiers.take(which) if qualifiers.null_count < len(qualifiers) else None)
 
 
-def _plain_numbers(cells: Cells) -> Floats | None:
+def _plain_numbers(cells: Cells, stated_mark: str | None) -> Floats | None:
     """The quick way, for a column of bare numbers whose decimal mark is beyond doubt."""
     # A cast that fails is slow, so the top of the column is tried first.
     top = cells.slice(0, 500)
     if matching(top, r"[^-\d.,e]").any():
         return None
-    shown = marks_shown(top)
+    shown = {stated_mark} if stated_mark else marks_shown(top)
     if shown == {","} and not pc.any(pc.match_substring(cells, ".")).as_py():
         cells = pc.replace_substring(cells, ",", ".")
     elif shown != {"."} and pc.any(pc.match_substring(cells, ".")).as_py() and matching(cells, _AMBIGUOUS).any():
         return None
     try:
-        return pc.if_else(filled(cells), cells, None).cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+        numbers = pc.if_else(filled(cells), cells, None).cast(pa.float64())
     except pa.ArrowInvalid:
         return None
+    return numbers.to_numpy(zero_copy_only=False, writable=True)

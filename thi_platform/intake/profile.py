@@ -14,6 +14,7 @@ from thi_platform.intake.spelling import quoted, squashed
 from thi_platform.measurements import CATALOGUE
 
 IGNORE = "ignore"
+TARGETS = {*CATALOGUE, *FIELDS, IGNORE}
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Filters = dict[str, list[str | int] | str | int]
 
@@ -37,7 +38,7 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
 
     def __post_init__(self) -> None:
         for header, target in self.columns.items():
-            if target not in {*CATALOGUE, *FIELDS, IGNORE}:
+            if target not in TARGETS:
                 raise ValueError(f"{quoted(header)} is mapped to {quoted(target)}, which is not a column of thi")
         for header, unit in self.units.items():
             if unit_named(unit) is None:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -13,21 +13,21 @@ import pyarrow.compute as pc
 
 from thi_platform.errors import ThiError
 from thi_platform.intake.blocks import Block, Cells, Sheet, filled, matching, translated
-from thi_platform.intake.dates import ambiguous_date, orders_shown
+from thi_platform.intake.dates import OrderFinder
 from thi_platform.intake.formats import open_sheets
-from thi_platform.intake.header_row import HEAD_ROWS, find_header, header_score
+from thi_platform.intake.header_row import HEAD_ROWS, find_header, has_data, header_score, with_second_row
 from thi_platform.intake.layout import Layout, lay_out
 from thi_platform.intake.merge import gather_tests
-from thi_platform.intake.numbers import ambiguous_number, marks_shown
-from thi_platform.intake.profile import DateOrder, Profile
+from thi_platform.intake.numbers import MarkFinder, ambiguous_number, marks_shown
+from thi_platform.intake.profile import Profile
 from thi_platform.intake.records import Conventions, read_records
-from thi_platform.intake.report import ISSUES_SHOWN, MOST_LISTED, FileReport
+from thi_platform.intake.report import MOST_LISTED, UNDECIDED, FileReport
 from thi_platform.intake.rows import ISSUES, Rows
 from thi_platform.intake.selection import refuse_misshapen
 from thi_platform.intake.spelling import quoted, squashed
 
 PROGRESS = logging.getLogger("thi.progress")
-_PROGRESS_ROWS = 200_000
+_PROGRESS_ROWS = 100_000
 _NO_TABLE = (
     "No header names a measurement or a nameplate item. `thi ingest --dry-run` shows how each column is read, and "
     "docs/measurements.md lists the names that thi knows."
@@ -47,6 +47,8 @@ class Table:
     sheet: Sheet
     layout: Layout
     header_number: int
+    head: list[list[str]]
+    """The rows down to the last one of the header, which a printed report repeats on every page."""
 
     def blocks(self) -> Iterator[Block]:
         for block in self.sheet.blocks():
@@ -55,18 +57,31 @@ class Table:
 
 
 def read_file(path: Path, profile: Profile, report: FileReport, refuse_rows: bool = False) -> Iterator[Batch]:
-    """Keeps the account in `report`, with every used row counted as merged until `report.settle`."""
+    """Keeps the account in `report`, with every used row counted as merged until `report.settle`.
+
+    With `refuse_rows`, the rows are strangers to each other, and nothing that one holds may cost another.
+    """
+    try:
+        yield from _batches(path, profile, report, refuse_rows)
+    except ThiError:
+        raise
+    except Exception as error:
+        # One strange file in the inbox must not stop every night that follows.
+        raise ThiError(f"thi failed on it, and that is a fault of thi: {repr(error)[:200]}") from error
+
+
+def _batches(path: Path, profile: Profile, report: FileReport, refuse_rows: bool) -> Iterator[Batch]:
     with open_sheets(path, profile) as sheets:
         tables = _tables(sheets, profile, report)
-        evidence = _Evidence(tables, profile)
-        conventions = Conventions(evidence.mark, evidence.order, refuse_rows)
+        orders = OrderFinder(lambda: _columns(tables, dates=True))
+        conventions = Conventions(_mark_finder(tables), orders, refuse_rows)
         for table in tables:
-            for rows in _rows_of(table, profile, report):
-                if table.sheet.is_text:
-                    refuse_misshapen(rows)
+            for rows in _rows_of(table, profile, report, one_header=refuse_rows):
+                refuse_misshapen(rows)
                 records = read_records(rows, conventions)
                 issues = pa.concat_tables([ISSUES.empty_table(), *rows.issues]).sort_by("source_row")
                 _account(report, rows, issues)
+                _note_unheaded(rows, report)
                 report.checks.update(records.checks)
                 readings = gather_tests(records.readings) if rows.layout.is_long else records.readings
                 yield Batch(readings, records.nameplates, issues, not rows.layout.has_results)
@@ -110,27 +125,27 @@ def _table_in(sheet: Sheet, profile: Profile) -> Table | None:
         if found := find_header([top.row(at) for at in range(len(top))], top.numbers.tolist(), profile):
             headers, at = found
             below = top.where(np.arange(len(top)) > at)
-            return Table(sheet, lay_out(headers, int(top.widths[at]), below, profile), int(top.numbers[at]))
+            layout = lay_out(headers, int(top.widths[at]), below, profile)
+            return Table(sheet, layout, int(top.numbers[at]), [top.row(above) for above in range(at + 1)])
     return None
 
 
-def _rows_of(table: Table, profile: Profile, report: FileReport) -> Iterator[Rows]:
+def _rows_of(table: Table, profile: Profile, report: FileReport, one_header: bool) -> Iterator[Rows]:
     """A header further down is followed, since its columns may be in another order."""
     layout = table.layout
     above: dict[int, str] = {}
     for block in table.blocks():
         position, start = np.arange(len(block)), 0
-        headings = _headings(block, layout, profile)
+        headings = [] if one_header else _headings(block, layout, profile)
         is_body = ~np.isin(position, headings)
         for at in [*headings, len(block)]:
-            if at < len(block) and block.row(at) == layout.headers:
+            is_repeat = at < len(block) and block.row(at) in table.head
+            if is_repeat and layout is table.layout:
                 continue
             if len(part := block.where(is_body & (position >= start) & (position < at))):
                 yield Rows(_filled_down(part, layout, above), layout, table.sheet.name)
             if at < len(block):
-                below = block.where((position > at) & (position <= at + HEAD_ROWS))
-                layout, start = lay_out(block.row(at), int(block.widths[at]), below, profile), at
-                layout.check()
+                layout, start, above = table.layout if is_repeat else _layout_at(block, at, profile), at, {}
                 _describe(layout, report)
         if headings:
             report.rows += len(headings)
@@ -138,12 +153,22 @@ def _rows_of(table: Table, profile: Profile, report: FileReport) -> Iterator[Row
             report.why_skipped["a repeated header"] += len(headings)
 
 
+def _layout_at(block: Block, at: int, profile: Profile) -> Layout:
+    position = np.arange(len(block))
+    below = block.where((position > at) & (position <= at + HEAD_ROWS))
+    headers = with_second_row(block.row(at), below.row(0), profile) if len(below) else None
+    layout = lay_out(headers or block.row(at), int(block.widths[at]), below, profile)
+    layout.check()
+    return layout
+
+
 def _headings(block: Block, layout: Layout, profile: Profile) -> list[int]:
     place = layout.place
     cells = block.column(place.get("sampled_on", place.get("unit_id", 0)))
     wordy = np.flatnonzero(filled(cells) & ~matching(cells, r"\d\d"))
     named = wordy[translated(cells.take(wordy), lambda text: header_score([text], profile), bool)]
-    return [int(at) for at in named if header_score(block.row(at), profile) >= min(3, len(place))]
+    rows = {int(at): block.row(at) for at in named}
+    return [at for at, row in rows.items() if header_score(row, profile) >= min(2 + has_data(row), len(place))]
 
 
 def _filled_down(block: Block, layout: Layout, above: dict[int, str]) -> Block:
@@ -160,7 +185,7 @@ def _describe(layout: Layout, report: FileReport) -> None:
     for index, meaning in enumerate(layout.meanings):
         header = meaning.header or f"#{index + 1}"
         if meaning.question:
-            report.read_as[header] = f"undecided: it {meaning.question}"
+            report.read_as[header] = UNDECIDED + meaning.question
         elif meaning.target:
             converted = f", converted from {meaning.unit}" if meaning.convert.factor != 1 else ""
             report.read_as[header] = meaning.target + converted
@@ -168,6 +193,14 @@ def _describe(layout: Layout, report: FileReport) -> None:
             report.read_as[header] = f"the qualifiers of {meaning.qualifies}"
         elif meaning.header:
             report.ignored[header] = meaning.ignored
+
+
+def _note_unheaded(rows: Rows, report: FileReport) -> None:
+    headers, block = rows.layout.headers, rows.block
+    for index in range(min(int(block.extents[rows.live].max(initial=0)), MOST_LISTED)):
+        is_used = index in rows.layout.place.values() or (index < len(headers) and headers[index])
+        if not is_used and (filled(block.column(index)) & rows.live).any():
+            report.ignored[f"#{index + 1}"] = "no header"
 
 
 def _account(report: FileReport, rows: Rows, issues: pa.Table) -> None:
@@ -179,44 +212,32 @@ def _account(report: FileReport, rows: Rows, issues: pa.Table) -> None:
     report.refused += rows.refused
     report.values_set_aside += rows.values_set_aside
     report.ignored.update(islice(rows.ignored_tests.items(), max(MOST_LISTED - len(report.ignored), 0)))
-    report.first_issues += issues.slice(0, ISSUES_SHOWN - len(report.first_issues)).to_pylist()
+    report.add_issues(issues)
     if before // _PROGRESS_ROWS < report.rows // _PROGRESS_ROWS:
         PROGRESS.info("%s: %s rows read", report.name, f"{report.rows:,}")
 
 
-class _Evidence:
-    """The decimal mark and date order that the file itself proves. It is searched only if a cell is in doubt."""
+def _columns(tables: list[Table], dates: bool) -> Iterator[Cells]:
+    for table in tables:
+        place = table.layout.place
+        names = ["sampled_on"] if dates else [*table.layout.results, "value"]
+        for block in table.blocks():
+            yield from (block.column(place[name]) for name in names if name in place)
 
-    def __init__(self, tables: list[Table], profile: Profile) -> None:
-        self._tables, self._profile = tables, profile
 
-    def _columns(self, dates: bool) -> Iterator[Cells]:
-        for table in self._tables:
-            layout = table.layout
-            names = ["sampled_on"] if dates else [*layout.results, "value"]
-            for block in table.blocks():
-                yield from (block.column(layout.place[name]) for name in names if name in layout.place)
+def _mark_finder(tables: list[Table]) -> MarkFinder:
+    """The decimal mark that the column proves, or else the rest of the file, which is searched only then."""
 
-    @cached_property
-    def _marks(self) -> set[str]:
-        return {mark for cells in self._columns(dates=False) for mark in marks_shown(pc.unique(cells))}
+    @cache
+    def in_file() -> set[str]:
+        return {mark for cells in _columns(tables, dates=False) for mark in marks_shown(pc.unique(cells))}
 
-    @cached_property
-    def _orders(self) -> dict[str, str]:
-        return {order: text for cells in self._columns(dates=True) for order, text in orders_shown(cells).items()}
-
-    def mark(self, cells: Cells, text: str) -> str:
-        if self._profile.decimal:
-            return self._profile.decimal
-        if len(marks := marks_shown(cells)) != 1:
-            marks = marks or self._marks
+    def find(cells: Cells, text: str) -> str:
+        marks = marks_shown(cells) or in_file()
         if len(marks) == 1:
             return min(marks)
-        if not marks and self._tables[0].sheet.point_is_decimal:
+        if not marks and tables[0].sheet.point_is_decimal:
             return "."
         raise ambiguous_number(text)
 
-    def order(self, text: str) -> DateOrder:
-        if len(self._orders) != 1:
-            raise ambiguous_date(text, self._orders)
-        return "dmy" if "dmy" in self._orders else "mdy"
+    return find

@@ -8,18 +8,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from thi_platform.fleet import Bools, Floats, to_days
+from thi_platform.fleet import Bools, Floats
 from thi_platform.intake import selection
 from thi_platform.intake.blocks import Cells, as_typed, blanks, filled, matching, translated
-from thi_platform.intake.dates import read_days, split_times
+from thi_platform.intake.dates import EPOCH, OrderFinder, read_days, split_times
 from thi_platform.intake.fields import FLUIDS, NAMEPLATE_NUMBERS, NAMEPLATE_TEXT
 from thi_platform.intake.headers import ENTRIES
 from thi_platform.intake.numbers import UNREADABLE, MarkFinder
-from thi_platform.intake.profile import DateOrder
 from thi_platform.intake.results import read_block
 from thi_platform.intake.rows import LONGEST_QUOTE, Result, Rows
 from thi_platform.intake.spelling import squashed
-from thi_platform.intake.validation import EARLIEST_SAMPLE, LONGEST_ID, breaches, rule_for
+from thi_platform.intake.validation import EARLIEST_SAMPLE, LONGEST_ID, breaches
 from thi_platform.intake.words import MISSING, YES_OR_NO
 from thi_platform.measurements import CATALOGUE, in_panel
 
@@ -31,7 +30,7 @@ class Conventions:
     """How to settle what a cell alone leaves open."""
 
     find_mark: MarkFinder
-    find_order: Callable[[str], DateOrder]
+    orders: OrderFinder
     refuse_rows: bool = False
 
 
@@ -48,22 +47,26 @@ class Records:
 def read_records(rows: Rows, conventions: Conventions) -> Records:
     """Afterwards `rows.live` marks the rows that were used."""
     layout = rows.layout
+    if not (layout.has_results or layout.is_equipment_list):
+        rows.skip(rows.live.copy(), "under a header that names no result")
     rows.unit_ids = selection.unit_ids(rows)
     selection.select(rows)
     days, slots = _moments(rows, conventions)
-    _skip_footers(rows, days)
+    if not conventions.refuse_rows:
+        _skip_footers(rows, days)
+    selection.refuse_short(rows, ~np.isnan(days))
     results = read_block(rows, conventions.find_mark, conventions.refuse_rows)
     measured = {name: result for name, result in results.items() if name in CATALOGUE}
     if layout.has_results:
         has_number = _any(measured, len(days), np.isfinite)
-        rows.skip(np.isnan(days) & ~has_number, "a footer or remark")
+        rows.skip(np.isnan(days) & ~has_number & (not conventions.refuse_rows), "a footer or remark")
         rows.skip(~_any(measured, len(days), lambda numbers: ~np.isnan(numbers)), "no results")
     else:
         rows.skip((rows.block.extents <= 1) & ~filled(rows.unit_ids), "a footer or remark")
     flagged = _flagged(rows)
     checks = _validate(rows, results, days)
     if layout.has_results:
-        _set_aside_blank_analyses(rows, measured)
+        _set_aside_blank_analyses(rows, measured, days)
         rows.refuse(~_any(measured, len(days), np.isfinite), "None of its values can be used.")
     selection.check_ids_are_distinct(rows)
     readings = _readings(rows, measured, days, slots, flagged)
@@ -87,9 +90,9 @@ def _moments(rows: Rows, conventions: Conventions) -> tuple[Floats, Cells]:
     if "sampled_on" in layout.place:
         dates, times = split_times(pc.if_else(rows.live, rows.cells("sampled_on"), ""))
         stated = layout.profile.date_order or layout.meanings[layout.place["sampled_on"]].date_order
-        days = read_days(dates, stated, conventions.find_order)
+        days = read_days(dates, stated, conventions.orders)
     elif layout.profile.sampled_on:
-        days[:] = to_days(layout.profile.sampled_on)
+        days[:] = (layout.profile.sampled_on - EPOCH).days
     if "time" in layout.place and (own := split_times(rows.cells("time"))[1]) is not None:
         times = own
     slots = blanks(count) if times is None else times
@@ -99,7 +102,7 @@ def _moments(rows: Rows, conventions: Conventions) -> tuple[Floats, Cells]:
 
 
 def _skip_footers(rows: Rows, days: Floats) -> None:
-    if not (undated := np.isnan(days) & rows.live).any():
+    if not (undated := (np.isnan(days) | ("sampled_on" not in rows.layout.place)) & rows.live).any():
         return
     for index in {0, *(rows.layout.place.get(name, 0) for name in ("unit_id", "sampled_on"))}:
         rows.skip(undated & matching(rows.block.column(index), _SUMMARY_ROW), "a footer or remark")
@@ -123,9 +126,7 @@ def _validate(rows: Rows, results: dict[str, Result], days: Floats) -> dict[str,
     if rows.layout.has_results:
         columns["sampled_on"] = days
     columns |= {name: result.numbers for name, result in results.items()}
-    rules = [rule_for(name) for name in columns]
-    frame = pd.DataFrame({name: np.where(rows.live, values, np.nan) for name, values in columns.items()}, copy=False)
-    broken = breaches(frame, rules) if rows.live.any() else dict.fromkeys(columns, rows.live.copy())
+    broken = breaches({name: np.where(rows.live, values, np.nan) for name, values in columns.items()})
 
     no_id = 'It names no unit. If the id above is meant, put fill_down = ["unit_id"] in a profile.'
     rows.refuse(broken["unit_id"] & ~filled(rows.unit_ids), no_id, place.get("unit_id"))
@@ -142,19 +143,23 @@ def _validate(rows: Rows, results: dict[str, Result], days: Floats) -> dict[str,
             span = f"{entry.low:,.10g} to {entry.high:,.10g} {'in whole numbers' if entry.is_whole else entry.unit}"
             impossible = broken[name] & ~np.isnan(result.numbers)
             rows.set_aside(result, impossible, f"It is impossible: {entry.title} runs from {span.strip()}.")
-    return {rule.name: int(broken[rule.column].sum()) for rule in rules}
+    return {f"{name} is possible": int(failed.sum()) for name, failed in broken.items()}
 
 
-def _set_aside_blank_analyses(rows: Rows, measured: dict[str, Result]) -> None:
+def _set_aside_blank_analyses(rows: Rows, measured: dict[str, Result], days: Floats) -> None:
     """Some systems fill an untested gas panel with zeros, which would clear an arcing unit's alert."""
     gases = {name: result for name, result in measured.items() if name in in_panel("gas")}
-    always_present = {name: gases[name] for name in ("co2_ppm", "n2_ppm") if name in gases}
-    count = len(rows.block)
-    blank = _any(always_present, count, lambda numbers: numbers == 0) & ~_any(gases, count, lambda numbers: numbers > 0)
-    if blank.any() and not rows.layout.is_long:
-        for result in gases.values():
-            cause = "Every gas is zero, even those that oil always holds, so no analysis was made."
-            rows.set_aside(result, blank & (result.numbers == 0), cause)
+    always_present = {name: result for name, result in gases.items() if name in ("co2_ppm", "n2_ppm")}
+    lacks_air = _any(always_present, len(days), lambda numbers: numbers == 0)
+    if not lacks_air.any():
+        return
+    has_gas = _any(gases, len(days), lambda numbers: numbers > 0)
+    if rows.layout.is_long:
+        sample = pd.factorize(pd.MultiIndex.from_arrays([rows.unit_ids.to_pandas(), np.nan_to_num(days)]))[0]
+        lacks_air, has_gas = (np.isin(sample, sample[found]) for found in (lacks_air, has_gas))
+    cause = "Every gas is zero, even those that oil always holds, so no analysis was made."
+    for result in gases.values():
+        rows.set_aside(result, lacks_air & ~has_gas & (result.numbers == 0), cause)
 
 
 def _readings(rows: Rows, measured: dict[str, Result], days: Floats, slots: Cells, flagged: Bools) -> pa.Table:

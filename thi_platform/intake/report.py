@@ -2,10 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 MOST_LISTED = 200
-ISSUES_SHOWN = 5
+UNDECIDED = "undecided: it "
+_CAUSES_SHOWN, _EXAMPLES_SHOWN = 8, 3
 
 
 @dataclass
@@ -29,7 +33,26 @@ class FileReport:
     """Why each column, test or sheet was not read."""
     checks: Counter[str] = field(default_factory=Counter)
     """Failures of each expectation that was run."""
+    causes: Counter[str] = field(default_factory=Counter)
+    """How many issues have each of the first few causes."""
     first_issues: list[dict[str, Any]] = field(default_factory=list)
+    """A few examples of each of those."""
+    issues: int = 0
+
+    @property
+    def failed(self) -> bool:
+        """Whether the file, or every row that could have been used, was refused."""
+        return bool(self.error or (self.refused and not self.accepted + self.merged))
+
+    def add_issues(self, issues: "pa.Table") -> None:
+        import pyarrow.compute as pc
+
+        self.issues += len(issues)
+        for cause in issues["cause"].unique().to_pylist():
+            if cause in self.causes or len(self.causes) < _CAUSES_SHOWN:
+                found = issues.filter(pc.equal(issues["cause"], cause))
+                self.first_issues += found.slice(0, max(_EXAMPLES_SHOWN - self.causes[cause], 0)).to_pylist()
+                self.causes[cause] += len(found)
 
     def settle(self, accepted: int) -> None:
         """Of the rows that were used, those that gave no new sample or unit joined another."""

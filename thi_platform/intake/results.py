@@ -74,7 +74,7 @@ def _read_tests(rows: Rows, results: dict[str, Result], find_mark: MarkFinder, r
         test, method, uom = kind.split(_BETWEEN)[:3]
         if not len(members) or not test:
             continue
-        meaning = _meaning_of_test(test, method, uom, layout.profile)
+        meaning = _meaning_of_test(test, method, uom or layout.meanings[place["value"]].unit or "", layout.profile)
         if meaning.question:
             if not refuse_rows and matching(cells.take(members), r"\d").any():
                 raise ThiError(f"The test {quoted(meaning.header)} {meaning.question}.")

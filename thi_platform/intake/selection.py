@@ -1,5 +1,7 @@
 """Which rows are from a transformer's main tank, and from which transformer."""
 
+import unicodedata
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,6 +22,8 @@ _NO_ID = r"(?i)^(-+|\?+|#?n/a|nan|null|none|unknown|#ref!)$"
 def refuse_misshapen(rows: Rows) -> None:
     """In delimited text, a separator too many or a file cut short puts values under the wrong headers."""
     block, width = rows.block, rows.layout.width
+    if not block.is_delimited:
+        return
     usual = np.median(block.widths)
     rows.refuse(
         (block.extents > width) | (block.widths > max(width, usual)),
@@ -31,6 +35,15 @@ def refuse_misshapen(rows: Rows) -> None:
         & (block.extents > 2),
         "The file ends in the middle of this row. Copy it again.",
     )
+
+
+def refuse_short(rows: Rows, dated: Bools) -> None:
+    """Where the other rows write out their empty last cells, a short row has lost a separator somewhere."""
+    block, width = rows.block, rows.layout.width
+    is_whole = block.widths >= width
+    if block.is_delimited and is_whole.mean() > 0.5 and (is_whole & (block.extents < len(rows.layout.headers))).any():
+        cause = "It has fewer cells than the other rows, so its values may be under the wrong headers. Add the missing ones."
+        rows.refuse(dated & (block.widths < len(rows.layout.headers)), cause)
 
 
 def select(rows: Rows) -> None:
@@ -75,6 +88,9 @@ def unit_ids(rows: Rows) -> Cells:
 def _as_ids(cells: Cells, strip_zeros: bool) -> Cells:
     encoded = cells.dictionary_encode()
     ids = pc.replace_substring_regex(as_typed(encoded.dictionary), r"[\s\x{a0}]+", " ")
+    if not pc.all(pc.string_is_ascii(ids)).as_py():
+        # One system writes ü as one character, and another as two.
+        ids = pa.array([unicodedata.normalize("NFC", text) for text in ids.to_pylist()], pa.string())
     if strip_zeros:
         ids = pc.replace_substring_regex(ids, r"^0+(.)", r"\1")
     return pc.if_else(matching(ids, _NO_ID), "", ids).take(encoded.indices)

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from thi_platform.text import one_line
+
 _SYMBOLS = str.maketrans(
     {"µ": "u", "μ": "u", "Ω": "ohm", "\u2126": "ohm", "δ": " delta ", "Δ": " delta ", "∆": " delta ", "%": " pct "}
     | {"º": " ", "#": " no ", "<": " limit ", ">": " limit ", "≤": " limit ", "≥": " limit "}
@@ -38,10 +40,5 @@ def keys(*texts: str) -> list[str]:
     return [squashed(item) for item in listed(*texts)]
 
 
-def printable(text: str) -> str:
-    """Safe for a terminal and for PostgreSQL: one line, with control characters shown as escapes."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in " ".join(text.split()))
-
-
 def quoted(text: str) -> str:
-    return '"' + printable(text[:80]) + '"'
+    return f'"{one_line(text[:80])}"'

@@ -1,16 +1,17 @@
 """What is physically possible, as Great Expectations checks it."""
 
+import gc
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from thi_platform.fleet import Bools, to_days
+from thi_platform.fleet import Bools, Floats
+from thi_platform.intake.dates import EPOCH
 from thi_platform.intake.headers import ENTRIES
 
 LONGEST_ID = 100
@@ -20,57 +21,74 @@ _EVERY_INDEX = {"result_format": "COMPLETE", "return_unexpected_index_query": Fa
 
 @dataclass(frozen=True)
 class Rule:
-    column: str
     low: float
     high: float
     whole: bool = False
-
-    @property
-    def name(self) -> str:
-        return f"{self.column} is possible"
 
 
 def rule_for(column: str) -> Rule:
     """For a measurement, a nameplate item, `sampled_on` in days since 1970, or `unit_id` by its length."""
     if column == "unit_id":
-        return Rule(column, 1, LONGEST_ID)
+        return Rule(1, LONGEST_ID)
     if column == "sampled_on":
         # Tomorrow is allowed, for a laboratory in another time zone.
-        return Rule(column, *map(float, to_days([EARLIEST_SAMPLE, date.today() + timedelta(days=1)])))
+        return Rule((EARLIEST_SAMPLE - EPOCH).days, (date.today() - EPOCH).days + 1)
     entry = ENTRIES[column]
-    return Rule(column, entry.low, entry.high, entry.is_whole)
+    return Rule(entry.low, entry.high, entry.is_whole)
 
 
-def breaches(frame: pd.DataFrame, rules: Sequence[Rule]) -> dict[str, Bools]:
-    """For each rule's column, the rows that break it. NaN breaks none."""
-    gx, batches = _framework()
-    expectations = [
-        gx.expectations.ExpectColumnValuesToBeInSet(column=r.column, value_set=list(np.arange(r.low, r.high + 1.0)))
-        if r.whole
-        else gx.expectations.ExpectColumnValuesToBeBetween(column=r.column, min_value=r.low, max_value=r.high)
-        for r in rules
-    ]
-    suite = gx.ExpectationSuite("laboratory results", expectations)
+def breaches(columns: dict[str, Floats]) -> dict[str, Bools]:
+    """For each column, the rows that break its rule. NaN breaks none.
+
+    An expectation costs far more to run than a value does to check, so all columns share three of them, over a frame
+    with one row for each different value of a column.
+    """
+    rules = [rule_for(name) for name in columns]
+    different = [pd.unique(values[~np.isnan(values)]) for values in columns.values()]
+    owner = np.repeat(np.arange(len(rules)), list(map(len, different)))
+    values = np.concatenate(different)
+    low, high, whole = np.array([(rule.low, rule.high, rule.whole) for rule in rules])[owner].T
+    fraction = np.modf(values)[0] * whole
+    failed = _unexpected(pd.DataFrame({"value": values, "low": low, "high": high, "fraction": fraction}))
+    return {name: np.isin(columns[name], values[failed & (owner == at)]) for at, name in enumerate(columns)}
+
+
+def _unexpected(frame: pd.DataFrame) -> Bools:
+    failed = np.zeros(len(frame), bool)
+    if frame.empty:
+        return failed
+    batches, suite = _framework()
     outcome = batches.get_batch({"dataframe": frame}).validate(suite, result_format=_EVERY_INDEX)
-    found = {}
     for result in outcome.results:
-        column = result.expectation_config.kwargs["column"]
         # An expectation that crashes lists no rows, which must not pass for a clean column.
         if "unexpected_index_list" not in result.result:
-            raise RuntimeError(f"The check of {column} failed to run: {result.exception_info}")
-        found[column] = np.zeros(len(frame), bool)
-        found[column][result.result["unexpected_index_list"]] = True
-    return found
+            raise RuntimeError(f"A check failed to run: {result.exception_info}")
+        failed[result.result["unexpected_index_list"]] = True
+    return failed
 
 
 @cache
 def _framework() -> tuple[Any, Any]:
     """Imported late: it takes seconds, and a night with no new file has no use for it."""
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
-    import great_expectations as gx
-    from great_expectations.data_context.types.base import ProgressBarsConfig
+    # The import makes no garbage, and would spend a third of its time in looking for some.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        import great_expectations as gx
+        from great_expectations.data_context.types.base import ProgressBarsConfig
 
-    context = gx.get_context(mode="ephemeral")
+        context = gx.get_context(mode="ephemeral")
+    finally:
+        gc.freeze()
+        if was_collecting:
+            gc.enable()
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    asset = context.data_sources.add_pandas("files").add_dataframe_asset("rows")
-    return gx, asset.add_batch_definition_whole_dataframe("block")
+    at_least = gx.expectations.ExpectColumnPairValuesAToBeGreaterThanB
+    expectations = [
+        at_least(column_A="value", column_B="low", or_equal=True),
+        at_least(column_A="high", column_B="value", or_equal=True),
+        gx.expectations.ExpectColumnValuesToBeBetween(column="fraction", min_value=0, max_value=0),
+    ]
+    asset = context.data_sources.add_pandas("files").add_dataframe_asset("values")
+    return asset.add_batch_definition_whole_dataframe("block"), gx.ExpectationSuite("possible values", expectations)

@@ -62,7 +62,8 @@ IN_SERVICE = YES_OR_NO | _table(
 _FLUID_PATTERNS = {
     "ester": r"ester|fr3|midel|envirotemp|biotemp|vegeta|pflanz|酯|植物",
     "other": r"silic|silik|askarel|pcb|rtemp|wecosol|other|硅",
-    "mineral": r"miner|naphth|nafte|paraf|nytro|diala|矿物|^(transformer|insulating|(un)?inhibited)?(oil|mo)$|^(aceite|oleo|huile|ol)$",
+    "mineral": r"miner|naphth|nafte|paraf|nytro|diala|矿物|^(aceite|oleo|huile|ol)$"
+    r"|^(transformer|insulating|(un)?inhibited)?(oil|mo)$",
 }
 _TRANSFORMER = re.compile(
     r"trans ?form|trafo|变 压 器|主 变|\b(xfmr|xfrm|xmfr|xfr|trn|trf|tr|tx|gsu|auto|power|distribution|main)\b"

@@ -4,7 +4,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
@@ -18,6 +18,8 @@ LARGEST_UNPACKED_MB = 1024
 LARGEST_SHARED_PART_MB = 64
 
 Rows = Iterator[tuple[int, list[str]]]
+Merges = dict[int, list[tuple[int, int]]]
+"""By first row, each merged cell's column and last row."""
 
 
 @lru_cache(maxsize=256)
@@ -63,16 +65,38 @@ def _xlsx_rows(sheet: Any) -> Rows:
     # The size that a sheet claims is often wrong, in either direction.
     sheet.reset_dimensions()
     with sheet._get_source() as source:
-        last = _last_filled_row(source)
-    for number, row in enumerate(sheet.iter_rows(max_row=last), 1):
-        cells = ["" if cell.value is None else _cell(cell.value, cell.number_format) for cell in row]
-        while cells and not cells[-1]:
-            cells.pop()
+        last, merges = _survey(source)
+
+    def rows() -> Rows:
+        for number, row in enumerate(sheet.iter_rows(max_row=last), 1):
+            cells = ["" if cell.value is None else _cell(cell.value, cell.number_format) for cell in row]
+            while cells and not cells[-1]:
+                cells.pop()
+            yield number, cells
+
+    return _unmerged(rows(), merges)
+
+
+def _unmerged(rows: Rows, merges: Merges) -> Rows:
+    """A cell merged downwards, such as a unit's id beside its samples, speaks for each row that it spans."""
+    running: dict[int, tuple[int, str]] = {}
+    for number, cells in rows:
+        running = {column: merge for column, merge in running.items() if merge[0] >= number}
+        for column, (_, text) in running.items() if any(cells) else ():
+            cells += [""] * (column + 1 - len(cells))
+            cells[column] = text
+        running |= {column: (last, cells[column]) for column, last in merges.get(number, ()) if column < len(cells)}
         yield number, cells
 
 
-def _last_filled_row(xml: IO[bytes]) -> int | None:
-    """Found in the raw XML, since parsing a million formatted but empty rows takes a minute. None if unsure."""
+def _survey(xml: IO[bytes]) -> tuple[int | None, Merges]:
+    """The last filled row (None if unsure) and the merged cells.
+
+    They are found in the raw XML, since parsing a million formatted but empty rows takes a minute.
+    """
+    from openpyxl.utils import column_index_from_string
+
+    merged: set[tuple[bytes, ...]] = set()
     row_start = re.compile(rb"<(?:\w+:)?row\b[^>]*>")
     last, rest = b'r="1"', b""
     while chunk := xml.read(1 << 20):
@@ -80,10 +104,21 @@ def _last_filled_row(xml: IO[bytes]) -> int | None:
         value = max(text.rfind(b"v>"), text.rfind(b"is>"))
         starts = row_start.findall(text, 0, max(value, 0))
         last = starts[-1] if starts else last
+        merged.update(re.findall(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]+(\d+)"', text))
         # A row may begin in one chunk and have its first value in the next.
         rest = text[max(text.rfind(b"row r="), len(text) - (1 << 20), 16) - 16 :]
     number = re.search(rb"\br=[\"'](\d+)", last)
-    return int(number[1]) if number else None
+    merges = _downwards((int(top), int(end), column_index_from_string(at.decode()) - 1) for at, top, end in merged)
+    return int(number[1]) if number else None, merges
+
+
+def _downwards(spans: Iterable[tuple[int, int, int]]) -> Merges:
+    """From each merged cell's first row, last row and column."""
+    merges: Merges = {}
+    for first, last, column in spans:
+        if last > first:
+            merges.setdefault(first, []).append((column, last))
+    return merges
 
 
 @contextmanager
@@ -92,8 +127,8 @@ def xls_sheets(path: Path) -> Iterator[list[Sheet]]:
 
     def rows(index: int) -> Rows:
         sheet = book.sheet_by_index(index)
-        for number in range(sheet.nrows):
-            yield number + 1, [text(cell) for cell in sheet.row(number)]
+        merges = _downwards((top + 1, end, column) for top, end, column, _ in sheet.merged_cells)
+        yield from _unmerged(((at + 1, list(map(text, sheet.row(at)))) for at in range(sheet.nrows)), merges)
         book.unload_sheet(index)
 
     def text(cell: Any) -> str:

@@ -4,6 +4,8 @@ from typing import BinaryIO
 
 from thi_platform.store.connection import Connection
 
+_STAGED = ("unit_id", "sampled_on", "test", "value", "uom")
+
 
 def signatures(db: Connection) -> dict[str, str]:
     return dict(db.execute("SELECT path, signature FROM thi_data.arrivals").fetchall())
@@ -18,14 +20,14 @@ def mark_read(db: Connection, path: str, signature: str) -> None:
 
 def take_staged(db: Connection, csv: BinaryIO, most: int) -> int:
     """Moves the oldest staged rows into a file. They come back if the transaction fails."""
-    query = """
+    # A row must stay one line of bounded length, whatever its sender put in it.
+    cells = (f"left(regexp_replace({name}, '[[:cntrl:]]', ' ', 'g'), 200) AS {name}" for name in _STAGED)
+    query = f"""
         COPY (
             WITH taken AS (
                 DELETE FROM thi_data.staging
                 WHERE staged_id IN (SELECT staged_id FROM thi_data.staging ORDER BY staged_id LIMIT %s) RETURNING *)
-            SELECT staged_id, left(unit_id, 200) AS unit_id, left(sampled_on, 200) AS sampled_on,
-                left(test, 200) AS test, left(value, 200) AS value, left(uom, 200) AS uom
-            FROM taken ORDER BY staged_id
+            SELECT staged_id, {", ".join(cells)} FROM taken ORDER BY staged_id
         ) TO STDOUT (FORMAT csv, HEADER)"""
     cursor = db.cursor()
     with cursor.copy(query, (most,)) as copy:

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
 from psycopg.types.json import Jsonb
 
 from thi_platform.errors import ThiError
-from thi_platform.store.bulk import write_arrow
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows
+
+# `thi files` lists the ledger without loading Arrow.
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _PART_BYTES = 8 << 20
 _ENTRY = "SELECT file_id, name, status, profile, sha256 IS NOT NULL FROM thi_data.files"
@@ -37,6 +39,11 @@ def entry(db: Connection, file_id: int) -> Entry:
     raise ThiError(f"There is no file {file_id}. `thi files` lists them.")
 
 
+def report_of(db: Connection, file_id: int) -> dict[str, Any]:
+    """As it was when the file was last read."""
+    return db.execute("SELECT report FROM thi_data.files WHERE file_id = %s", (file_id,)).fetchall()[0][0]
+
+
 def newest(db: Connection, most: int) -> list[Row]:
     return rows(db, "SELECT * FROM thi.source_files ORDER BY loaded_at DESC, file_id DESC LIMIT %s", (most,))
 
@@ -48,6 +55,8 @@ def add(db: Connection, name: str, copy: Path | None = None, sha256: str | None 
         RETURNING file_id"""
     file_id = db.execute(query, (name, sha256, given, copy and copy.stat().st_size)).fetchall()[0][0]
     if copy:
+        import pyarrow as pa
+
         with copy.open("rb") as stream:
             for part, content in enumerate(iter(lambda: stream.read(_PART_BYTES), b"")):
                 packed = pa.compress(content, "zstd", asbytes=True)
@@ -58,6 +67,8 @@ def add(db: Connection, name: str, copy: Path | None = None, sha256: str | None 
 
 
 def original(db: Connection, file_id: int) -> Iterator[bytes]:
+    import pyarrow as pa
+
     query = "SELECT size_bytes, zstd FROM thi_data.file_parts WHERE file_id = %s ORDER BY part"
     for size, packed in db.cursor().stream(query, (file_id,), binary=True):
         yield pa.decompress(packed, size, "zstd", asbytes=True)
@@ -71,9 +82,11 @@ def settle(db: Connection, file_id: int, profile: str, report: dict[str, Any]) -
     db.execute(query, report | {"file_id": file_id, "profile": profile, "report": Jsonb(report)})
     if report["error"]:
         clear_issues(db, file_id)
-        db.execute(
-            "INSERT INTO thi_data.issues (file_id, scope, cause) VALUES (%s, 'file', %s)", (file_id, report["error"])
-        )
+        _add_file_issue(db, file_id, report["error"])
+
+
+def _add_file_issue(db: Connection, file_id: int, cause: str) -> None:
+    db.execute("INSERT INTO thi_data.issues (file_id, scope, cause) VALUES (%s, 'file', %s)", (file_id, cause))
 
 
 def mark_withdrawn(db: Connection, file_id: int) -> None:
@@ -84,13 +97,17 @@ def clear_issues(db: Connection, file_id: int) -> None:
     db.execute("DELETE FROM thi_data.issues WHERE file_id = %s", (file_id,))
 
 
-def add_issues(db: Connection, file_id: int, issues: pa.Table) -> None:
+def add_issues(db: Connection, file_id: int, issues: "pa.Table") -> None:
+    from thi_platform.store.bulk import write_arrow
+
     if len(issues):
-        write_arrow(
-            db,
-            "thi_data.issues",
-            issues.append_column("file_id", pa.repeat(pa.scalar(file_id, pa.int32()), len(issues))),
-        )
+        write_arrow(db, "thi_data.issues", with_file_id(issues, file_id))
+
+
+def with_file_id(table: "pa.Table", file_id: int) -> "pa.Table":
+    import pyarrow as pa
+
+    return table.append_column("file_id", pa.repeat(pa.scalar(file_id, pa.int32()), len(table)))
 
 
 def note_repeats(db: Connection, file_id: int, any_left_out: bool) -> None:
@@ -98,9 +115,16 @@ def note_repeats(db: Connection, file_id: int, any_left_out: bool) -> None:
     db.execute(query, (any_left_out, file_id))
 
 
-def doubt_repeats(db: Connection) -> None:
-    """The record has changed under the files that only repeated it."""
-    db.execute("UPDATE thi_data.files SET to_reread = true WHERE has_repeats AND status = 'loaded'")
+def doubt_repeats(db: Connection, file_id: int) -> None:
+    """What this file gives is changing, and later files may have been left out for repeating it or its elders."""
+    query = "UPDATE thi_data.files SET to_reread = true WHERE has_repeats AND status = 'loaded' AND file_id > %s"
+    db.execute(query, (file_id,))
+
+
+def give_up_rereading(db: Connection, file_id: int, cause: str) -> None:
+    with db.transaction():
+        _add_file_issue(db, file_id, cause)
+        note_repeats(db, file_id, True)
 
 
 def to_reread(db: Connection) -> list[Entry]:

@@ -26,7 +26,7 @@ def end(db: Connection) -> None:
 
 
 def with_keys(db: Connection, rows: pa.Table) -> pa.Table:
-    """With `unit_key` in place of `unit_id`. New units are entered."""
+    """With `unit_key` in place of `unit_id`, and the day of the unit's `newest` sample. New units are entered."""
     encoded = rows["unit_id"].combine_chunks().dictionary_encode()
     ids = encoded.dictionary
     loose = pc.replace_substring_regex(pc.utf8_lower(ids), r"\.0$", "")
@@ -40,13 +40,20 @@ def with_keys(db: Connection, rows: pa.Table) -> pa.Table:
         added AS (
             INSERT INTO thi_data.units (unit_id, loose_id)
             SELECT unit_id, loose_id FROM known WHERE unit_key IS NULL ORDER BY place RETURNING unit_id, unit_key)
-        SELECT array_agg(coalesce(known.unit_key, added.unit_key) ORDER BY place) FROM known LEFT JOIN added USING (unit_id)"""
-    keys = pa.array(db.execute(query, binary=True).fetchall()[0][0], pa.int32())
-    return rows.drop_columns("unit_id").append_column("unit_key", keys.take(encoded.indices))
+        SELECT array_agg(coalesce(known.unit_key, added.unit_key) ORDER BY place), array_agg((
+            SELECT max(sampled_on) - '1970-01-01' FROM thi_data.samples
+            WHERE unit_key = known.unit_key AND superseded_at IS NULL) ORDER BY place)
+        FROM known LEFT JOIN added USING (unit_id)"""
+    keys, newest = (
+        pa.array(found, pa.int32()).take(encoded.indices) for found in db.execute(query, binary=True).fetchall()[0]
+    )
+    return (
+        rows.drop_columns("unit_id").append_column("unit_key", keys).append_column("newest", newest.cast(pa.date32()))
+    )
 
 
 def stage(db: Connection, nameplates: pa.Table) -> None:
-    write_arrow(db, "described", with_keys(db, nameplates))
+    write_arrow(db, "described", with_keys(db, nameplates).drop_columns("newest"))
 
 
 def _last_word(source: str) -> str:
@@ -67,7 +74,10 @@ def store(db: Connection, file_id: int) -> tuple[int, bool]:
         CREATE TEMP TABLE affected AS WITH said AS ({_last_word("described")}), entered AS (
             INSERT INTO thi_data.nameplates (file_id, unit_key, {_ITEMS})
             SELECT {file_id}, said.* FROM said JOIN thi_data.units u USING (unit_key)
-            WHERE {differs} OR NOT EXISTS (SELECT FROM thi_data.nameplates WHERE unit_key = said.unit_key)
+                CROSS JOIN LATERAL (
+                    SELECT max(file_id) AS newest, bool_or(file_id = {file_id}) AS is_entered
+                    FROM thi_data.nameplates WHERE unit_key = said.unit_key) others
+            WHERE is_entered IS NOT TRUE AND (newest IS NULL OR newest > {file_id} OR {differs})
             RETURNING unit_key)
         SELECT unit_key FROM entered"""
     entered = db.execute(query).rowcount
@@ -98,10 +108,10 @@ def _refresh(db: Connection) -> None:
 
 def near_matches(db: Connection, after_key: int) -> list[tuple[str, str]]:
     """New units whose id differs from another's only in case, punctuation or leading zeros."""
-    if not db.execute("SELECT EXISTS (SELECT FROM thi_data.units WHERE unit_key > %s)", (after_key,)).fetchall()[0][0]:
-        return []
+    # "+ 0" keeps the planner from walking the primary key in place of the index on loose_id.
     query = """
-        SELECT new.unit_id, min(old.unit_id) FROM thi_data.units new JOIN thi_data.units old USING (loose_id)
-        WHERE new.unit_key > %s AND old.unit_key < new.unit_key AND old.listed AND loose_id <> ''
-        GROUP BY 1 ORDER BY 1 LIMIT %s"""
+        SELECT new.unit_id, old.unit_id FROM thi_data.units new CROSS JOIN LATERAL (
+            SELECT unit_id FROM thi_data.units WHERE loose_id = new.loose_id AND unit_key + 0 < new.unit_key AND listed
+            ORDER BY unit_key + 0 LIMIT 1) old
+        WHERE new.unit_key > %s AND new.loose_id <> '' ORDER BY new.unit_key LIMIT %s"""
     return db.execute(query, (after_key, _MOST_NEAR_MATCHES)).fetchall()

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from thi_platform.measurements import CATALOGUE
 from thi_platform.store.bulk import write_arrow, write_frame
 from thi_platform.store.connection import Connection
+from thi_platform.store.files import with_file_id
 
 DAY = ["unit_key", "sampled_on"]
 _SOURCE = {
@@ -21,41 +23,62 @@ _SOURCE = {
     "sheet": pa.string(),
     "source_row": pa.int32(),
 }
-_ROWS_PER_MERGE = 100_000
+_ROWS_PER_MERGE = 30_000
 _CURRENT = "s.unit_key = c.unit_key AND s.sampled_on = c.sampled_on AND s.superseded_at IS NULL"
 
 
 def begin(db: Connection) -> None:
     db.execute(f"""
+        CREATE TEMP TABLE touched (unit_key integer) ON COMMIT DROP;
         CREATE TEMP TABLE incoming ON COMMIT DROP AS
         SELECT {", ".join([*_SOURCE, *CATALOGUE])} FROM thi_data.samples LIMIT 0""")
 
 
-def stage(db: Connection, readings: pa.Table) -> None:
-    write_arrow(db, "incoming", readings)
+def add(db: Connection, file_id: int, readings: pa.Table) -> int:
+    """Stores those that are alone on a day after their unit's `newest`, and leaves the others in `incoming`.
+
+    Returns how many of the stored ones are not flagged.
+    """
+    is_later = pc.greater(readings["sampled_on"], readings["newest"]).fill_null(True).to_numpy()
+    day = readings["sampled_on"].cast(pa.int32()).to_numpy() + (readings["unit_key"].to_numpy().astype("int64") << 32)
+    is_new = is_later & ~pd.Index(day).duplicated(keep=False)
+    readings = readings.drop_columns("newest")
+    if not is_new.all():
+        write_arrow(db, "incoming", readings.filter(~is_new))
+        readings = readings.filter(is_new)
+    write_arrow(db, "thi_data.samples", with_file_id(readings, file_id))
+    write_arrow(db, "touched", pa.table({"unit_key": pc.unique(readings["unit_key"])}))
+    return int((~readings["excluded"].to_numpy()).sum())
 
 
-def store_lone(db: Connection, file_id: int, names: list[str]) -> int:
-    """Leaves the other days in `contested`. Returns how many of the stored readings are not flagged."""
+def store_lone(db: Connection, file_id: int, names: list[str]) -> tuple[int, bool]:
+    """Stores the incoming readings that are alone on their day, and leaves the days to be merged in `contested`.
+
+    Returns how many of the stored ones are not flagged, and whether any reading only repeated its day's one reading.
+    """
     columns = ", ".join([*_SOURCE, *names])
-    db.execute("""
+    repeats = " AND ".join([
+        f"NOT s.is_merge AND s.file_id <= {file_id} AND c.excluded = s.excluded",
+        *(f"c.{name} IS NOT DISTINCT FROM s.{name}" for name in ("slot", "qualifiers")),
+        *(f"(c.{name} IS NULL OR c.{name} = s.{name})" for name in names),
+    ])  # fmt: skip
+    db.execute(f"""
         ANALYZE incoming (unit_key, sampled_on);
         CREATE TEMP TABLE contested ON COMMIT DROP AS
-        SELECT unit_key, sampled_on, c.readings
-        FROM (SELECT unit_key, sampled_on, count(*) AS readings FROM incoming GROUP BY 1, 2) c
-        LEFT JOIN (SELECT unit_key, sampled_on, true AS known FROM thi_data.samples WHERE superseded_at IS NULL) s
-            USING (unit_key, sampled_on)
-        WHERE c.readings > 1 OR s.known;
-        ANALYZE contested""")
+        SELECT unit_key, sampled_on, count(*) AS readings, count(*) = 1 AND NOT bool_or(is_known) AS is_lone FROM (
+            SELECT c.unit_key, c.sampled_on, s.unit_key IS NOT NULL AS is_known, ({repeats}) IS TRUE AS is_repeat
+            FROM incoming c LEFT JOIN thi_data.samples s ON {_CURRENT} OFFSET 0) compared
+        GROUP BY 1, 2 HAVING count(*) > 1 OR NOT bool_and(is_repeat);
+        ANALYZE contested;
+        INSERT INTO touched SELECT DISTINCT unit_key FROM contested WHERE is_lone""")
     query = f"""
-        WITH stored AS (
-            INSERT INTO thi_data.samples (file_id, {columns}) SELECT {file_id}, {columns} FROM incoming i
-            WHERE NOT EXISTS (SELECT FROM contested WHERE unit_key = i.unit_key AND sampled_on = i.sampled_on)
-            RETURNING unit_key, excluded)
-        INSERT INTO touched SELECT unit_key, count(*) FILTER (WHERE NOT excluded) FROM stored GROUP BY 1"""
-    db.execute("CREATE TEMP TABLE touched (unit_key integer, usable bigint) ON COMMIT DROP")
-    db.execute(query)
-    return int(db.execute("SELECT coalesce(sum(usable), 0) FROM touched").fetchall()[0][0])
+        WITH lone AS (DELETE FROM contested WHERE is_lone RETURNING unit_key, sampled_on), stored AS (
+            INSERT INTO thi_data.samples (file_id, {columns})
+            SELECT {file_id}, {columns} FROM incoming JOIN lone USING (unit_key, sampled_on) RETURNING excluded)
+        SELECT count(*) FILTER (WHERE NOT excluded),
+            (SELECT count(*) FROM incoming) > (SELECT coalesce(sum(readings), 0) FROM contested)
+        FROM stored"""
+    return db.execute(query).fetchall()[0]
 
 
 def withdraw(db: Connection, file_id: int) -> None:
@@ -67,14 +90,15 @@ def withdraw(db: Connection, file_id: int) -> None:
         SELECT unit_key, sampled_on, count(*) AS readings FROM gone GROUP BY 1, 2;
         ANALYZE contested;
         UPDATE thi_data.samples s SET superseded_at = now() FROM contested c WHERE {_CURRENT};
-        CREATE TEMP TABLE touched ON COMMIT DROP AS SELECT DISTINCT unit_key, 0::bigint AS usable FROM contested""")
+        INSERT INTO touched SELECT DISTINCT unit_key FROM contested""")
 
 
 def contested_days(db: Connection) -> Iterator[pd.DataFrame]:
     """Whole days at a time: the staged readings, with `file_id` missing, the readings in force and the current row."""
     db.execute(f"""
         CREATE TEMP TABLE turns ON COMMIT DROP AS
-        SELECT unit_key, sampled_on, sum(readings) OVER (ORDER BY unit_key, sampled_on)::bigint / {_ROWS_PER_MERGE} AS turn
+        SELECT unit_key, sampled_on,
+            sum(readings) OVER (ORDER BY unit_key, sampled_on)::bigint / {_ROWS_PER_MERGE} AS turn
         FROM contested""")
     turns = db.execute("SELECT turn, min(unit_key), max(unit_key) FROM turns GROUP BY 1 ORDER BY 1").fetchall()
     if len(turns) > 1:
@@ -116,7 +140,7 @@ def store_merged(db: Connection, readings: pd.DataFrame, merged: pd.DataFrame) -
         UPDATE thi_data.samples s SET superseded_at = now() FROM outgoing c WHERE c.is_merge AND {_CURRENT};
         INSERT INTO thi_data.samples ({columns}, superseded_at)
         SELECT {columns}, CASE WHEN NOT is_merge THEN now() END FROM outgoing;
-        INSERT INTO touched SELECT DISTINCT unit_key, 0 FROM outgoing WHERE is_merge;
+        INSERT INTO touched SELECT DISTINCT unit_key FROM outgoing WHERE is_merge;
         DROP TABLE outgoing""")
 
 

@@ -51,7 +51,7 @@ def _arrivals(inbox: Path) -> Iterator[Arrival]:
             if name.startswith((".", "~$")) or name.lower().endswith(_IN_TRANSIT + _NOT_DATA):
                 continue
             # It may have been renamed since it was listed.
-            with suppress(FileNotFoundError):
+            with suppress(OSError):
                 status = (path := folder / name).stat()
                 signature = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {stamp}"
                 yield Arrival(path, text_of(path.relative_to(inbox)), profile, signature, status.st_mtime)

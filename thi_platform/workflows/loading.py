@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -42,7 +42,7 @@ def load_pending(settings: Settings) -> list[FileReport]:
     with _loader(settings) as db:
         for arrival in finished_arriving(db, settings):
             with db.transaction():
-                reports.append(_load(db, arrival.path, arrival.name, arrival.profile))
+                reports.append(_load(db, arrival.path, arrival.name, arrival.profile, revive=False))
                 arrivals.mark_read(db, arrival.name, arrival.signature)
         taken = _STAGED_AT_ONCE if staged_rows(db)[0] is not None else 0
         while taken == _STAGED_AT_ONCE:
@@ -60,8 +60,8 @@ def load_frame(settings: Settings, frame: pd.DataFrame, name: str) -> FileReport
         return _load(db, path, name, Profile(decimal=".", encoding="utf-8"), given=name)
 
 
-def reload_file(settings: Settings, file_id: int, profile: Profile | None) -> FileReport:
-    """From the original that was kept, with this profile or else the one that it had."""
+def reload_file(settings: Settings, file_id: int, revise: Callable[[Profile], Profile] = lambda old: old) -> FileReport:
+    """From the original that was kept, with what `revise` makes of the profile that it had."""
     with _loader(settings) as db:
         entry = files.entry(db, file_id)
         if not entry.is_kept:
@@ -69,7 +69,7 @@ def reload_file(settings: Settings, file_id: int, profile: Profile | None) -> Fi
                 f"File {file_id} could not be opened, so there is no original. Pass it to `thi ingest` again."
             )
         with _original(db, entry) as path:
-            return _read(db, path, entry.name, profile or parse_profile(entry.profile), entry)
+            return _read(db, path, entry.name, revise(parse_profile(entry.profile)), entry)
 
 
 def withdraw_file(settings: Settings, file_id: int) -> str:
@@ -105,7 +105,10 @@ def _original(db: Connection, entry: files.Entry) -> Iterator[Path]:
         yield path
 
 
-def _load(db: Connection, path: Path, name: str, source: Profile | Path | None, given: str = "") -> FileReport:
+def _load(
+    db: Connection, path: Path, name: str, source: Profile | Path | None, given: str = "", revive: bool = True
+) -> FileReport:
+    """Without `revive`, a withdrawn file stays so even under a new profile, which may be meant for its neighbours."""
     # A copy is read, so that what is kept is what was loaded, even if the sender writes again.
     with _scratch() as copy, db.transaction():
         try:
@@ -120,7 +123,9 @@ def _load(db: Connection, path: Path, name: str, source: Profile | Path | None, 
         entry = files.find(db, sha256, given)
         if entry is None:
             entry = files.Entry(files.add(db, name, copy, sha256, given), name, "new", "")
-        elif entry.status != "refused" and profile.as_toml() in ("", entry.profile):
+        elif (entry.status == "withdrawn" and not revive) or (
+            entry.status != "refused" and profile.as_toml() in ("", entry.profile)
+        ):
             return FileReport(name, "duplicate" if entry.status == "loaded" else "withdrawn", file_id=entry.file_id)
         return _read(db, copy, name, profile, entry)
 
@@ -150,8 +155,11 @@ def _refuse(db: Connection, file_id: int, name: str, profile: str, error: ThiErr
 def _restore_repeats(db: Connection) -> None:
     """Rows that were left out as repeats are needed once what they repeated is gone."""
     for entry in files.to_reread(db):
-        with db.transaction(), _original(db, entry) as path:
-            report = FileReport(entry.name)
-            store_batches(
-                db, entry.file_id, read_file(path, parse_profile(entry.profile), report, entry.name == STAGING), report
-            )
+        report = FileReport(entry.name)
+        try:
+            with db.transaction(), _original(db, entry) as path:
+                batches = read_file(path, parse_profile(entry.profile), report, entry.name == STAGING)
+                store_batches(db, entry.file_id, batches, report)
+        except ThiError as error:
+            cause = f"Rows that repeated a withdrawn file are missing, since this one can no longer be read. {error}"
+            files.give_up_rereading(db, entry.file_id, text_of(cause))

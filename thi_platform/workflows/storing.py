@@ -1,13 +1,14 @@
 """A file's records into the database, and out of it again. All of it happens in the caller's transaction."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pyarrow as pa
 
 from thi_platform.intake.merge import merge_days, same_results
 from thi_platform.intake.reading import Batch
-from thi_platform.intake.report import ISSUES_SHOWN, FileReport
+from thi_platform.intake.report import FileReport
 from thi_platform.intake.rows import ISSUES
 from thi_platform.intake.spelling import quoted
 from thi_platform.measurements import CATALOGUE
@@ -18,22 +19,23 @@ from thi_platform.store.readings import DAY
 _SLOT = [*DAY, "slot"]
 
 
-def store_batches(db: Connection, file_id: int, batches: Iterable[Batch], report: FileReport) -> None:
+def store_batches(db: Connection, file_id: int, batches: Iterator[Batch], report: FileReport) -> None:
     files.clear_issues(db, file_id)
     newest_old_key = nameplates.begin(db)
     readings.begin(db)
     names: set[str] = set()
-    equipment_rows = 0
-    for batch in batches:
+    equipment_rows = new_samples = 0
+    for batch in _read_ahead(batches):
         files.add_issues(db, file_id, batch.issues)
         if len(batch.nameplates):
             nameplates.stage(db, batch.nameplates)
             equipment_rows += len(batch.nameplates) * batch.is_equipment_list
         if len(batch.readings):
-            readings.stage(db, nameplates.with_keys(db, batch.readings))
+            new_samples += readings.add(db, file_id, nameplates.with_keys(db, batch.readings))
             names.update(batch.readings.column_names)
-    new_samples = readings.store_lone(db, file_id, [name for name in CATALOGUE if name in names])
-    new_entries, has_repeats = nameplates.store(db, file_id)
+    added, repeats_readings = readings.store_lone(db, file_id, [name for name in CATALOGUE if name in names])
+    new_entries, repeats_entries = nameplates.store(db, file_id)
+    new_samples, has_repeats = new_samples + added, repeats_readings or repeats_entries
     for days in readings.contested_days(db):
         added, repeated = _merge(db, days, file_id)
         new_samples, has_repeats = new_samples + added, has_repeats or repeated
@@ -42,6 +44,15 @@ def store_batches(db: Connection, file_id: int, batches: Iterable[Batch], report
     files.note_repeats(db, file_id, has_repeats)
     _note_near_matches(db, file_id, newest_old_key, report)
     report.settle(new_samples + min(new_entries, equipment_rows))
+
+
+def _read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """The next batch is read while the server stores this one."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, batches, None)
+        while batch := coming.result():
+            coming = reader.submit(next, batches, None)
+            yield batch
 
 
 def withdraw_records(db: Connection, file_id: int) -> None:
@@ -53,7 +64,7 @@ def withdraw_records(db: Connection, file_id: int) -> None:
     nameplates.withdraw(db, file_id)
     readings.end(db, newest_key)
     nameplates.end(db)
-    files.doubt_repeats(db)
+    files.doubt_repeats(db, file_id)
 
 
 def _merge(db: Connection, days: pd.DataFrame, file_id: int) -> tuple[int, bool]:
@@ -62,9 +73,10 @@ def _merge(db: Connection, days: pd.DataFrame, file_id: int) -> tuple[int, bool]
     days = days.fillna({"file_id": file_id}).astype({"file_id": "int32"})
     staged, earlier, current = days[is_staged], days[~is_staged & ~days["is_merge"]], days[days["is_current"]]
     news = staged
-    if len(earlier):
-        slots = merge_days(pd.concat([earlier, staged]), _SLOT)
-        news = staged.merge(slots.loc[~same_results(slots, merge_days(earlier, _SLOT), _SLOT), _SLOT])
+    # Later files are not consulted, so that withdrawing a file can concern only the files after it.
+    if len(elders := earlier[earlier["file_id"] <= file_id]):
+        slots = merge_days(pd.concat([elders, staged]), _SLOT)
+        news = staged.merge(slots.loc[~same_results(slots, merge_days(elders, _SLOT), _SLOT), _SLOT])
     if news.empty:
         return 0, True
     merged = merge_days(pd.concat([earlier.merge(news[DAY].drop_duplicates()), news]), DAY)
@@ -74,11 +86,14 @@ def _merge(db: Connection, days: pd.DataFrame, file_id: int) -> tuple[int, bool]
 
 
 def _note_near_matches(db: Connection, file_id: int, newest_old_key: int, report: FileReport) -> None:
-    cure = "If they are one unit, withdraw the file and mend the id, or put strip_zeros = true in a profile."
+    cause = (
+        "These ids differ only in case, punctuation or leading zeros, and were loaded as two units. If they are one, "
+        "withdraw the file and mend the id, or put strip_zeros = true in a profile."
+    )
     found = [
-        {"scope": "unit", "unit_id": new, "raw_text": new, "cause": f"It resembles the unit {quoted(old)}. {cure}"}
+        {"scope": "unit", "unit_id": new, "raw_text": f"{quoted(new)} and {quoted(old)}", "cause": cause}
         for new, old in nameplates.near_matches(db, newest_old_key)
     ]
     issues = pa.Table.from_pylist(found, ISSUES)
     files.add_issues(db, file_id, issues)
-    report.first_issues += issues.slice(0, ISSUES_SHOWN).to_pylist()
+    report.add_issues(issues)

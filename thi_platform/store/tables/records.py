@@ -25,7 +25,7 @@ units = sa.Table(
     identity("unit_key"),
     sa.Column("unit_id", sa.Text, nullable=False, unique=True),
     # The id without case, punctuation or leading zeros, by which near matches are found.
-    sa.Column("loose_id", sa.Text),
+    sa.Column("loose_id", sa.Text, index=True),
     *(
         required(name, type_, NAMEPLATE_DEFAULTS[name]) if name in NAMEPLATE_DEFAULTS else sa.Column(name, type_)
         for name, type_ in NAMEPLATE_TYPES.items()

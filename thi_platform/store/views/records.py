@@ -50,7 +50,8 @@ VIEWS = [
             "superseded_at": ("s.superseded_at", "When it was merged with, or replaced by, another of the same day"),
             "withdrawn_at": ("s.withdrawn_at", "When its file was withdrawn or read again"),
         },
-        _SAMPLE_SOURCE + "WHERE NOT s.is_merge",
+        # Spelt out so that a query for one unit can use the two partial indexes.
+        _SAMPLE_SOURCE + "WHERE NOT s.is_merge AND (s.superseded_at IS NULL OR s.superseded_at IS NOT NULL)",
     ),
     View(
         "units",
