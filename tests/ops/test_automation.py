@@ -16,6 +16,7 @@ from thi_platform.pipeline.webserver import is_own_request
 from thi_platform.settings import Settings
 from thi_platform.store.connection import exclusive
 from thi_platform.store.dagster_database import dagster_address
+from thi_platform.store.runs import STOPPED
 
 
 def test_schedules_follow_the_settings_and_start_switched_on(tmp_path):
@@ -116,6 +117,13 @@ def test_a_killed_run_is_failed_in_dagster_in_sql_and_in_the_digest(settings, db
     assert db.execute("SELECT job, status FROM thi.runs").fetchall() == [("nightly", "failed")]
     assert db.execute("SELECT subject FROM thi_data.outbox").fetchall() == [("thi: a run failed",)]
     assert thi("status").exit_code == 2
+
+
+def test_a_death_that_the_code_server_saw_first_is_put_in_plain_words(settings, db):
+    with open_instance(settings) as instance:
+        instance.report_run_failed(instance.add_run(dg.DagsterRun(job_name="nightly")))
+        settle_runs(instance, settings)
+    assert db.execute("SELECT status, error FROM thi.runs").fetchall() == [("failed", STOPPED)]
 
 
 def test_dagsters_half_made_tables_are_made_again(settings):

@@ -5,8 +5,11 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from datetime import date, timedelta
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -15,6 +18,7 @@ from thi_platform.service.control import Service
 from thi_platform.settings import Settings
 from thi_platform.store.cluster import Cluster
 from thi_platform.store.connection import connect
+from thi_platform.workflows.inbox import waiting_files
 
 
 def eventually(look, seconds=240):
@@ -31,12 +35,19 @@ def thi(home, *arguments):
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=400)
 
 
+def deliver(settings):
+    """A new file, dated so that it counts as having finished arriving."""
+    file = settings.inbox / f"{time.time_ns()}.csv"
+    file.write_text(f"unit_id,sampled_on,c2h2_ppm\nT1,{date.today() - timedelta(days=2)},500\n")
+    os.utime(file, (time.time() - 60,) * 2)
+
+
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     settings = Settings(home=tmp_path_factory.mktemp("service") / "poste électrique")
     settings.inbox.mkdir(parents=True)
     (settings.home / "thi.toml").write_text('nightly_at = "* * * * *"\ninbox_check_seconds = 1')
-    (settings.inbox / "lab.csv").write_text(f"unit_id,sampled_on,c2h2_ppm\nT1,{time.strftime('%F')},500\n")
+    deliver(settings)
     try:
         started = thi(settings.home, "up")
         assert started.returncode == 0, started.stderr
@@ -57,13 +68,18 @@ def runs(service):
             return next((run.run_id for run in every if tag in run.tags and run.is_success), None)
 
         by_schedule = eventually(lambda: succeeded("dagster/schedule_name"))
-        # A scheduled run may have taken the first file before the sensor saw it.
         for state in instance.all_instigator_state():
             if state.instigator_name == "nightly_schedule":
                 instance.stop_schedule(state.instigator_origin_id, state.selector_id, None)
-        if not succeeded("dagster/sensor_name"):
-            (service.settings.inbox / "more.csv").write_text("unit_id,sampled_on,h2_ppm\nT1,2020-01-01,5\n")
-        return eventually(lambda: succeeded("dagster/sensor_name")), by_schedule
+
+        def sensed():
+            # A scheduled run may take a file before the sensor sees it.
+            has_fired = any("dagster/sensor_name" in run.tags for run in instance.get_runs())
+            if not has_fired and not waiting_files(service.settings):
+                deliver(service.settings)
+            return succeeded("dagster/sensor_name")
+
+        return eventually(sensed), by_schedule
 
 
 def test_the_daemon_fires_the_sensor_and_the_schedule(service, runs):
@@ -95,17 +111,21 @@ def test_a_browser_sees_the_run_succeed(service, runs):
 
 def test_only_loopback_is_listened_on_and_no_password_is_logged(service, runs):
     password = Cluster(service.settings).address()["password"]
-    processes = service.processes()
-    listening = [each.laddr for process in processes for each in process.net_connections() if each.status == "LISTEN"]
+    listening = []
+    for process in service.processes():
+        with suppress(psutil.NoSuchProcess):
+            listening += [each.laddr for each in process.net_connections() if each.status == "LISTEN"]
+            assert password not in repr(process.cmdline())
     assert listening == [("127.0.0.1", urlsplit(service.url()).port)]
-    assert password not in repr([process.cmdline() for process in processes])
     for file in [*service.logs.iterdir(), service.settings.home / "dagster" / "dagster.yaml"]:
         assert password not in file.read_text()
 
 
 def test_a_killed_process_comes_back_and_down_stops_them_all(service, runs):
     def daemons():
-        return [process for process in service.processes() if process.cmdline()[-1:] == ["daemon"]]
+        with suppress(psutil.NoSuchProcess):
+            return [each for each in service.processes() if each.cmdline()[-1:] == ["daemon"]]
+        return daemons()
 
     assert "already up" in thi(service.settings.home, "up").stdout
     (daemon,) = daemons()

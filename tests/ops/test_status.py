@@ -1,7 +1,9 @@
 import json
+import os
 
 import pytest
 
+from thi_platform.service.control import Service
 from thi_platform.store.connection import exclusive
 
 
@@ -46,6 +48,18 @@ def test_a_run_under_way_is_not_a_failure(thi, db, published):
         result = thi("status")
     assert result.exit_code == 0
     assert "Running since" in result.stdout
+
+
+def test_a_silent_scheduler_is_critical_under_compose_too(thi, settings, published):
+    service = Service(settings)
+    service.folder.mkdir()
+    service.workspace.touch()
+    assert thi("status").exit_code == 0
+    os.utime(service.workspace, (0, 0))
+    result = thi("status")
+    assert (result.exit_code, "scheduler has been silent" in result.stdout) == (2, True)
+    thi("down")
+    assert thi("status").exit_code == 0
 
 
 def test_down_leaves_a_server_that_thi_did_not_start(thi, db):

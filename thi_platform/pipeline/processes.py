@@ -12,6 +12,7 @@ from dagster._daemon.cli import cli as daemon_command
 
 from thi_platform.pipeline.instance import LOCATION, open_instance
 from thi_platform.private_files import private_folder, write_private
+from thi_platform.service.control import Service
 from thi_platform.settings import Settings
 
 _DEFINITIONS = "thi_platform.pipeline.definitions"
@@ -38,8 +39,8 @@ def _wait_for_code(path: str) -> None:
 
 def serve_process(settings: Settings, role: str) -> None:
     """Returns when the process is told to stop."""
-    folder = private_folder(settings.home / "service")
-    workspace = folder / "workspace.yaml"
+    workspace = Service(settings).workspace
+    folder = private_folder(workspace.parent)
     location = {"socket": _socket(folder), "location_name": LOCATION}
     write_private(workspace, yaml.safe_dump({"load_from": [{"grpc_server": location}]}))
     with chdir(folder), open_instance(settings) as instance:

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 
+from thi_platform.pipeline.failures import first_cause
 from thi_platform.pipeline.instance import run_lock
 from thi_platform.settings import Settings
 from thi_platform.store.connection import connect, exclusive, is_held
@@ -42,10 +43,10 @@ def _cause(instance: dg.DagsterInstance, run: dg.DagsterRun) -> str:
     if not events:
         return "The run was cancelled."
     event = events[0].get_dagster_event()
-    error = getattr(event.event_specific_data, "error", None)
-    while error and error.cause:
-        error = error.cause
-    return error.message.strip() if error else event.message or STOPPED
+    if getattr(event.event_specific_data, "error", None):
+        return first_cause([event])
+    # That is all that the code server says of a run whose process has died.
+    return STOPPED if not event.message or "from outside the execution context" in event.message else event.message
 
 
 def keep_watch(instance: dg.DagsterInstance, settings: Settings) -> list[str]:

@@ -31,6 +31,8 @@ class Service:
         self.folder = settings.home / "service"
         self.logs = settings.home / "logs"
         self.running_lock = self.folder / "running.lock"
+        # Written by each `thi serve`, whoever starts it, and removed by `thi down`.
+        self.workspace = self.folder / "workspace.yaml"
         # Written by `thi up` and removed by `thi down`: with no lock beside it, the service has died.
         self._state = self.folder / "state.json"
 
@@ -40,8 +42,10 @@ class Service:
     def is_expected(self) -> bool:
         return self._state.exists()
 
-    def started_at(self) -> datetime:
-        return datetime.fromtimestamp(self._state.stat().st_mtime, UTC)
+    def started_at(self) -> datetime | None:
+        """Also of processes that something other than `thi up` looks after, such as Compose."""
+        file = self._state if self.is_expected() else self.workspace
+        return datetime.fromtimestamp(file.stat().st_mtime, UTC) if file.exists() else None
 
     def _address(self) -> tuple[str, int]:
         state = json.loads(self._state.read_text())
@@ -106,7 +110,9 @@ class Service:
 
     def _stop(self) -> bool:
         self._state.unlink(missing_ok=True)
-        return self._end_processes()
+        was_running = self._end_processes()
+        self.workspace.unlink(missing_ok=True)
+        return was_running
 
     def processes(self) -> list[psutil.Process]:
         everyone = psutil.process_iter(["environ", "create_time"])

@@ -83,11 +83,12 @@ def _of_service(facts: dict[str, Any], service: Service) -> Iterator[Problem]:
     settings = service.settings
     if service.is_expected() and not service.is_running():
         yield Problem(Level.CRITICAL, f"The service has died. See {service.logs}, and start it with `thi up`.")
-    elif service.is_expected():
-        if not service.answers(timeout=10):
+    elif started_at := service.started_at():
+        if service.is_expected() and not service.answers(timeout=10):
             yield Problem(Level.CRITICAL, f"The UI does not answer, or cannot load the jobs. See {service.logs}.")
-        if (beat := last_heartbeat(settings)) and facts["now"] - max(beat, service.started_at()) > _SILENT_DAEMON:
-            yield Problem(Level.CRITICAL, f"The scheduler has been silent since {beat:%F %R %Z}. See {service.logs}.")
+        beat = max(last_heartbeat(settings) or started_at, started_at)
+        if facts["now"] - beat > _SILENT_DAEMON:
+            yield Problem(Level.CRITICAL, f"The scheduler has been silent since {beat:%F %R %Z}. See the daemon's log.")
     if settings.digest_urls and facts["unsent_messages"]:
         yield Problem(Level.WARNING, f"Digests not yet sent: {facts['unsent_messages']}. Check THI_DIGEST_URLS.")
     if settings.home.exists() and (free := shutil.disk_usage(settings.home).free) < _LITTLE_SPACE:

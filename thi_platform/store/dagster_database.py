@@ -1,7 +1,7 @@
 """The second database, in which Dagster keeps its own state."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 
 import psycopg
@@ -65,6 +65,7 @@ def _record(db: Connection, version: str) -> None:
 
 def last_heartbeat(settings: Settings) -> datetime | None:
     """When the daemon's scheduler last showed a sign of life. Read directly, since Dagster is slow to import."""
-    with psycopg.connect(**dagster_address(settings)) as db:
+    with suppress(psycopg.errors.UndefinedTable), psycopg.connect(**dagster_address(settings)) as db:
         query = "SELECT max(timestamp) AT TIME ZONE 'UTC' FROM daemon_heartbeats WHERE daemon_type = 'SCHEDULER'"
         return db.execute(query).fetchall()[0][0]
+    return None
