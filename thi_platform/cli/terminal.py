@@ -1,20 +1,14 @@
 """Text for the terminal."""
 
-import re
 import shutil
 import textwrap
 from collections.abc import Iterable, Sequence
 
 import click
 
-# Control characters, and those that reorder or break a line.
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+from thi_platform.text import printable
+
 _WIDEST = 120
-
-
-def printable(text: object) -> str:
-    """Text from a file or a person must not move the cursor or pass for another line."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def paragraph(text: object, opening: str = "") -> None:
