@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import click
 
+from thi_platform.cli.evaluate_imputation import imputation
 from thi_platform.cli.evaluating import evaluation_options, labelled_fleet, plot_folder, progress, save_plots
 from thi_platform.cli.terminal import counted, paragraph, table
 from thi_platform.errors import ThiError
@@ -71,6 +72,7 @@ def _add_cross_validation(kind: Literal["ageing", "condition"], peers: str) -> N
 
 _add_cross_validation("ageing", "SVM, weighted kNN and a random forest")
 _add_cross_validation("condition", "SVM, weighted kNN and three ensembles")
+evaluate.add_command(imputation)
 
 
 @evaluate.command("ageing-paper")
