@@ -89,6 +89,7 @@ def test_a_mistaken_command_names_its_cure_and_records_nothing(arcing, thi):
         ("alerts", "acknowledge"): "either",
         ("alerts", "--unit", "nobody"): "no unit",
         ("explain", "nobody"): "no unit",
+        ("record", "retire", "T", "--why", "M\udcfcller"): "not valid text",
     }
     for command, cure in mistakes.items():
         result = thi(*command)

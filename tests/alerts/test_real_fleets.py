@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import msgspec
 import numpy as np
 import pandas as pd
 
@@ -11,7 +12,9 @@ from thi_platform.standards.limits import load_limits
 from thi_platform.store.fleet import read_fleet
 from thi_platform.store.models import active_model_ids
 from thi_platform.workflows.loading import load_files
+from thi_platform.workflows.retraining import retrain_imputer
 from thi_platform.workflows.scoring import load_models
+from thi_platform.workflows.turn import take_turn
 
 AS_OF = "2016-05-01"
 FAMILIES = {"PD": "PD", "D1": "D", "D2": "D", "T1": "T", "T2": "T", "T1/T2": "T", "T3": "T"}
@@ -57,7 +60,8 @@ def test_a_real_fleet_has_few_alerts_and_misses_little_that_toa4_flags(utility, 
 
     samples = replayed(utility, folder / "test_data.csv")
     flagged = samples[samples["dga_result"] == 4]
-    print(pd.crosstab(samples["dga_result"], samples["grade"]), pd.crosstab(flagged["grade"], flagged["limits_grade"]))
+    for column in ("grade", "limits_grade", "gas_floor"):
+        print(pd.crosstab(samples["dga_result"], samples[column].fillna(0), margins=True))
     assert len(flagged) == 88
     assert (flagged["grade"] >= 3).sum() >= 80
 
@@ -65,6 +69,11 @@ def test_a_real_fleet_has_few_alerts_and_misses_little_that_toa4_flags(utility, 
     agreed = (typed["zone"] == typed["dga_diagnosis"]).sum()
     print(f"Duval triangle: {agreed} of {len(typed)}")
     assert agreed >= 0.9 * len(typed)
+
+    with take_turn(msgspec.structs.replace(utility.settings, seed=1), "retraining", None) as turn:
+        retrain_imputer(turn, force=True)
+    assert utility.night(AS_OF)["opened"] <= 2
+    assert utility.query("SELECT DISTINCT imputer_id > 1 AS is_new FROM thi.fleet_health") == [{"is_new": True}]
 
 
 def replayed(utility, file):
@@ -77,4 +86,5 @@ def replayed(utility, file):
     assert np.all(unit >= 0)
     models = load_models(utility.db, active_model_ids(utility.db))
     then = assess(fleet.select(unit, to_days(samples["sampledate"])), models, load_limits(), 90)
-    return samples.join(then.scores).assign(zone=then.findings.diagnostics["duval_triangle"].astype("str"))
+    found = then.findings.diagnostics
+    return samples.join(then.scores).assign(zone=found["duval_triangle"].astype("str"), gas_floor=found["gas_floor"])

@@ -176,6 +176,10 @@ def test_degassing_a_faulty_unit_does_not_make_it_very_good(kind, h2):
     assert judge(*record, events=[(kind, "2019-02-01"), ("clearance", "2019-03-01")]).floor == 1
 
 
+def test_a_hold_quotes_the_gas_that_was_furthest_past_its_limit():
+    assert judge(gas("2019-01-01", c2h4_ppm=150, c2h2_ppm=200), gas(DAY)).reason.startswith("C2H2 200 ppm")
+
+
 def test_degassing_a_healthy_unit_sets_no_floor():
     assert judge(gas("2019-01-01"), gas(DAY), events=[("degassing", "2019-02-01")]).floor == 1
 

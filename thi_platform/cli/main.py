@@ -51,6 +51,10 @@ class LazyGroup(click.Group):
             return super().invoke(ctx)
         except ThiError as error:
             raise click.ClickException(str(error)) from error
+        except UnicodeEncodeError as error:
+            raise click.ClickException(
+                f"{error.object[:80]!a} is not valid text. Check the terminal's encoding."
+            ) from error
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -59,7 +63,9 @@ class LazyGroup(click.Group):
             from psycopg import OperationalError
 
             if isinstance(error, OperationalError):
-                raise click.ClickException(f"The database failed: {error}\nRun the command again once it works.") from error
+                raise click.ClickException(
+                    f"The database failed: {error}\nRun the command again once it works."
+                ) from error
             raise
 
 

@@ -75,8 +75,12 @@ def examine_gas(record: GasRecord) -> Examination:
     arcing = acetylene.is_gassing & (acetylene.value > acetylene.against.table2)
 
     held = np.zeros(len(everyone), bool)
-    for hold in holds(record):
-        findings.append(_hold_finding(hold, ~held[hold.unit] & (floor[hold.unit] < BAD)))
+    standing, furthest = holds(record), np.zeros(len(everyone))
+    for hold in standing:
+        np.maximum.at(furthest, hold.unit, hold.times_limit)
+    for hold in standing:
+        is_worst = (hold.times_limit == furthest[hold.unit]) & ~held[hold.unit]
+        findings.append(_hold_finding(hold, is_worst & (floor[hold.unit] < BAD)))
         held[findings[-1].unit] = True
     findings.append(_treatment_finding(record))
 

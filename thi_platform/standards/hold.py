@@ -23,6 +23,11 @@ class Hold:
     day: Floats
     limit: Floats
 
+    @property
+    def times_limit(self) -> Floats:
+        """A user's limit may be zero."""
+        return self.value / np.maximum(self.limit, 1e-9)
+
 
 def holds(record: GasRecord) -> list[Hold]:
     """A hold ends with a repair, or with two clean results of that gas, a month apart and with no bad one between."""

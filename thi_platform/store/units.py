@@ -38,7 +38,8 @@ def unit_key(db: Connection, unit_id: str) -> int:
         return found[0]
     query = """
         SELECT unit_id FROM thi_data.units
-        WHERE listed AND (strpos(lower(unit_id), lower(ltrim(%(id)s, '0'))) > 0 OR serial_number = %(id)s) LIMIT 5"""
+        WHERE listed AND (strpos(lower(unit_id), nullif(lower(ltrim(%(id)s, '0')), '')) > 0 OR serial_number = %(id)s)
+        LIMIT 5"""
     near = ", ".join(repr(name) for (name,) in db.execute(query, {"id": unit_id}))
     cure = f"Did you mean {near}?" if near else '`thi sql "SELECT unit_id FROM thi.units"` lists them.'
     raise ThiError(f"There is no unit {unit_id!r}. {cure}")

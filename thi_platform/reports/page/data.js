@@ -26,7 +26,7 @@ const units = new Map(rowsOf(data.units).map((unit) => [unit.unit_id, { ...unit,
 for (const row of rowsOf(data.diagnostics)) units.get(row.unit_id).found = row;
 
 const withUnit = (row) => Object.assign(row, { unit: units.get(row.unit_id) });
-const alerts = rowsOf(data.alerts).map(withUnit).sort((a, b) => b.priority - a.priority);
+const alerts = rowsOf(data.alerts).map(withUnit).sort((a, b) => b.priority - a.priority || a.alert_id - b.alert_id);
 for (const alert of alerts) alert.unit.alerts.push(alert);
 const changes = rowsOf(data.history).map(withUnit).sort((a, b) => b.run_id - a.run_id);
 const daysBefore = (day) => (Date.parse(data.summary.as_of) - Date.parse(day)) / DAY;
