@@ -5,10 +5,10 @@ grades), tuning included and compiling left out. All sample the joint ageing mod
 peers' mean predictions must lie within 1.5 posterior standard deviations of ours. PyMC runs as pip installs it, with
 its C backend and no BLAS of its own.
 
-- Ours is the first round of a retraining: nutpie on the compiled density, four chains of 200 tuning steps and 500 draws.
+- Ours is a retraining's first round: nutpie on the compiled density, four chains of 200 tuning steps and 500 draws.
 - PyMC's NUTS runs one whole default chain at 30 labels. At 2,000 it starts from our draws with our mass matrix and runs
-  for 20 seconds. Each of its draws counts as at least one effective draw, and its default 1,000 tuning steps are charged
-  at the cost of its 1,000 draws.
+  for 20 seconds. Each of its draws counts as at least one effective draw, and its default 1,000 tuning steps are
+  charged at the cost of its 1,000 draws.
 - Metropolis starts in the posterior with the best step for each parameter, and runs for 20 seconds. Its effective size
   is a ceiling, from its mean squared jump, with the paper's share of tuning and burn-in taken off.
 

@@ -122,7 +122,9 @@ def ageing_paper(
         records = complete_records(fleet, settings.state_window_days)
         figures, images = run_experiment(records, plan, fusion_penalty, unit, settings.seed, show)
     fusion = "The fusion weight α is {mean:.2f} (90%: {low:.2f} to {high:.2f}).".format(**figures["fusion_weight"])
-    _report(figures | {"plots": save_plots(folder, images)}, f"{figures['protocol']} {fusion}", folder, as_json)
+    sizes = ", ".join(f"{name} {each['diagnostics']['ess']:.0f}" for name, each in figures["models"].items())
+    opening = f"{figures['protocol']} {fusion} The least effective sample sizes are: {sizes}."
+    _report(figures | {"plots": save_plots(folder, images)}, opening, folder, as_json)
 
 
 def _report(figures: dict[str, Any], opening: str, folder: Path, as_json: bool) -> None:

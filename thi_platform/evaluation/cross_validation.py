@@ -77,13 +77,13 @@ def cross_validate(
     for number, (trained, tested) in enumerate(splits):
         progress(f"Fold {number + 1} of {len(splits)}")
         for name in names:
-            grades[name][tested], probabilities[name][tested] = _predict(
+            grades[name][tested], probabilities[name][tested] = predict_unseen(
                 name, labelled[trained], labelled[tested], head, seed + number
             )
     return Validation(labelled, len(splits), probabilities, grades)
 
 
-def _predict(name: str, known: Labelled, unseen: Labelled, head: Head, seed: int) -> tuple[Ints, Floats]:
+def predict_unseen(name: str, known: Labelled, unseen: Labelled, head: Head, seed: int) -> tuple[Ints, Floats]:
     if name not in OBJECTIVES:
         return classify(name, seed, known.severity.T, known.grade, unseen.severity.T)
     problem = informed_prior(INPUTS[known.kind], head), known.observations(head), OBJECTIVES[name]

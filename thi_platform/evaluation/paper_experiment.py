@@ -1,5 +1,6 @@
 """The experiment of the wide-and-deep paper, as published: it trains on noised copies of the records that it tests."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -79,6 +80,7 @@ def run_experiment(
     """The figures, and the plots by name. `unit` gets the box plot; by default the best graded one does."""
     if unit is not None and unit not in table.unit_id:
         raise ThiError(f"No complete, graded record belongs to unit {unit!r}. Check --unit against the file.")
+    logging.getLogger("pymc").setLevel(logging.WARNING)
     shown = int(table.grade.argmin()) if unit is None else table.unit_id.index(unit)
     copies, copied_grades = augment(table, np.random.default_rng(seed))
     everything = np.hstack([copies, table.values])
