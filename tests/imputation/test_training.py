@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from thi_platform.assessment.grade import for_models
 from thi_platform.fleet import Fleet
 from thi_platform.imputation import training
 from thi_platform.imputation.examples import MOST_SAMPLES_PER_UNIT, blank, make_examples, sample_rows
@@ -121,6 +122,14 @@ def test_hiding_a_gas_hides_the_total_and_the_rate_that_would_give_it_away(unit)
     state = current_state(blank(unit(sample, sample), {"h2_ppm": np.array([True])}), 90)
     assert np.isnan([state.value[name] for name in ("h2_ppm", "tdcg_ppm", "tdcg_rate_ppm_day")]).all()
     assert state.last["h2_ppm"][0] == state.value["co_ppm"][0] == 10
+
+
+def test_a_sample_with_every_result_hidden_is_still_the_newest(unit):
+    fleet = unit({"h2_ppm": 10}, {"h2_ppm": 20})
+    fleet = replace(fleet, units=fleet.units.assign(fluid="ester"))
+    state = current_state(for_models(blank(fleet, {"h2_ppm": np.array([True])})), 90)
+    assert state.day[0] == fleet.day[1]
+    assert np.isnan(state.value["h2_ppm"][0])
 
 
 def test_neither_a_small_fleet_nor_applying_a_network_imports_torch(candidate, tmp_path):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -107,7 +108,15 @@ def blank(cases: Fleet, hidden: dict[str, Bools], days: int = 0) -> Fleet:
         else column
         for name, column in cases.values.items()
     }
-    blanked = replace(cases, values=values)
-    # A sample with every result hidden is still the unit's newest: this fills the cached property.
-    vars(blanked)["is_sample"] = cases.is_sample
-    return blanked
+    return _Blanked(cases.units, cases.unit, cases.day, values, cases.events, was_sample=cases.is_sample)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Blanked(Fleet):
+    """A sample with every result hidden is still the unit's newest, also after `replace`. Do not `select` from it."""
+
+    was_sample: Bools
+
+    @cached_property
+    def is_sample(self) -> Bools:
+        return self.was_sample
