@@ -72,7 +72,9 @@ def test_a_real_fleet_has_few_alerts_and_misses_little_that_toa4_flags(utility, 
 
     with take_turn(msgspec.structs.replace(utility.settings, seed=1), "retraining", None) as turn:
         retrain_imputer(turn, force=True)
-    assert utility.night(AS_OF)["opened"] <= 2
+    opened = utility.night(AS_OF)["opened"]
+    print(f"Opened after retraining: {opened}")
+    assert opened <= 2
     assert utility.query("SELECT DISTINCT imputer_id > 1 AS is_new FROM thi.fleet_health") == [{"is_new": True}]
 
 
