@@ -2,8 +2,10 @@
 
 import os
 import tomllib
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
 
 import msgspec
 
@@ -57,6 +59,19 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def limits_file(self) -> Path:
         return self.home / "limits.toml"
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        """None is the machine's."""
+        try:
+            return ZoneInfo(self.timezone) if self.timezone else None
+        except (KeyError, ValueError, OSError):
+            raise ThiError(
+                f"THI_TIMEZONE is {self.timezone!r}. Give an IANA name such as Europe/Oslo or UTC."
+            ) from None
+
+    def today(self) -> date:
+        return datetime.now(self.zone).date()
 
     def __repr__(self) -> str:
         # URLs hold passwords, and a repr ends up in logs.

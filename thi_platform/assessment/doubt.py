@@ -3,12 +3,16 @@
 from collections.abc import Collection, Mapping
 
 import numpy as np
+import pandas as pd
 
+from thi_platform.assessment.distribution import above_floor
 from thi_platform.fleet import Floats
 from thi_platform.measurements import CATALOGUE, TEST_PANELS
 
 # Limits bite in the bad tail of a value's distribution, which starts about this many standard deviations out.
 _TAIL = 1.2
+# The floor that a new result for each panel can lift. None lifts the paper's.
+_LIFTS = {"gas": "gas_floor", "oil": "oil_floor", "electrical": "test_floor", "inspection": "test_floor"}
 
 
 class Doubt:
@@ -36,6 +40,26 @@ class Doubt:
     def of_model(self, result: Floats) -> Floats:
         """(units, draws) to (units,): the variance that no test would remove."""
         return _residual(*_centred(result), self._all).clip(0)
+
+
+def doubt_of_old_floors(cumulative: Floats, diagnostics: pd.DataFrame) -> Floats:
+    """(panels, units) variance that the draws cannot show: a floor from an old result is in all of them alike.
+
+    A retest is taken to lift it as often as not. `cumulative` is the models' (4, units), without floors.
+    """
+    floors = {name: diagnostics[name].to_numpy() for name in (*_LIFTS.values(), "paper_floor")}
+
+    def expected(without: str | None) -> Floats:
+        floor = np.max([grades for name, grades in floors.items() if name != without], axis=0)
+        return above_floor(cumulative[..., None], floor[:, None]).sum(axis=(0, 2))
+
+    now = expected(None)
+    return np.array(
+        [
+            (expected(_LIFTS.get(panel)) - now) ** 2 / 2 * diagnostics[f"{panel}_sampled_on"].notna()
+            for panel in TEST_PANELS
+        ]
+    )
 
 
 def _orthonormal(features: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from thi_platform.assessment.distribution import DECIMALS, above_floor, median_grade, summarise
-from thi_platform.assessment.doubt import Doubt
+from thi_platform.assessment.doubt import Doubt, doubt_of_old_floors
 from thi_platform.assessment.reasons import Verdict, explain
 from thi_platform.fleet import Bools, Fleet, Floats, Ints, to_dates
 from thi_platform.grades import GRADES, MODERATE
@@ -80,7 +80,9 @@ def assess(fleet: Fleet, models: Models, limits: Limits, window_days: int, draws
     no_gas = np.isnan(state.gas_day)
     gaps = _gaps(belief, models.columns, len(fleet))
     evidence = np.where(no_gas, 0, np.where(gaps.any(axis=0), 1, 2))
-    next_test = _next_test(averages.panel_doubt, _gaps(belief, (*models.columns, *FLOOR_COLUMNS), len(fleet)), no_gas)
+    unfloored = np.minimum.reduce(list(averages.by_model.values()))
+    doubt = averages.panel_doubt + doubt_of_old_floors(unfloored, findings.diagnostics)
+    next_test = _next_test(doubt, _gaps(belief, (*models.columns, *FLOOR_COLUMNS), len(fleet)), no_gas)
     verdicts = {
         kind: Verdict(model, median_grade(averages.by_model[kind].astype(np.float64).round(DECIMALS)))
         for kind, model in models.graders.items()

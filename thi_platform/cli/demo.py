@@ -1,7 +1,7 @@
 """`thi demo`: the main job on a simulated fleet, in a home of its own."""
 
 import tempfile
-from datetime import date, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 import click
@@ -27,7 +27,8 @@ def demo(units: int) -> None:
     from thi_platform.store.connection import connect
     from thi_platform.store.fleet import count_samples
 
-    settings, today = load_settings(), date.today()
+    settings = load_settings()
+    today = settings.today()
     with connect(settings) as db:
         is_new = not count_samples(db, today, most=1)
     with tempfile.TemporaryDirectory() as folder:

@@ -46,18 +46,18 @@ def record() -> None:
 def _record(unit_id: str, kind: str, on: date | None, who: str, why: str, **override: Any) -> None:
     with connect(load_settings()) as db:
         published = read_published(db)
-        graded_on = published.as_of if published else date.today()
+        graded_on = published.as_of if published else load_settings().today()
         decision = Decision(unit_id, kind, on or graded_on, who, why, **override)
         if decision.until and decision.until < decision.effective_on:
             raise ThiError(f"--until {decision.until} is before the override starts, on {decision.effective_on}.")
-        if on and on > date.today() and kind not in ("retirement", "override", "exclusion"):
+        if on and on > load_settings().today() and kind not in ("retirement", "override", "exclusion"):
             raise ThiError(f"{on} is in the future. Record the {kind.replace('_', ' ')} once it has happened.")
         number = decisions.record(db, decision)
         floor = decisions.measured_floor(db, unit_id)
     click.echo(f"Recorded decision {number}: {kind.replace('_', ' ')}, {printable(unit_id)}, {decision.effective_on}.")
     if decision.grade and floor and decision.grade < floor:
         click.echo(f"Measured values put this unit at grade {floor} or worse. That stays visible beside your grade.")
-    later = kind != "exclusion" and decision.effective_on > date.today()
+    later = kind != "exclusion" and decision.effective_on > load_settings().today()
     click.echo(f"It takes effect at the first run on or after {decision.effective_on}." if later else _NEXT_RUN)
 
 

@@ -31,5 +31,5 @@ def run(files: tuple[Path, ...], as_of: datetime | None, **options: Any) -> None
     night = run_nightly(settings, files, profile, as_of.date() if as_of else None)
     print_night(settings, night)
     print_reports(night.files)
-    if any(report.error for report in night.files):
+    if any(report.failed for report in night.files):
         raise SystemExit(1)

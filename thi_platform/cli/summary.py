@@ -3,13 +3,11 @@
 import click
 
 from thi_platform.cli.terminal import counted, paragraph, printable
-from thi_platform.grades import LABELS
 from thi_platform.pipeline.launch import Night
 from thi_platform.settings import Settings
 from thi_platform.store.connection import connect
 from thi_platform.store.summary import count_open_alerts
 
-_WORST = 5
 _BAR = 40
 
 
@@ -19,14 +17,11 @@ def print_night(settings: Settings, night: Night, demo: bool = False) -> None:
         click.echo(f"There are no units yet. Name a laboratory file (`thi run FILE`), or put it in {settings.inbox}.")
         return
     click.secho(f"\n{counted(fleet.units, 'simulated ' * demo + 'transformer')} as of {fleet.as_of}", bold=True)
-    rows = {f"{grade} {label.replace('_', ' ')}": fleet.by_grade.get(grade, 0) for grade, label in enumerate(LABELS, 1)}
-    if None in fleet.by_grade:
-        rows["  ungraded"] = fleet.by_grade[None]
-    for label, count in rows.items():
-        click.echo(f"  {label:12}{count:>9,}  {'#' * -(-_BAR * count // max(rows.values()))}")
+    for line in fleet.bars(_BAR, "#"):
+        click.echo(f"  {line}")
 
     click.secho("\nWorst units", bold=True)
-    for unit in fleet.worst[:_WORST]:
+    for unit in fleet.worst:
         click.echo(f"  {printable(unit['unit_id'])}  grade {unit['grade']}, index {unit['health_index']:.2f}")
         paragraph(unit["reason"], " " * 6)
 

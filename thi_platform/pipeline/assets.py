@@ -11,9 +11,9 @@ from pydantic import Field
 from thi_platform.grades import LABELS
 from thi_platform.intake.profile import parse_profile
 from thi_platform.pipeline import checks
-from thi_platform.pipeline.metadata import describe_training, table
+from thi_platform.pipeline.metadata import describe_training, grade_bars, table, worst_units
 from thi_platform.pipeline.shards import scorer_for
-from thi_platform.store.summary import count_open_alerts, read_summary
+from thi_platform.store.summary import count_loaded, count_open_alerts, read_summary, recent_files
 from thi_platform.workflows import retraining
 from thi_platform.workflows.loading import load_files, load_pending
 from thi_platform.workflows.reporting import write_report
@@ -21,7 +21,9 @@ from thi_platform.workflows.scoring import score_and_publish
 from thi_platform.workflows.turn import Turn
 
 NIGHTLY = dg.FreshnessPolicy.time_window(fail_window=timedelta(hours=50), warn_window=timedelta(hours=26))
-_WORST_SHOWN = 10
+_GROUP = "transformer_health"
+_ROWS = "dagster/row_count"
+_WORST_SHOWN = 5
 _ROW_COUNTS = ("accepted", "merged", "skipped", "refused", "values_set_aside")
 
 TurnParam = dg.ResourceParam[Turn]
@@ -38,9 +40,9 @@ class Retraining(dg.Config):
     force: bool = Field(default=False, description="Retrain even if nothing changed.")
 
 
-def _spec(name: str, group: str, description: str, *deps: str, kind: str = "postgres") -> dg.AssetSpec:
+def _spec(name: str, description: str, *deps: str, kind: str = "postgres") -> dg.AssetSpec:
     return dg.AssetSpec(
-        name, deps=deps, group_name=group, description=description, kinds={kind}, freshness_policy=NIGHTLY
+        name, deps=deps, group_name=_GROUP, description=description, kinds={kind}, freshness_policy=NIGHTLY
     ).with_io_manager_key("io_manager")
 
 
@@ -52,10 +54,9 @@ def _done(
 
 @dg.multi_asset(
     specs=[
-        _spec("ingested_records", "intake", "Each laboratory file, kept as it came, and its rows."),
+        _spec("ingested_records", "Each laboratory file, kept as it came, and its rows."),
         _spec(
             "validated_inspections",
-            "intake",
             "One row for each unit and sample date that passed validation: thi.inspections.",
             "ingested_records",
             kind="greatexpectations",
@@ -68,14 +69,16 @@ def load(turn: TurnParam, config: Files) -> Results:
     with turn.step():
         reports = load_files(turn.settings, [Path(path) for path in config.paths], parse_profile(config.profile))
         reports += load_pending(turn.settings)
-    files = [{key: getattr(report, key) for key in ("name", "status", "rows", *_ROW_COUNTS)} for report in reports]
+        recent, (rows_on_record, accepted_on_record) = recent_files(turn.db), count_loaded(turn.db)
+    files = [{key: getattr(report, key) for key in ("name", "status", "rows")} for report in reports]
     read = {"files": len(reports), "rows read": sum(report.rows for report in reports), "by file": table(files)}
-    yield _done("ingested_records", read, checks.files_were_read(reports), value=reports)
+    yield _done("ingested_records", read | {_ROWS: rows_on_record}, checks.files_were_read(recent), value=reports)
     counts = {name.replace("_", " "): sum(getattr(report, name) for report in reports) for name in _ROW_COUNTS}
-    yield _done("validated_inspections", counts, checks.no_rows_refused(reports), checks.values_are_possible(reports))
+    results = checks.no_rows_refused(recent), checks.values_are_possible(recent)
+    yield _done("validated_inspections", counts | {"accepted in all runs": accepted_on_record}, *results)
 
 
-@dg.asset(deps=["validated_inspections"], group_name="models", kinds={"pytorch"}, check_specs=checks.specs("imputer"))
+@dg.asset(deps=["validated_inspections"], group_name=_GROUP, kinds={"pytorch"}, check_specs=checks.specs("imputer"))
 def imputer(turn: TurnParam, config: Retraining) -> Results:
     """The autoencoder that fills gaps from a unit's history. Trained on the first night, then weekly behind a gate."""
     with turn.step():
@@ -84,7 +87,7 @@ def imputer(turn: TurnParam, config: Retraining) -> Results:
         yield _done("imputer", describe_training(turn.db, done, config.retrain), gate, value=[done])
 
 
-@dg.asset(deps=[imputer], group_name="models", kinds={"python"}, check_specs=checks.specs("health_model"))
+@dg.asset(deps=[imputer], group_name=_GROUP, kinds={"python"}, check_specs=checks.specs("health_model"))
 def health_model(turn: TurnParam, config: Retraining) -> Results:
     """The wide-and-deep ageing and condition models. Retrained weekly by MCMC on graded records, behind a gate."""
     with turn.step():
@@ -100,21 +103,18 @@ def health_model(turn: TurnParam, config: Retraining) -> Results:
     specs=[
         _spec(
             "imputed_inputs",
-            "results",
             "One row for each unit and measurement, with its interval and source: thi.unit_inputs.",
             "validated_inspections",
             "imputer",
         ),
         _spec(
             "health_scores",
-            "results",
             "One row for each unit, with its grade, probabilities and reason: thi.fleet_health.",
             "imputed_inputs",
             "health_model",
         ),
         _spec(
             "alerts",
-            "results",
             "One row for each unit and kind of trouble, open until a result or a person clears it: thi.open_alerts.",
             "health_scores",
         ),
@@ -127,31 +127,30 @@ def score(context: dg.AssetExecutionContext, turn: TurnParam) -> Results:
         outcome = score_and_publish(turn, scorer_for(context.instance, turn.settings))
         counts, fleet = outcome.counts, read_summary(turn.db, _WORST_SHOWN, replayed=turn.is_replay)
         filled = {name: counts[name] for name in ("values imputed", "units with gaps")}
+        filled["units with gaps, in the whole fleet"] = fleet.units - fleet.by_evidence.get("complete", 0)
         yield _done("imputed_inputs", filled, checks.inputs_have_not_drifted(turn))
         scores = {
-            "dagster/row_count": fleet.units,
+            _ROWS: fleet.units,
+            "units by grade": grade_bars(fleet),
+            **worst_units(fleet),
             "as of": f"{turn.as_of}, a replay that published nothing" if turn.is_replay else str(turn.as_of),
             **{name: counts[name] for name in ("units scored", "results changed")},
             **{label: fleet.by_grade.get(grade, 0) for grade, label in enumerate(LABELS, 1)},
             "ungraded": fleet.by_grade.get(None, 0),
-            "worst units": table(fleet.worst),
         }
         steady, recent = checks.grades_are_steady(turn, fleet), checks.data_is_recent(turn, fleet)
         yield _done("health_scores", scores, steady, recent, value=(fleet, turn.is_replay))
         still_open = count_open_alerts(turn.db)
         by_kind = {f"open: {kind}": count for kind, count in still_open.items()}
-        yield _done("alerts", {"dagster/row_count": sum(still_open.values()), **outcome.alerts, **by_kind})
+        yield _done("alerts", {_ROWS: sum(still_open.values()), **outcome.alerts, **by_kind})
 
 
-@dg.asset(deps=["alerts"], group_name="results", kinds={"python"}, freshness_policy=NIGHTLY)
+@dg.asset(deps=["alerts"], group_name=_GROUP, kinds={"python"}, freshness_policy=NIGHTLY)
 def fleet_report(turn: TurnParam) -> Results:
-    """Static HTML pages: the fleet by grade, what changed, open alerts, and each unit's trends."""
+    """A static HTML page: the fleet by grade, what changed, open alerts, and each unit's trends."""
     with turn.step():
         page = write_report(turn.settings)
-        files = [file.stat().st_size for file in page.parent.rglob("*") if file.is_file()]
-        yield _done(
-            "fleet_report", {"path": dg.MetadataValue.path(page), "files": len(files), "bytes": sum(files)}, value=page
-        )
+        yield _done("fleet_report", {"path": dg.MetadataValue.path(page), "bytes": page.stat().st_size}, value=page)
 
 
 ASSETS = [load, imputer, health_model, score, fleet_report]

@@ -5,7 +5,6 @@ import re
 import time
 from collections.abc import Sequence
 from itertools import takewhile
-from zoneinfo import available_timezones
 
 import dagster as dg
 import tzlocal
@@ -32,11 +31,7 @@ def cron(when: str) -> str:
 
 
 def time_zone(settings: Settings) -> str:
-    if not settings.timezone:
-        return tzlocal.get_localzone_name() or "UTC"
-    if settings.timezone not in available_timezones():
-        raise ThiError(f"THI_TIMEZONE is {settings.timezone!r}. Give an IANA name such as Europe/Oslo or UTC.")
-    return settings.timezone
+    return settings.zone.key if settings.zone else tzlocal.get_localzone_name() or "UTC"
 
 
 def _schedule(settings: Settings, job: str, setting: str, description: str) -> dg.ScheduleDefinition:

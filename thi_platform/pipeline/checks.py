@@ -6,12 +6,12 @@ from typing import Any
 import dagster as dg
 
 from thi_platform.assessment.drift import DRIFT_FACTOR, drifted
-from thi_platform.intake.report import FileReport
 from thi_platform.pipeline.metadata import table
 from thi_platform.store import summary
 from thi_platform.store.fleet import read_fleet
 from thi_platform.store.models import list_models
 from thi_platform.store.summary import Summary
+from thi_platform.store.units import Row
 from thi_platform.workflows.turn import Turn
 
 MOST_STALE_SHARE = 0.25
@@ -20,9 +20,15 @@ MOST_REGRADED_SHARE, FEWEST_REGRADED = 0.1, 10
 _DRIFT_UNITS = 1000
 
 _CHECKS = {
-    "files_were_read": ("ingested_records", "Every file could be read. thi.data_issues gives each cause."),
-    "no_rows_refused": ("validated_inspections", "No row was refused. thi.data_issues gives each cause."),
-    "values_are_possible": ("validated_inspections", "Great Expectations found no impossible value, date or id."),
+    "files_were_read": (
+        "ingested_records",
+        "Every file of the last week could be read. thi.data_issues gives each cause.",
+    ),
+    "no_rows_refused": (
+        "validated_inspections",
+        "No row was refused in the last week. thi.data_issues gives each cause.",
+    ),
+    "values_are_possible": ("validated_inspections", "Great Expectations found nothing impossible in the last week."),
     "imputer_passed_its_gate": ("imputer", "The newest imputer was good enough to activate."),
     "models_passed_their_gate": ("health_model", "The newest models converged, validated and passed the safety cases."),
     "inputs_have_not_drifted": (
@@ -51,18 +57,18 @@ def _result(name: str, passed: bool, metadata: dict[str, Any], error: bool = Fal
     return dg.AssetCheckResult(asset_key=asset, check_name=name, passed=passed, severity=severity, metadata=metadata)
 
 
-def files_were_read(reports: Sequence[FileReport]) -> dg.AssetCheckResult:
-    failed = [{"file": report.name, "cause": report.error} for report in reports if report.error]
+def files_were_read(files: Sequence[Row]) -> dg.AssetCheckResult:
+    failed = [{"file": file["name"], "cause": file["error"]} for file in files if file["error"]]
     return _result("files_were_read", not failed, {"refused files": table(failed)}, error=True)
 
 
-def no_rows_refused(reports: Sequence[FileReport]) -> dg.AssetCheckResult:
-    refused = [{"file": report.name, "rows": report.refused} for report in reports if report.refused]
+def no_rows_refused(files: Sequence[Row]) -> dg.AssetCheckResult:
+    refused = [{"file": file["name"], "rows": count} for file in files if (count := file["report"].get("refused"))]
     return _result("no_rows_refused", not refused, {"refused rows": table(refused)})
 
 
-def values_are_possible(reports: Sequence[FileReport]) -> dg.AssetCheckResult:
-    results = [(report.name, name, count) for report in reports for name, count in report.checks.items()]
+def values_are_possible(files: Sequence[Row]) -> dg.AssetCheckResult:
+    results = [(file["name"], *check) for file in files for check in file["report"].get("checks", {}).items()]
     failed = [{"file": file, "expectation": name, "failures": count} for file, name, count in results if count]
     return _result("values_are_possible", not failed, {"expectations run": len(results), "failed": table(failed)})
 

@@ -19,7 +19,7 @@ class TurnResource(dg.ConfigurableResource):
     )
 
     @contextmanager
-    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Turn]:  # type: ignore[override]
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Turn]:
         run = context.run
         assert run is not None
         as_of = date.fromisoformat(self.as_of) if self.as_of else None

@@ -18,7 +18,7 @@ from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import count_samples, labelled_unit_keys, read_fleet, spread_unit_keys
 from thi_platform.workflows.turn import Turn
 
-IMPUTER_UNITS = 20_000
+IMPUTER_UNITS, QUICK_IMPUTER_UNITS = 20_000, 5_000
 # Between weekly retrainings, a night retrains the imputer only while the fleet's record is young and has doubled.
 _MATURE_SAMPLES, _FEWEST_NEW_SAMPLES = 20_000, 50
 _LIBRARIES = ("thi-platform", "numpy", "pymc", "nutpie", "arviz", "torch", "numba", "scikit-learn")
@@ -56,7 +56,8 @@ def provide_reference_model(turn: Turn) -> Training:
 def provide_imputer(turn: Turn) -> Training:
     trained = models.list_models(turn.db, "imputer")
     if not trained:
-        return retrain_imputer(turn)
+        is_large = count_samples(turn.db, turn.as_of, _MATURE_SAMPLES) == _MATURE_SAMPLES
+        return retrain_imputer(turn, quick=is_large)
     seen = trained[0].settings.get("fleet_samples", 0)
     enough = max(2 * seen, seen + _FEWEST_NEW_SAMPLES)
     if turn.is_replay or seen >= _MATURE_SAMPLES or count_samples(turn.db, turn.as_of, enough) < enough:
@@ -64,18 +65,21 @@ def provide_imputer(turn: Turn) -> Training:
     return retrain_imputer(turn)
 
 
-def retrain_imputer(turn: Turn, force: bool = False) -> Training:
+def retrain_imputer(turn: Turn, force: bool = False, quick: bool = False) -> Training:
+    """`quick` is for a large fleet's first night. The next retraining replaces that imputer."""
     from thi_platform.imputation.training import train_imputer
 
     db, settings = turn.db, turn.settings
-    fleet = for_models(read_fleet(db, turn.as_of, spread_unit_keys(db, IMPUTER_UNITS)))
+    fleet = for_models(
+        read_fleet(db, turn.as_of, spread_unit_keys(db, QUICK_IMPUTER_UNITS if quick else IMPUTER_UNITS))
+    )
     data_hash = hashlib.sha256(np.sort(input_hashes(fleet)).tobytes()).hexdigest()[:16]
-    wanted = {"seed": settings.seed, "window_days": settings.state_window_days}
+    wanted = {"seed": settings.seed, "window_days": settings.state_window_days, "quick": quick}
     if not force and _already_trained(db, "imputer", data_hash, wanted):
         return Training("imputer", "Not retrained: the samples and settings have not changed.")
     active = _active_artefact(db, "imputer")
     candidate = train_imputer(
-        fleet, settings.seed, settings.state_window_days, active and Imputer.from_artefact(active)
+        fleet, settings.seed, settings.state_window_days, Imputer.from_artefact(active) if active else None, quick
     )
     recorded = candidate.settings | wanted | {"fleet_samples": count_samples(db, turn.as_of, _MATURE_SAMPLES)}
     with db.transaction():

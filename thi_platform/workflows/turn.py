@@ -54,5 +54,5 @@ def take_turn(settings: Settings, job: str, as_of: date | None, dagster_run_id: 
     with connect(settings) as db, exclusive(db, "run"):
         published = runs.read_published(db)
         is_replay = as_of is not None and published is not None and as_of < published.as_of
-        as_of = as_of or date.today()
+        as_of = as_of or settings.today()
         yield Turn(settings, db, runs.begin_run(db, job, as_of, dagster_run_id), as_of, is_replay)
