@@ -62,8 +62,9 @@ def _retraining(seed: int) -> None:
         whole = posterior_of(fitted.chains, fitted.prior, fitted.observations, OBJECTIVES["joint"])
         severity, stored = unseen.severity[:, :, None], fitted.model.posterior
         gaps = np.abs(stored.probabilities(severity, DRAWS) - whole.probabilities(severity, len(whole.draws)))
+        mean_grade = grade_of(unseen.probabilities(stored)).mean()
         click.echo(
-            f"{title}: mean grade {grade_of(unseen.probabilities(stored)).mean():.2f}; {check_safety(fitted.model)[0]}; "
+            f"{title}: mean grade {mean_grade:.2f}; {check_safety(fitted.model)[0]}; "
             f"{DRAWS} draws are within {np.quantile(gaps.max(axis=1), 0.99):.4f} of {len(whole.draws)} for 99% of units"
         )
 
