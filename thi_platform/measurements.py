@@ -176,7 +176,7 @@ MEASUREMENTS = (
              "deterioration, degradación, degradação"),
     Measurement("age_years", "age", "years", "context", 0, 150, "high", 1,
                 "Age on the sample date; derived from the year of manufacture where it is not given",
-                ("edad, idade, Alter, 运行年限",)),
+                ("transformer age, unit age, edad, idade, Alter, 运行年限",)),
     Measurement("oil_temperature_c", "oil temperature", "°C", "context", -60, 160, "neither", 1,
                 "Temperature of the oil when it was sampled",
                 ("oil temp, top oil temp, top oil temperature, fluid temp, fluid temp C, fluid temperature",

@@ -1615,7 +1615,7 @@ CREATE VIEW thi.data_issues AS SELECT
     f.loaded_at AS loaded_at
 FROM thi_data.issues i JOIN thi_data.files f USING (file_id) WHERE f.status <> 'withdrawn';
 
-COMMENT ON VIEW thi.data_issues IS 'One row for each refused file, refused row, value set aside, and unit id that resembles another';
+COMMENT ON VIEW thi.data_issues IS 'One row for each refused file, refused row, value set aside, and unit id in doubt';
 
 COMMENT ON COLUMN thi.data_issues.file_id IS 'The file in source_files';
 

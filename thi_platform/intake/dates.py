@@ -209,6 +209,9 @@ def read_days(cells: Cells, stated: DateOrder | None, finder: OrderFinder) -> Fl
     if days is not None:
         return days.to_numpy().astype(float)
 
+    if not stated:
+        _check_not_swapped(distinct(cells)[0])
+
     def day(text: str) -> float:
         readings = readings_of(text)
         if not stated and "ymd" in readings and "" not in readings:
@@ -217,6 +220,20 @@ def read_days(cells: Cells, stated: DateOrder | None, finder: OrderFinder) -> Fl
         return (found - EPOCH).days if found else np.nan
 
     return translated(cells, day, float)
+
+
+def _check_not_swapped(texts: list[str]) -> None:
+    """A spreadsheet set to the other order swaps day and month where it can, and leaves the other dates as text."""
+    readings = list(map(readings_of, texts))
+    converted = [found[""] for found in readings if "" in found and found[""].day != found[""].month]
+    left = [len(found.keys() & {"dmy", "mdy"}) for found in readings if found.keys() & {"dmy", "mdy"}]
+    # By chance, so many dates would fall this way in under one mixed column in 400.
+    if len(converted) >= 5 and len(left) >= 3 and max(day.day for day in converted) <= 12 and max(left) == 1:
+        raise ThiError(
+            "Dates after the 12th of a month are all text and the others are all real dates, so a spreadsheet has "
+            f"probably swapped day and month in those, such as {converted[0]}. Ask for the file again. If they are "
+            "right as they stand, pass --date-order."
+        )
 
 
 def _is_iso(cells: Cells) -> bool:

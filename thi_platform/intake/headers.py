@@ -17,7 +17,8 @@ MAPPED, OWN_NAME, ALIAS, WEAK = 0, 1, 2, 1000
 LONGEST_HEADER = 200
 
 _FILLERS = """dissolved, gas, DGA, DGAR, content, concentration, conc, level, value, result, results, measured, test,
-    reading, oil, in oil, liquid, fluid, of, in, at, by, the, method, ASTM, gap, deg, number, index, verdict, lab,
+    reading, oil, in oil, liquid, fluid, of, in, at, by, the, method, ASTM, gap, deg, number, no, index, verdict,
+    lab, current, latest,
     disuelto, contenido, valor, aceite, índice, número, de, del, en, a, teor, óleo, do, da, em, teneur, huile, dissous,
     l, d, indice, valeur, Gehalt, Öl, im, bei, 含量, 油中, 油, 值, 浓度"""
 _HELPERS = """rate, limit, limits, max, maximum, min, minimum, alarm, alert, warning, caution, threshold, delta, change,
@@ -44,7 +45,7 @@ _TESTS_BY_STANDARD |= {"974": "acidity_mgkoh_g", "971": "ift_mn_m", "1533": "wat
 _DATE_PATTERN = re.compile(r"\b([djt]{1,2}|m{1,2}|[yaj]{4})[-/. ](m{1,3}|d{1,2})[-/. ]([yaj]{2,4}|[djt]{2})\b")
 _PERCENT_BY_CONVENTION = re.compile(r"pf(25|100)c?")
 # Laboratories differ by a factor of 100 or 1,000 on these, so no unit is assumed.
-_UNIT_NEEDED = {
+UNIT_NEEDED = {
     "furan_ppm": ("ppm", "ppb"),
     "tdcg_rate_ppm_day": ("ppm/day", "ppm/month"),
     **dict.fromkeys(in_family("loss"), ("%", "fraction")),
@@ -68,6 +69,7 @@ _PLAIN_ENTRIES = [entry for entry in CATALOGUE.values() if not entry.family or e
 _UNIT_WORDS: dict[str, Word] = {key: ("unit", unit, 0) for key, unit in UNITS.items()}
 _MEASUREMENT_WORDS: dict[str, Word] = {
     **dict.fromkeys(keys(_FILLERS), ("filler", "", 0)),
+    **dict.fromkeys(keys("average, avg, mean, promedio, média, moyenne, Mittelwert, 平均"), ("mean", "", 0)),
     **dict.fromkeys(keys(_HELPERS), ("helper", "", 0)),
     **dict.fromkeys(keys("qualifier, qual, flag, sign, prefix, operator"), ("qualifier", "", 0)),
     **_UNIT_WORDS,
@@ -126,6 +128,8 @@ def _as_field(header: str) -> Meaning | None:
     targets, units = _values(words["name"]), _values(words["unit"])
     if targets == {"sampled_on", "time"}:
         targets = {"sampled_on"}
+    if targets == {"unit_id", "serial_number"}:
+        targets = {"serial_number"}
     if not targets and squashed(text) == "kv":
         return Meaning(header, "rated_kv", WEAK)
     if words["unknown"] or len(targets) != 1 or any(_FIELD_UNITS[unit] not in targets for unit in units):
@@ -135,7 +139,8 @@ def _as_field(header: str) -> Meaning | None:
 
 
 def _as_measurement(header: str) -> Meaning:
-    text = plain(header.replace("‰", " permille "))
+    text = plain(header.replace("‰", " permille ")).replace("(1-5)", "")
+    text = re.sub(r"(?<=[a-z]{4})[ _(-]+(877|1816)(?!\d)", r" d\1", text)
     standards = set(_STANDARD.findall(text))
     parts = tokens(_STANDARD.sub(" ", text))
     if "1816" in standards:
@@ -156,12 +161,14 @@ def _as_measurement(header: str) -> Meaning:
         return Meaning(header, qualifies=entry.name, ignored=f"holds the qualifiers of {entry.name}")
     is_rate = unit is not None and unit.startswith("ppm/") and entry.unit != "ppm/day"
     if words["helper"] or is_rate or (entry.name, unit) == ("water_ppm", "%"):
-        return Meaning(header, unit=unit, ignored=f"not the result for {entry.title} itself")
+        return Meaning(header, unit=unit, ignored="a limit, rate or note, not a result")
     takes_temperature = entry.family == "loss" or entry.panel in ("oil", "electrical")
     stray = (words["temperature"] and not takes_temperature) or (words["gap"] and entry.family != "breakdown")
     if words["unknown"] or stray or len(units) > 1 or (unit and entry.is_verdict):
-        return Meaning(header, unit=unit, resembles=entry.name)
-    meaning = Meaning(header, entry.name, min((rank for _, _, rank in words["name"]), default=ALIAS), unit)
+        return Meaning(header, unit=unit, ignored=f"not surely {entry.name}", resembles=entry.name)
+    # A breakdown voltage is the mean of six shots. Any other mean gives way to the result itself.
+    rank = WEAK if words["mean"] and entry.family != "breakdown" else min((w[2] for w in words["name"]), default=ALIAS)
+    meaning = Meaning(header, entry.name, rank, unit)
     if entry.family == "breakdown":
         return _with_method(meaning, standards, _values(words["gap"]))
     if entry.family == "loss":
@@ -231,7 +238,7 @@ def _with_unit(meaning: Meaning, entry: Measurement, unit: str | None, stated: b
         return replace(meaning, question=f"{problem}: pass {options}, or put a line such as {line}")
 
     if not unit:
-        needed = _UNIT_NEEDED.get(entry.name)
+        needed = UNIT_NEEDED.get(entry.name)
         return ask("has no unit of measure, and laboratories differ", *needed) if needed else meaning
     if unit == "%" and entry.worse == "high" and entry.panel == "gas" and not stated:
         return replace(ask("may be a share of the gases or of the oil's volume", "vol %"), rank=WEAK)

@@ -19,6 +19,7 @@ from thi_platform.measurements import CATALOGUE, FAULT_GASES
 # Any of these columns may show that a row is not from a main tank.
 _ALL_READ = ("apparatus", "compartment")
 _NEVER_DROPPED = (*FAULT_GASES, "furan_ppm")
+_TESTS = {name for name, entry in CATALOGUE.items() if entry.panel != "context"}
 _MAIN_TANK = r"(?i)^(main([ -]?tank)?|tank|transformer|xfmr|trn)$"
 _TAP_CHANGER = r"(?i)^(o?ltc|(on[ -])?(load )?tap[ -]?changer|diverter|selector)( \w+)?$"
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
@@ -97,7 +98,10 @@ def lay_out(headers: Sequence[str], width: int, top: Block, profile: Profile) ->
         profile = with_toa4_conventions(profile, headers)
     meanings = [interpret(header, profile, f"#{index + 1}") for index, header in enumerate(headers)]
     targets = {meaning.target for meaning in meanings}
-    if {"test", "value"} <= targets and not targets & {*FAULT_GASES}:
+    tests = {text for at, m in enumerate(meanings) if m.target == "test" for text in distinct(top.column(at))[0]}
+    # A sheet of samples may have a "Test" (routine) and a "Result" (pass) as well.
+    is_wide = targets & _TESTS and not any(interpret(test, profile).target in _TESTS for test in tests)
+    if {"test", "value"} <= targets and not is_wide:
         meanings = [_in_long_form(meaning, top, index) for index, meaning in enumerate(meanings)]
     else:
         unused = {"test", "value", "uom", "method", "qualifier"}

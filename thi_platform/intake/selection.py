@@ -42,7 +42,7 @@ def refuse_short(rows: Rows, dated: Bools) -> None:
     block, width = rows.block, rows.layout.width
     is_whole = block.widths >= width
     if block.is_delimited and is_whole.mean() > 0.5 and (is_whole & (block.extents < len(rows.layout.headers))).any():
-        cause = "It has fewer cells than the other rows, so its values may be under the wrong headers. Add the missing ones."
+        cause = "It has fewer cells than the other rows, so its values may be under the wrong headers. Fill it out."
         rows.refuse(dated & (block.widths < len(rows.layout.headers)), cause)
 
 

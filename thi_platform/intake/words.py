@@ -27,20 +27,19 @@ NOT_DETECTED = set(
         "<DL, <LOD, <LOQ, <MDL, <RL, <LD, <LQ, <LDD, <NG, <BG, <NWG",
     )
 )
-VERDICTS = _table(
-    {
-        NORMAL: """normal, OK, okay, pass, passed, good, very good, satisfactory, acceptable, healthy, intact,
-            no damage, no change, no deviation, no defect, no fault, not detected, within limits, bueno, bom, bon,
-            aprobado, aprovado, conforme, gut, i.O., in Ordnung, bestanden, unauffällig, 正常, 合格, 良好""",
-        WATCH: """watch, monitor, caution, warning, marginal, borderline, fair, questionable, suspect, investigate,
-            slight, minor, moderate, deteriorated, attention, regular, vigilar, precaución, atenção, à surveiller,
-            moyen, beobachten, grenzwertig, auffällig, 注意, 轻微""",
-        ABNORMAL: """abnormal, fail, failed, bad, very bad, poor, unsatisfactory, unacceptable, not OK, NOK, defective,
-            faulty, damaged, severe, obvious, major, critical, alarm, anormal, malo, ruim, mauvais, rechazado,
-            reprovado, non conforme, no conforme, não conforme, schlecht, n.i.O., nicht in Ordnung, nicht bestanden,
-            异常, 不合格, 严重""",
-    }
-)
+VERDICT_WORDS = {
+    NORMAL: """normal, OK, okay, pass, passed, good, very good, satisfactory, acceptable, healthy, intact,
+        no damage, no change, no deviation, no defect, no fault, not detected, within limits, bueno, bom, bon,
+        aprobado, aprovado, conforme, gut, i.O., in Ordnung, bestanden, unauffällig, 正常, 合格, 良好""",
+    WATCH: """watch, monitor, caution, warning, marginal, borderline, fair, questionable, suspect, investigate,
+        slight, minor, moderate, deteriorated, attention, regular, vigilar, precaución, atenção, à surveiller,
+        moyen, beobachten, grenzwertig, auffällig, 注意, 轻微""",
+    ABNORMAL: """abnormal, fail, failed, bad, very bad, poor, unsatisfactory, unacceptable, not OK, NOK, defective,
+        faulty, damaged, severe, obvious, major, critical, alarm, anormal, malo, ruim, mauvais, rechazado,
+        reprovado, non conforme, no conforme, não conforme, schlecht, n.i.O., nicht in Ordnung, nicht bestanden,
+        异常, 不合格, 严重""",
+}
+VERDICTS = _table(VERDICT_WORDS)
 YES_OR_NO = _table({1: "1, 1.0, yes, y, true, t, x, sí, sim, oui, ja, wahr, vrai, 是", 0: "0, 0.0, no, n, false, f"})
 YES_OR_NO |= _table({0: "não, non, nein, falsch, faux, 否"})
 # "Yes" is bad news only under a header that names a defect.

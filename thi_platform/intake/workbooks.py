@@ -1,5 +1,6 @@
 """Excel workbooks. A cell formatted as a percentage holds a hundredth of what it shows, so formats are read too."""
 
+import html
 import io
 import re
 import warnings
@@ -16,6 +17,9 @@ from thi_platform.intake.blocks import Sheet, as_cell, in_blocks
 LARGEST_UNPACKED_MB = 1024
 # These are held in memory whole, unlike the sheets.
 LARGEST_SHARED_PART_MB = 64
+_MOST_UNCALCULATED_ROWS = 10_000
+# Programs other than spreadsheets write these. Read as blanks, they would pass for results that were not measured.
+_UNCALCULATED = re.compile(rb'<c r="([A-Z]{1,3})(\d+)"(?: s="\d+")?><f>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>')
 
 Rows = Iterator[tuple[int, list[str]]]
 Merges = dict[int, list[tuple[int, int]]]
@@ -65,11 +69,13 @@ def _xlsx_rows(sheet: Any) -> Rows:
     # The size that a sheet claims is often wrong, in either direction.
     sheet.reset_dimensions()
     with sheet._get_source() as source:
-        last, merges = _survey(source)
+        last, merges, formulas = _survey(source)
 
     def rows() -> Rows:
         for number, row in enumerate(sheet.iter_rows(max_row=last), 1):
             cells = ["" if cell.value is None else _cell(cell.value, cell.number_format) for cell in row]
+            for column, formula in formulas.get(number, {}).items():
+                cells[column : column + 1] = [formula]
             while cells and not cells[-1]:
                 cells.pop()
             yield number, cells
@@ -89,14 +95,15 @@ def _unmerged(rows: Rows, merges: Merges) -> Rows:
         yield number, cells
 
 
-def _survey(xml: IO[bytes]) -> tuple[int | None, Merges]:
-    """The last filled row (None if unsure) and the merged cells.
+def _survey(xml: IO[bytes]) -> tuple[int | None, Merges, dict[int, dict[int, str]]]:
+    """The last filled row (None if unsure), the merged cells, and by row and column the formulas never calculated.
 
     They are found in the raw XML, since parsing a million formatted but empty rows takes a minute.
     """
     from openpyxl.utils import column_index_from_string
 
     merged: set[tuple[bytes, ...]] = set()
+    formulas: dict[int, dict[int, str]] = {}
     row_start = re.compile(rb"<(?:\w+:)?row\b[^>]*>")
     last, rest = b'r="1"', b""
     while chunk := xml.read(1 << 20):
@@ -105,11 +112,17 @@ def _survey(xml: IO[bytes]) -> tuple[int | None, Merges]:
         starts = row_start.findall(text, 0, max(value, 0))
         last = starts[-1] if starts else last
         merged.update(re.findall(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]+(\d+)"', text))
+        for at, row, formula in _UNCALCULATED.findall(text) if b"</f>" in text else ():
+            formulas.setdefault(int(row), {})[column_index_from_string(at.decode()) - 1] = "=" + html.unescape(
+                formula.decode()
+            )
+        if len(formulas) > _MOST_UNCALCULATED_ROWS:
+            raise ThiError("Its formulas have no saved values. Open it in a spreadsheet and save it again.")
         # A row may begin in one chunk and have its first value in the next.
         rest = text[max(text.rfind(b"row r="), len(text) - (1 << 20), 16) - 16 :]
     number = re.search(rb"\br=[\"'](\d+)", last)
     merges = _downwards((int(top), int(end), column_index_from_string(at.decode()) - 1) for at, top, end in merged)
-    return int(number[1]) if number else None, merges
+    return max([int(number[1]), *formulas]) if number else None, merges, formulas
 
 
 def _downwards(spans: Iterable[tuple[int, int, int]]) -> Merges:

@@ -8,7 +8,7 @@ from thi_platform.store.connection import Connection
 from thi_platform.store.tables.records import NAMEPLATE_DEFAULTS, NAMEPLATE_TYPES
 
 _ITEMS = ", ".join(NAMEPLATE_TYPES)
-_MOST_NEAR_MATCHES = 1000
+_MOST_DOUBTS = 1000
 
 
 def begin(db: Connection) -> int:
@@ -66,21 +66,20 @@ def _last_word(source: str) -> str:
 
 def store(db: Connection, file_id: int) -> tuple[int, bool]:
     """Enters what was staged. Returns how many units it said something new of, and whether it repeated others."""
-    db.execute("ANALYZE described")
+    db.execute("ANALYZE described (unit_key)")
     differs = " OR ".join(
         f"said.{name} IS NOT NULL AND said.{name} IS DISTINCT FROM u.{name}" for name in NAMEPLATE_TYPES
     )
+    # Chosen before any is inserted: a plan made for an empty table would scan the growing one for each unit.
     query = f"""
-        CREATE TEMP TABLE affected AS WITH said AS ({_last_word("described")}), entered AS (
-            INSERT INTO thi_data.nameplates (file_id, unit_key, {_ITEMS})
-            SELECT {file_id}, said.* FROM said JOIN thi_data.units u USING (unit_key)
-                CROSS JOIN LATERAL (
-                    SELECT max(file_id) AS newest, bool_or(file_id = {file_id}) AS is_entered
-                    FROM thi_data.nameplates WHERE unit_key = said.unit_key) others
-            WHERE is_entered IS NOT TRUE AND (newest IS NULL OR newest > {file_id} OR {differs})
-            RETURNING unit_key)
-        SELECT unit_key FROM entered"""
+        CREATE TEMP TABLE affected AS
+        SELECT said.* FROM ({_last_word("described")}) said JOIN thi_data.units u USING (unit_key)
+            CROSS JOIN LATERAL (
+                SELECT max(file_id) AS newest, bool_or(file_id = {file_id}) AS is_entered
+                FROM thi_data.nameplates WHERE unit_key = said.unit_key) others
+        WHERE is_entered IS NOT TRUE AND (newest IS NULL OR newest > {file_id} OR {differs})"""
     entered = db.execute(query).rowcount
+    db.execute(f"INSERT INTO thi_data.nameplates (file_id, unit_key, {_ITEMS}) SELECT {file_id}, * FROM affected")
     _refresh(db)
     return entered, db.execute("SELECT count(DISTINCT unit_key) FROM described").fetchall()[0][0] > entered
 
@@ -95,15 +94,27 @@ def withdraw(db: Connection, file_id: int) -> None:
 
 def _refresh(db: Connection) -> None:
     """Brings the units in `affected` into line with the files in force."""
+    said = _last_word("thi_data.nameplates JOIN affected USING (unit_key)")
     values = ", ".join(f"coalesce(said.{name}, {NAMEPLATE_DEFAULTS.get(name, 'NULL')})" for name in NAMEPLATE_TYPES)
     db.execute(f"""
-        ANALYZE affected;
+        ANALYZE affected (unit_key);
         UPDATE thi_data.units u SET ({_ITEMS}) = ({values}), revision = revision + 1,
             listed = said.unit_key IS NOT NULL OR EXISTS (
                 SELECT FROM thi_data.samples WHERE unit_key = u.unit_key AND superseded_at IS NULL)
-        FROM affected LEFT JOIN ({_last_word("thi_data.nameplates JOIN affected USING (unit_key)")}) said USING (unit_key)
+        FROM affected LEFT JOIN ({said}) said USING (unit_key)
         WHERE u.unit_key = affected.unit_key;
         DROP TABLE affected""")
+
+
+def contradicted(db: Connection) -> list[tuple[str, str, str]]:
+    """Units to which the staged entries give another serial number or station: the id, the old text and the new."""
+    query = """
+        SELECT DISTINCT ON (unit_key) unit_id, old, new
+        FROM described d JOIN thi_data.units u USING (unit_key),
+            LATERAL (VALUES (u.serial_number, d.serial_number), (u.station, d.station)) item (old, new)
+        WHERE lower(old) <> lower(new) ORDER BY unit_key LIMIT %s"""
+    db.execute("ANALYZE described (unit_key)")
+    return db.execute(query, (_MOST_DOUBTS,)).fetchall()
 
 
 def near_matches(db: Connection, after_key: int) -> list[tuple[str, str]]:
@@ -114,4 +125,4 @@ def near_matches(db: Connection, after_key: int) -> list[tuple[str, str]]:
             SELECT unit_id FROM thi_data.units WHERE loose_id = new.loose_id AND unit_key + 0 < new.unit_key AND listed
             ORDER BY unit_key + 0 LIMIT 1) old
         WHERE new.unit_key > %s AND new.loose_id <> '' ORDER BY new.unit_key LIMIT %s"""
-    return db.execute(query, (after_key, _MOST_NEAR_MATCHES)).fetchall()
+    return db.execute(query, (after_key, _MOST_DOUBTS)).fetchall()

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from thi_platform.intake.merge import merge_days, same_results
-from thi_platform.intake.reading import Batch
+from thi_platform.intake.reading import PROGRESS, Batch
 from thi_platform.intake.report import FileReport
 from thi_platform.intake.rows import ISSUES
 from thi_platform.intake.spelling import quoted
@@ -17,6 +17,14 @@ from thi_platform.store.connection import Connection
 from thi_platform.store.readings import DAY
 
 _SLOT = [*DAY, "slot"]
+_NEAR = (
+    "These ids differ only in case, punctuation or leading zeros, and were loaded as two units. If they are one, "
+    "withdraw the file and mend the id, or put strip_zeros = true in a profile."
+)
+_MOVED = (
+    "The id was known with another serial number or station. If this is another transformer, withdraw the file and "
+    'give it its own id, as with unit_id = "{station} {unit_id}" in a profile.'
+)
 
 
 def store_batches(db: Connection, file_id: int, batches: Iterator[Batch], report: FileReport) -> None:
@@ -33,16 +41,19 @@ def store_batches(db: Connection, file_id: int, batches: Iterator[Batch], report
         if len(batch.readings):
             new_samples += readings.add(db, file_id, nameplates.with_keys(db, batch.readings))
             names.update(batch.readings.column_names)
+    files.add_issues(db, file_id, doubts := _doubts_about_ids(db, newest_old_key))
+    report.add_issues(doubts)
     added, repeats_readings = readings.store_lone(db, file_id, [name for name in CATALOGUE if name in names])
     new_entries, repeats_entries = nameplates.store(db, file_id)
     new_samples, has_repeats = new_samples + added, repeats_readings or repeats_entries
-    for days in readings.contested_days(db):
+    for turn, days in enumerate(readings.contested_days(db)):
+        if turn % 3 == 1:
+            PROGRESS.info("%s: merging with the samples on record", report.name)
         added, repeated = _merge(db, days, file_id)
         new_samples, has_repeats = new_samples + added, has_repeats or repeated
     readings.end(db, newest_old_key)
     nameplates.end(db)
     files.note_repeats(db, file_id, has_repeats)
-    _note_near_matches(db, file_id, newest_old_key, report)
     report.settle(new_samples + min(new_entries, equipment_rows))
 
 
@@ -85,15 +96,13 @@ def _merge(db: Connection, days: pd.DataFrame, file_id: int) -> tuple[int, bool]
     return len(usable) - len(usable.merge(current.loc[~current["excluded"], DAY])), len(news) < len(staged)
 
 
-def _note_near_matches(db: Connection, file_id: int, newest_old_key: int, report: FileReport) -> None:
-    cause = (
-        "These ids differ only in case, punctuation or leading zeros, and were loaded as two units. If they are one, "
-        "withdraw the file and mend the id, or put strip_zeros = true in a profile."
-    )
+def _doubts_about_ids(db: Connection, newest_old_key: int) -> pa.Table:
     found = [
-        {"scope": "unit", "unit_id": new, "raw_text": f"{quoted(new)} and {quoted(old)}", "cause": cause}
-        for new, old in nameplates.near_matches(db, newest_old_key)
+        (new, f"{quoted(new)} and {quoted(old)}", _NEAR) for new, old in nameplates.near_matches(db, newest_old_key)
     ]
-    issues = pa.Table.from_pylist(found, ISSUES)
-    files.add_issues(db, file_id, issues)
-    report.add_issues(issues)
+    found += [
+        (unit, f"{quoted(unit)}: {quoted(old)}, now {quoted(new)}", _MOVED)
+        for unit, old, new in nameplates.contradicted(db)
+    ]
+    issues = [{"scope": "unit", "unit_id": unit, "raw_text": text, "cause": cause} for unit, text, cause in found]
+    return pa.Table.from_pylist(issues, ISSUES)

@@ -89,7 +89,7 @@ VIEWS = [
     ),
     View(
         "data_issues",
-        "One row for each refused file, refused row, value set aside, and unit id that resembles another",
+        "One row for each refused file, refused row, value set aside, and unit id in doubt",
         {
             "file_id": ("i.file_id", "The file in source_files"),
             "source_file": ("f.name", "That file's name"),

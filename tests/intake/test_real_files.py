@@ -1,0 +1,44 @@
+import pandas as pd
+import pytest
+
+from tests.intake.lab import adds_up, inspections, samples_of
+from thi_platform.intake.fleet_files import read_fleet_file
+from thi_platform.intake.profile import parse_profile
+from thi_platform.workflows.loading import load_files
+
+ARIAS = """
+unit_id = "A{row}"
+sampled_on = 2020-01-01
+columns."Health index" = "condition_grade"
+units."Power factor" = "%"
+bands.condition_grade = [30, 50, 70, 85]
+"""
+
+
+@pytest.mark.parametrize("step", [1, -1], ids=["equipment first", "samples first"])
+def test_a_toa4_export_loads_as_it_is(settings, db, reference_data, step):
+    paths = [reference_data / "toa4" / name for name in ("equipment.csv", "test_data.csv")]
+    equipment, tests = load_files(settings, paths[::step])[::step]
+    assert adds_up(equipment)
+    assert adds_up(tests)
+    assert tests.rows == 5561
+    assert db.execute("SELECT count(*) FROM thi.units").fetchone() == (236,)
+    assert db.execute("SELECT count(*) FROM thi.data_issues WHERE scope = 'row'").fetchone() == (tests.refused,)
+
+    raw = pd.read_csv(paths[1], dtype={"equipnum": str, "serialnum": str}, low_memory=False)
+    raw = raw[(raw["apprtype"] == "XFMR") & (raw["exclude"] != 1)]
+    raw.loc[raw[["h2", "o2", "n2", "co2"]].eq(0).all(axis=1), "c2h2"] = None
+    unit = raw["equipnum"].str.lstrip("0").fillna(raw["serialnum"])
+    worst = raw.groupby([unit, "sampledate"])[["c2h2", "furfural"]].max()
+    loaded = inspections(db)
+    for column, name, factor in (("c2h2", "c2h2_ppm", 1), ("furfural", "furan_ppm", 1e-3)):
+        found = {key: values[name] for key, values in loaded.items() if name in values}
+        assert found == pytest.approx((worst[column].dropna() * factor).to_dict())
+    assert loaded == samples_of(read_fleet_file(paths))
+
+
+def test_a_table_with_no_ids_or_dates_loads_with_a_short_profile(settings, db, reference_data):
+    [report] = load_files(settings, [reference_data / "arias-470.csv"], parse_profile(ARIAS))
+    assert (report.rows, report.accepted, list(report.ignored)) == (470, 470, ["Life expectation"])
+    assert len(report.read_as) == 15
+    assert {values["condition_grade"] for values in inspections(db).values()} == {1, 2, 3, 4, 5}
