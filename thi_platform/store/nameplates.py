@@ -94,7 +94,7 @@ def withdraw(db: Connection, file_id: int) -> None:
 
 def _refresh(db: Connection) -> None:
     """Brings the units in `affected` into line with the files in force."""
-    said = _last_word("thi_data.nameplates JOIN affected USING (unit_key)")
+    said = _last_word("thi_data.nameplates WHERE unit_key IN (SELECT unit_key FROM affected)")
     values = ", ".join(f"coalesce(said.{name}, {NAMEPLATE_DEFAULTS.get(name, 'NULL')})" for name in NAMEPLATE_TYPES)
     db.execute(f"""
         ANALYZE affected (unit_key);
