@@ -25,6 +25,7 @@ def table(tmp_path, monkeypatch):
     """Writes a small simulated table, and cuts the protocol down to two folds."""
     monkeypatch.setattr(evaluation, "FOLDS", 2)
     monkeypatch.setattr(plain_autoencoder, "UPDATES", 20)
+    monkeypatch.setattr(baselines, "TREES_IN_A_FOREST", 3)
     monkeypatch.setattr(imputation_classifiers, "CLASSIFIERS", ("svm", "knn"))
 
     def write(units, graded=False):
@@ -116,7 +117,7 @@ def test_on_a_real_fleet_it_beats_the_previous_value_and_the_mean(reference_data
     units = np.arange(len(fleet))
     training, unseen = fleet.select(units[units % 4 > 0]), fleet.select(units[units % 4 == 0])
     imputers = {title: baselines.fit_baseline(title, training, 0) for title in (baselines.PREVIOUS, baselines.LOG_MEAN)}
-    imputers["thi"] = Imputer.from_artefact(train_imputer(training, 0, 90, None).artefact)
+    imputers["thi"] = Imputer.from_artefact(train_imputer(training, 0, 90, None, quick=True).artefact)
     cases = unseen.at_rows(np.flatnonzero(unseen.is_sample))
     truth = evaluation.newest_results(cases)
     hidden = Cells(0.2)(truth, np.random.default_rng(0))

@@ -30,6 +30,7 @@ PLAIN, PLAIN_SQUARED = "plain autoencoder", "plain autoencoder, squared error"
 NEIGHBOURS, TREES, TREES_WITH_HISTORY = "KNNImputer", "IterativeImputer", "IterativeImputer with history"
 # The scikit-learn imputers take minutes on more.
 MOST_ROWS = 4000
+TREES_IN_A_FOREST = 25
 # Below every scale, so that a tree can split off the units that were never measured.
 _NEVER = -20
 
@@ -80,7 +81,7 @@ def _filler(title: str, seed: int) -> Any:
     if title == NEIGHBOURS:
         return make_pipeline(StandardScaler(), KNNImputer(n_neighbors=10, weights="distance"))
     if title in (TREES, TREES_WITH_HISTORY):
-        trees = ExtraTreesRegressor(25, min_samples_leaf=3, max_features=0.5, random_state=seed)
+        trees = ExtraTreesRegressor(TREES_IN_A_FOREST, min_samples_leaf=3, max_features=0.5, random_state=seed)
         if title == TREES:
             return IterativeImputer(trees, max_iter=3, random_state=seed)
         return _GapsOnly(trees, max_iter=3, random_state=seed, skip_complete=True)
