@@ -35,6 +35,10 @@ def with_sheet(content, change):
 def test_bad_files_each_get_a_clear_outcome_under_a_cap_on_memory(settings, db, tmp_path):
     book = xlsx({"DGA": [["Unit", "Date", "H2"], ["T2", "2024-02-01", 5]]})
     empty_rows = b"".join(b'<row r="%d"><c r="A%d" s="0"/></row>' % (n, n) for n in range(3, 1_048_577))
+
+    def padded(xml):
+        return xml.replace(b"A1:C2", b"A1:XFD1048576").replace(b"</sheetData>", empty_rows + b"</sheetData>")
+
     cases = {
         "truncated.xlsx": (book[: len(book) // 2], "cut short"),
         "truncated.parquet": (b"PAR1" + bytes(50), "cut short"),
@@ -46,9 +50,9 @@ def test_bad_files_each_get_a_clear_outcome_under_a_cap_on_memory(settings, db, 
         "prose.txt": (b"Dear colleague,\nthe results will follow.\n", "No header names"),
         "future.csv": (GOOD.replace("2024", "2999"), "1 refused"),
         "huge.csv": (b"", f"limit is {LARGEST_FILE_MB:,} MB"),
-        "claims.xlsx": (with_sheet(book, lambda xml: xml.replace(b"A1:C2", b"A1:XFD1048576").replace(b"</sheetData>", empty_rows + b"</sheetData>")), "1 accepted"),
+        "claims.xlsx": (with_sheet(book, padded), "1 accepted"),
         "good.csv": (GOOD, "1 accepted"),
-    }  # fmt: skip
+    }
     paths = [write(tmp_path, content, name) for name, (content, _) in cases.items()]
     os.truncate(tmp_path / "huge.csv", (LARGEST_FILE_MB + 1) << 20)
     command = [sys.executable, "-c", CAPPED, "ingest", *paths, tmp_path / "absent.csv", tmp_path]
@@ -101,7 +105,7 @@ def test_a_dry_run_loads_nothing_and_writes_a_profile_to_start_from(thi, db, tmp
 
 
 def test_a_file_can_be_shown_reloaded_exported_and_withdrawn(thi, db, tmp_path):
-    others = [f"Extra {letter * 2}" for letter in "ABCDEFGHIJKLMNOPQRST"]
+    others = [f"Extra {number}" for number in range(20)]
     content = delimited([["Furan", *others], [120, *"x" * 20]]).encode("utf-16")
     assert thi("ingest", write(tmp_path, content), "--unit-id", "T1", "--sampled-on", "2024-02-01").exit_code == 1
     assert "no unit of measure" in " ".join(thi("files").output.split())

@@ -25,6 +25,7 @@ DAY = ("T1", "2024-02-01")
         ("Unit,Date,D1816\nT1,2024-02-01,30", "gap", 'columns.D1816 = "bdv_d1816_1mm_kv"', {"bdv_d1816_1mm_kv": 30}),
         ("Unit,Date,H2,H2\nT1,2024-02-01,5,9", '"#4" = "ignore"', 'columns."#3" = "ignore"', {"h2_ppm": 9}),
         ("Unit,Date,H2,C2H2 xq\nT1,2024-02-01,,9", "may or may not", 'columns."C2H2 xq" = "c2h2_ppm"', {"c2h2_ppm": 9}),
+        ("ID,Serial,Date,H2\n1,T1,2024-02-01,5\n2,T1,2024-02-01,9", "samples", 'columns.ID = "ignore"', {"h2_ppm": 9}),
         ("Unit,Date,Test,Value\nT1,2024-02-01,Furan,9", "no unit", 'units.Furan = "ppm"', {"furan_ppm": 9}),
     ],
 )
@@ -58,6 +59,23 @@ def test_a_panel_of_zeros_is_no_analysis(tmp_path, content):
 
 def test_a_test_and_a_result_column_do_not_always_mean_one_row_a_result(tmp_path):
     assert samples(tmp_path, "Unit,Date,Test,Water,Result\nT1,2024-02-01,Routine,9,Pass\n") == {DAY: {"water_ppm": 9}}
+
+
+def test_a_report_on_one_sample_is_read_test_by_test(tmp_path):
+    content = """Test,Method,Result,Units,Limit
+        Hydrogen,D3612,55,ppm,100
+        Dielectric,D1816 2mm,40,kV,
+        Dielectric,D877,N/A,kV,
+        Power factor 100C,D924,1.2,%,
+        Water,D1533,12,ppm,35
+        Water,calculated,30,% sat,
+        PCB,,<1,ppm,"""
+    found = samples(tmp_path, content, 'unit_id = "T1"\nsampled_on = 2024-02-01')
+    assert found == {DAY: {"h2_ppm": 55, "bdv_d1816_2mm_kv": 40, "df_100c_pct": 1.2, "water_ppm": 12}}
+
+
+def test_a_monitors_time_column_may_hold_the_date(tmp_path):
+    assert samples(tmp_path, "Time,Unit,H2\n2024-02-01 10:00,T1,5\n") == {DAY: {"h2_ppm": 5}}
 
 
 def test_a_deviation_counts_in_either_direction(tmp_path):

@@ -129,13 +129,31 @@ FORMS = {
         [*HEADER, "Component"],
         [[*row, "Main tank"] for row in typed()] + [["T-01", "2024-01-02", 9000, 593, 900, 30, 0.4, 3, "OLTC"]],
     ),
-    "English": lambda: named(" ASSET ID |Sample\nDate|Hydrogen (H₂)\nµL/L|ACETYLENE|CO₂ [ppm]|Moisture, ppm (D1533)|Acid No.|2-FAL ppb", furan=1000),
-    "Spanish": lambda: named("Transformador|Fecha de muestreo|Hidrógeno|Acetileno|Dióxido de carbono|Contenido de agua (ppm)|Índice de acidez|Furanos (ppm)", "cp1252"),
-    "Portuguese": lambda: named("Equipamento|Data da coleta|Hidrogênio|Acetileno|Gás carbônico|Teor de água|Índice de neutralização|2-Furfuraldeído (ppm)", "cp1252"),
-    "French": lambda: named("Transformateur|Date de prélèvement|Hydrogène|Acétylène|Dioxyde de carbone|Teneur en eau (mg/kg)|Indice d'acidité|Furfural (µg/kg)", "cp1252", 1000),
-    "German": lambda: named("Trafo-Nr.|Probenahmedatum|Wasserstoff|Acetylen|Kohlendioxid|Wassergehalt|Neutralisationszahl|2-FAL [mg/kg]", "cp1252"),
+    "English": lambda: named(
+        " ASSET ID |Sample\nDate|Hydrogen (H₂)\nµL/L|ACETYLENE|"
+        "CO₂ [ppm]|Moisture, ppm (D1533)|Acid No.|2-FAL ppb", furan=1000,
+    ),
+    "Spanish": lambda: named(
+        "Transformador|Fecha de muestreo|Hidrógeno|Acetileno|"
+        "Dióxido de carbono|Contenido de agua (ppm)|Índice de acidez|Furanos (ppm)", "cp1252",
+    ),
+    "Portuguese": lambda: named(
+        "Equipamento|Data da coleta|Hidrogênio|Acetileno|"
+        "Gás carbônico|Teor de água|Índice de neutralização|2-Furfuraldeído (ppm)", "cp1252",
+    ),
+    "French": lambda: named(
+        "Transformateur|Date de prélèvement|Hydrogène|Acétylène|"
+        "Dioxyde de carbone|Teneur en eau (mg/kg)|Indice d'acidité|Furfural (µg/kg)", "cp1252", 1000,
+    ),
+    "German": lambda: named(
+        "Trafo-Nr.|Probenahmedatum|Wasserstoff|Acetylen|"
+        "Kohlendioxid|Wassergehalt|Neutralisationszahl|2-FAL [mg/kg]", "cp1252",
+    ),
     "Chinese": lambda: named("设备编号|取样日期|氢气(μL/L)|乙炔|二氧化碳|微水(mg/L)|酸值|糠醛（mg/L）", "gbk"),
-    "Doble": lambda: named("SERIALNUM|SAMPLE_DATE|DGAR-H2|DGAR-C2H2|DGAR-CO2|MOISTURE_PPM|ACIDNUM|2FAL_PPB", furan=1000),
+    "Doble": lambda: named(
+        "SERIALNUM|SAMPLE_DATE|DGAR-H2|DGAR-C2H2|"
+        "DGAR-CO2|MOISTURE_PPM|ACIDNUM|2FAL_PPB", furan=1000,
+    ),
     "long": lambda: plain(["Transformer", "Date", "Test", "Result", "Unit"], long_rows()),
     "long, Unit twice": lambda: plain(["Unit", "Date", "Parameter", "Value", "Unit"], long_rows()),
     "long, one unit of measure": lambda: plain(
@@ -148,6 +166,7 @@ FORMS = {
         "Notes": [["Results relate only to the samples tested."]],
         "Gas": [["Gas results"], [], *([None, *row[:5]] for row in [HEADER, *ROWS])],
         "Oil": [[*row[:2], *row[5:]] for row in [HEADER, *ROWS]],
+        "OLTC": [HEADER[:4], ["T-01", date(2024, 1, 2), 9000, 593]],
         "Limits": [["H2", "C2H2"], [100, 1]],
     }),
     "xls": xls,

@@ -62,7 +62,12 @@ def print_account(report: FileReport, list_ignored: bool = True) -> None:
         skipped = Counter(report.why_skipped).most_common()
         paragraph("; ".join(f"{why} ({count:,})" for why, count in skipped), "  Skipped: ")
     if report.ignored and list_ignored:
-        names = list(map(one_line, report.ignored))
+        # Whole sheets, and columns that may hold results, come first.
+        telling = sorted(
+            report.ignored,
+            key=lambda name: not (name.startswith("sheet ") or report.ignored[name].startswith("not surely")),
+        )
+        names = list(map(one_line, telling))
         rest = f" and {len(names) - _IGNORED_SHOWN} more, which `thi files show {report.file_id}` lists"
         is_short = len(names) <= 2 * _IGNORED_SHOWN
         paragraph(", ".join(names) if is_short else ", ".join(names[:_IGNORED_SHOWN]) + rest, "  Ignored: ")

@@ -49,8 +49,8 @@ is part of thi's own column name; under any other name, the header or a profile 
 _ORIGIN = "This page is written by `python -m thi_platform.intake.dictionary > docs/measurements.md`."
 _METHODS = """Breakdown and dissipation factor have a column for each method, and results are never converted between
 them. The header picks it: `Dielectric D877`, `D1816 2 mm`, `BDV IEC 60156`, `PF 25 °C (%)`, `tan δ 90 °C (%)`."""
-_VERDICTS = """A verdict is stored as 0, 1 or 2. Under thi's own column name, or one mapped in a profile, a file may give
-that number. Under any other header it must give a word, since 1 may as well mean "failed"."""
+_VERDICTS = """A verdict is stored as 0, 1 or 2. Under thi's own column name, or one mapped in a profile, a file may
+give that number. Under any other header it must give a word, since 1 may as well mean "failed"."""
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

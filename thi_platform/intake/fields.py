@@ -25,7 +25,8 @@ FIELDS: dict[str, tuple[str, ...]] = {
     "sampled_on": (
         "sampled_on, sample date, sampling date, date sampled, date of sample, date of sampling, sampled, sampled at",
         "sample dt, sample date time, sample timestamp, collection date, date collected, collected, collected on",
-        "date taken, sample taken, date drawn, draw date, fecha de muestreo, fecha muestreo, fecha de muestra, fecha muestra",
+        "date taken, sample taken, date drawn, draw date, fecha de muestreo, fecha muestreo",
+        "fecha de muestra, fecha muestra",
         "fecha de la muestra, fecha de toma, fecha de toma de muestra, fecha de extracción, data da coleta",
         "data de coleta, data coleta, data da amostra, data da amostragem, data de amostragem, data de colheita",
         "date de prélèvement, date du prélèvement, date prélèvement, date d'échantillonnage, Probenahmedatum",
@@ -37,7 +38,9 @@ FIELDS: dict[str, tuple[str, ...]] = {
         "date d'essai, Prüfdatum, Messdatum, 试验日期, 检测日期, analysis date, date analysed, date analyzed",
         "date of analysis, fecha de análisis, data da análise, date d'analyse, Analysedatum, 分析日期",
     ),
-    "time": ("time, sample time, sampling time, reading time, time sampled, time of day, hora, heure, Uhrzeit, Zeit, 时间",),
+    "time": (
+        "time, sample time, sampling time, reading time, time sampled, time of day, hora, heure, Uhrzeit, Zeit, 时间",
+    ),
     "sample_id": (
         "sample_id, sample number, sample no, lab sample id, lab sample no, número de muestra, número da amostra",
         "numéro d'échantillon, Probennummer, Proben Nr, 样品编号",
@@ -81,7 +84,8 @@ FIELDS: dict[str, tuple[str, ...]] = {
     "year_built": (
         "year_built, year_mfg, year of manufacture, year manufactured, manufacture year, manufacturing year",
         "mfg year, mfr year, build year, built, YOM, date of manufacture, manufacture date, mfg date, manufactured",
-        "year of mfg, manufacturing date, año de fabricación, ano de fabricação, année de fabrication, Baujahr, 出厂年份, 制造年份, 出厂日期",
+        "year of mfg, manufacturing date, año de fabricación, ano de fabricação, année de fabrication",
+        "Baujahr, 出厂年份, 制造年份, 出厂日期",
     ),
     "rated_kv": (
         "rated_kv, rated voltage, primary voltage, primary kv, HV kv, HV voltage, voltage class, kv class, voltage",

@@ -8,6 +8,7 @@ from thi_platform.intake.headers import ENTRIES, recognise
 from thi_platform.intake.measures import unit_named
 from thi_platform.intake.profile import Profile, line_for
 from thi_platform.intake.spelling import squashed
+from thi_platform.intake.words import TAP_CHANGER
 from thi_platform.measurements import CATALOGUE
 
 HEAD_ROWS = 100
@@ -25,9 +26,18 @@ def header_score(cells: Sequence[str], profile: Profile) -> int:
     return len({_target(cell.strip(), profile) for cell in cells} - {None})
 
 
+def is_another_header(row: list[str], is_long: bool, profile: Profile) -> bool:
+    """For a row in the midst of a table."""
+    targets = {_target(cell, profile) for cell in row} - {None}
+    if targets & {"unit_id", "sampled_on", "test"}:
+        return len(targets) >= 2 + has_data(row)
+    return len(targets) >= 2 and not is_long and not has_data(row)
+
+
 def find_header(rows: list[list[str]], numbers: Sequence[int], profile: Profile) -> tuple[list[str], int] | None:
     """The headers, and the position of the last row that they take."""
-    scores = [header_score(row, profile) for row in rows]
+    # A row such as "Dielectric, D877, 40, kV" names things too.
+    scores = [header_score(row, profile) * (0.5 if has_data(row) else 1) for row in rows]
     if profile.header_row:
         if profile.header_row not in numbers:
             return None
@@ -48,7 +58,7 @@ def with_second_row(headers: list[str], below: list[str], profile: Profile) -> l
     return _joined(headers, below, profile) if _continues(headers, below, profile) else None
 
 
-def _first_table(rows: list[list[str]], scores: list[int]) -> int:
+def _first_table(rows: list[list[str]], scores: list[float]) -> int:
     """The best header, unless a table with a shorter one stands above it, which must not pass for a title."""
     best = scores.index(max(scores))
     for at in range(best - 1):
@@ -111,5 +121,7 @@ def _joined(uppers: list[str], lowers: list[str], profile: Profile) -> list[str]
 
 
 def _names_another(group: str) -> bool:
-    """Whether a heading makes the columns under it limits, rates or earlier results."""
-    return bool(re.search(r"limit|rate|previous|prior|alarm|change|ratio", squashed(group)))
+    """Whether a heading makes the columns under it limits, rates, earlier results or a tap changer's."""
+    return bool(
+        re.search(r"limit|rate|previous|prior|alarm|change|ratio", squashed(group)) or re.match(TAP_CHANGER, group)
+    )

@@ -15,6 +15,7 @@ ENTRIES = CATALOGUE | NAMEPLATE_NUMBERS
 # The lowest rank is read. A field's aliases take the ranks from ALIAS upwards.
 MAPPED, OWN_NAME, ALIAS, WEAK = 0, 1, 2, 1000
 LONGEST_HEADER = 200
+NOT_A_RESULT = "a limit, rate or note, not a result"
 
 _FILLERS = """dissolved, gas, DGA, DGAR, content, concentration, conc, level, value, result, results, measured, test,
     reading, oil, in oil, liquid, fluid, of, in, at, by, the, method, ASTM, gap, deg, number, no, index, verdict,
@@ -161,7 +162,7 @@ def _as_measurement(header: str) -> Meaning:
         return Meaning(header, qualifies=entry.name, ignored=f"holds the qualifiers of {entry.name}")
     is_rate = unit is not None and unit.startswith("ppm/") and entry.unit != "ppm/day"
     if words["helper"] or is_rate or (entry.name, unit) == ("water_ppm", "%"):
-        return Meaning(header, unit=unit, ignored="a limit, rate or note, not a result")
+        return Meaning(header, unit=unit, ignored=NOT_A_RESULT)
     takes_temperature = entry.family == "loss" or entry.panel in ("oil", "electrical")
     stray = (words["temperature"] and not takes_temperature) or (words["gap"] and entry.family != "breakdown")
     if words["unknown"] or stray or len(units) > 1 or (unit and entry.is_verdict):

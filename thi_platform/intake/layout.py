@@ -14,14 +14,13 @@ from thi_platform.intake.measures import unit_named
 from thi_platform.intake.profile import IGNORE, Profile, line_for
 from thi_platform.intake.spelling import quoted, squashed
 from thi_platform.intake.toa4 import is_toa4, with_toa4_conventions
+from thi_platform.intake.words import MAIN_TANK, TAP_CHANGER
 from thi_platform.measurements import CATALOGUE, FAULT_GASES
 
 # Any of these columns may show that a row is not from a main tank.
 _ALL_READ = ("apparatus", "compartment")
 _NEVER_DROPPED = (*FAULT_GASES, "furan_ppm")
 _TESTS = {name for name, entry in CATALOGUE.items() if entry.panel != "context"}
-_MAIN_TANK = r"(?i)^(main([ -]?tank)?|tank|transformer|xfmr|trn)$"
-_TAP_CHANGER = r"(?i)^(o?ltc|(on[ -])?(load )?tap[ -]?changer|diverter|selector)( \w+)?$"
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
@@ -98,6 +97,8 @@ def lay_out(headers: Sequence[str], width: int, top: Block, profile: Profile) ->
         profile = with_toa4_conventions(profile, headers)
     meanings = [interpret(header, profile, f"#{index + 1}") for index, header in enumerate(headers)]
     targets = {meaning.target for meaning in meanings}
+    if "sampled_on" not in targets:
+        meanings = [_as_timestamp(meaning, top.column(at)) for at, meaning in enumerate(meanings)]
     tests = {text for at, m in enumerate(meanings) if m.target == "test" for text in distinct(top.column(at))[0]}
     # A sheet of samples may have a "Test" (routine) and a "Result" (pass) as well.
     is_wide = targets & _TESTS and not any(interpret(test, profile).target in _TESTS for test in tests)
@@ -120,11 +121,17 @@ def _in_long_form(meaning: Meaning, top: Block, index: int) -> Meaning:
     return replace(meaning, target="uom") if holds_units else meaning
 
 
+def _as_timestamp(meaning: Meaning, cells: Cells) -> Meaning:
+    """An online monitor's "Time" holds the date as well."""
+    is_dated = meaning.target == "time" and matching(cells, r"\d[-/.]\w+[-/.]\d").any()
+    return replace(meaning, target="sampled_on") if is_dated else meaning
+
+
 def _by_its_cells(meaning: Meaning, cells: Cells, profile: Profile) -> Meaning:
     """Whatever its header, a column that tells main tanks from tap changers must be heeded."""
     if meaning.target not in (None, "station") or meaning.question or line_for(profile.columns, meaning.header):
         return meaning
-    if matching(cells, _MAIN_TANK).any() and matching(cells, _TAP_CHANGER).any():
+    if matching(cells, MAIN_TANK).any() and matching(cells, TAP_CHANGER).any():
         return Meaning(meaning.header, "compartment", WEAK)
     return meaning
 

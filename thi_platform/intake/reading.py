@@ -1,6 +1,7 @@
 """A whole file, sheet by sheet and block by block, in memory that does not grow with its size."""
 
 import logging
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -15,7 +16,7 @@ from thi_platform.errors import ThiError
 from thi_platform.intake.blocks import Block, Cells, Sheet, filled, matching, translated
 from thi_platform.intake.dates import OrderFinder
 from thi_platform.intake.formats import open_sheets
-from thi_platform.intake.header_row import HEAD_ROWS, find_header, has_data, header_score, with_second_row
+from thi_platform.intake.header_row import HEAD_ROWS, find_header, header_score, is_another_header, with_second_row
 from thi_platform.intake.layout import Layout, lay_out
 from thi_platform.intake.merge import gather_tests
 from thi_platform.intake.numbers import MarkFinder, ambiguous_number, marks_shown
@@ -25,12 +26,13 @@ from thi_platform.intake.report import MOST_LISTED, UNDECIDED, FileReport
 from thi_platform.intake.rows import ISSUES, Rows
 from thi_platform.intake.selection import refuse_misshapen
 from thi_platform.intake.spelling import quoted, squashed
+from thi_platform.intake.words import TAP_CHANGER
 
 PROGRESS = logging.getLogger("thi.progress")
 _PROGRESS_ROWS = 100_000
 _NO_TABLE = (
     "No header names a measurement or a nameplate item. `thi ingest --dry-run` shows how each column is read, and "
-    "docs/measurements.md lists the names that thi knows."
+    "docs/measurements.md lists the names that thi knows. If each sample is a column, transpose the table."
 )
 
 
@@ -96,6 +98,9 @@ def _tables(sheets: list[Sheet], profile: Profile, report: FileReport) -> list[T
         label = f"sheet {sheet.name}"
         if wanted and squashed(sheet.name or "") not in wanted:
             report.ignored[label] = "left out by the profile"
+            continue
+        if not wanted and re.match(TAP_CHANGER, sheet.name or ""):
+            report.ignored[label] = "named as a tap changer's"
             continue
         table = _table_in(sheet, profile)
         if table:
@@ -167,8 +172,7 @@ def _headings(block: Block, layout: Layout, profile: Profile) -> list[int]:
     cells = block.column(place.get("sampled_on", place.get("unit_id", 0)))
     wordy = np.flatnonzero(filled(cells) & ~matching(cells, r"\d\d"))
     named = wordy[translated(cells.take(wordy), lambda text: header_score([text], profile), bool)]
-    rows = {int(at): block.row(at) for at in named}
-    return [at for at, row in rows.items() if header_score(row, profile) >= min(2 + has_data(row), len(place))]
+    return [int(at) for at in named if is_another_header(block.row(at), layout.is_long, profile)]
 
 
 def _filled_down(block: Block, layout: Layout, above: dict[int, str]) -> Block:

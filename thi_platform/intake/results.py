@@ -10,7 +10,7 @@ from thi_platform.errors import ThiError
 from thi_platform.fleet import Bools
 from thi_platform.intake.blocks import Cells, distinct, filled, matching
 from thi_platform.intake.columns import read_column
-from thi_platform.intake.headers import ENTRIES, Meaning, interpret
+from thi_platform.intake.headers import ENTRIES, MAPPED, NOT_A_RESULT, Meaning, interpret, recognise
 from thi_platform.intake.layout import asked_if_risky
 from thi_platform.intake.measures import unit_named
 from thi_platform.intake.numbers import MarkFinder
@@ -89,7 +89,7 @@ def _read_tests(rows: Rows, results: dict[str, Result], find_mark: MarkFinder, r
                 result.qualifiers = pc.replace_with_mask(earlier, _mask(members, len(cells)), values.qualifiers)
         else:
             unknown[members] = True
-            rows.ignored_tests[test] = meaning.ignored
+            rows.ignored_tests[meaning.header] = meaning.ignored
     if refuse_rows:
         rows.refuse(unknown, "The test is not one that thi knows.", place["test"])
     rows.skip(unknown, "a test that is not read")
@@ -118,6 +118,9 @@ def _meaning_of_test(test: str, method: str, uom: str, profile: Profile) -> Mean
     if interpret(name, profile).target is None:
         name = test
     unit = unit_named(uom)
+    # Water in "% saturation", or a gas in ppm a day, is another quantity.
+    if (together := recognise(f"{test} ({uom})")).ignored == NOT_A_RESULT and alone.rank != MAPPED:
+        return together
     if entry is None or not entry.unit or entry.is_whole or (not unit and squashed(uom) in MISSING):
         return interpret(name, profile, test, unit=unit if entry is None else None)
     if unit is None and not line_for(profile.units, test):

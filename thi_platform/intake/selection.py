@@ -118,9 +118,16 @@ def check_ids_are_distinct(rows: Rows) -> None:
     cells = rows.cells(witness)
     pairs = pa.table({"id": rows.unit_ids, "other": pc.utf8_lower(cells), "at": np.arange(len(cells))})
     pairs = pairs.filter(rows.live & filled(cells))
+    header, other = (layout.headers[layout.place[name]] for name in ("unit_id", witness))
+    if witness == "serial_number" and layout.meanings[layout.place["unit_id"]].rank >= WEAK:
+        ids, serials = (pc.count_distinct(pairs[name]).as_py() for name in ("id", "other"))
+        if ids == len(pairs) >= 1.5 * serials > 0:
+            raise ThiError(
+                f"{quoted(header)} differs in every row and {quoted(other)} does not, so it may number the samples: "
+                f"{mapping_line(header, IGNORE, 'unit_id')}."
+            )
     units = pairs.group_by("id", use_threads=False).aggregate([("other", "count_distinct"), ("at", "max")])
     shared = units.filter(pc.greater(units["other_count_distinct"], 1))
-    header, other = (layout.headers[layout.place[name]] for name in ("unit_id", witness))
     cure = f'put unit_id = "{{{other}}} {{{header}}}" in a profile'
     # A few units move, or have a mistyped serial number. Most of them do not.
     if 2 * len(shared) > len(units):

@@ -74,6 +74,12 @@ _NOT_TRANSFORMER = re.compile(
     r"|regleur|changeur|disjoncteur|traversee|stufenschalter|lastumschalter|wandler|durchfuhrung|drossel"
     r"|开 关|断 路 器|套 管|互 感 器|电 抗 器"
 )
+# Stricter, for text that need not be a kind of apparatus at all: a sheet's name, a heading, any column's cells.
+MAIN_TANK = r"(?i)^(main([ -]?tank)?|tank|transformer|xfmr|trn)$"
+TAP_CHANGER = (
+    r"(?i)^(dga[ _-]*)?(o?ltc|(on[ -])?(load )?tap[ -]?changer|diverter|selector)s?"
+    r"([ _-]+(switch|tank|compartment|oil|dga|gas|samples|results|data|\d+|[abc]))?$"
+)
 _FITTED_WITH = re.compile(r"\b(with|without|w|con|sin|com|sem|avec|sans|mit|ohne)\b.*")
 
 
