@@ -29,6 +29,7 @@ CREATE TABLE thi_data.alerts (
 	message TEXT NOT NULL,
 	action TEXT NOT NULL,
 	due_on DATE NOT NULL,
+	priority DOUBLE PRECISION NOT NULL,
 	opened_at TIMESTAMP WITH TIME ZONE DEFAULT now() NOT NULL,
 	raised_at TIMESTAMP WITH TIME ZONE DEFAULT now() NOT NULL,
 	run_id INTEGER NOT NULL,
@@ -54,7 +55,9 @@ CREATE INDEX alerts_by_unit ON thi_data.alerts (unit_key);
 
 CREATE UNIQUE INDEX one_live_alert ON thi_data.alerts (unit_key, kind) WHERE resolved_at IS NULL OR dismissed;
 
-CREATE INDEX open_alerts ON thi_data.alerts (severity, kind, acknowledged_at) WHERE resolved_at IS NULL;
+CREATE INDEX open_alerts ON thi_data.alerts (kind, acknowledged_at) WHERE resolved_at IS NULL;
+
+CREATE INDEX pressing_alerts ON thi_data.alerts (priority) WHERE resolved_at IS NULL;
 
 CREATE TABLE thi_data.arrivals (
 	path TEXT NOT NULL,
@@ -499,7 +502,7 @@ CREATE VIEW thi.open_alerts AS SELECT
     u.unit_id AS unit_id,
     a.kind AS kind,
     a.severity AS severity,
-    array_position(ARRAY['low', 'medium', 'high', 'critical'], a.severity) + coalesce(s.health_index, 0) * coalesce(u.criticality, 3) / 5 AS priority,
+    a.priority AS priority,
     a.message AS message,
     a.action AS action,
     a.due_on AS due_on,

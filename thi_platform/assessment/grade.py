@@ -76,7 +76,7 @@ def assess(fleet: Fleet, models: Models, limits: Limits, window_days: int, draws
     averages = _average(models, belief, findings, draws)
 
     scores = summarise(averages.final, findings.excess)
-    grade = scores["grade"]
+    grade = scores["grade"].astype(int)
     no_gas = np.isnan(state.gas_day)
     gaps = _gaps(belief, models.columns, len(fleet))
     evidence = np.where(no_gas, 0, np.where(gaps.any(axis=0), 1, 2))

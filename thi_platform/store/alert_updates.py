@@ -5,6 +5,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from thi_platform.assessment.alert_kinds import SEVERITIES
 from thi_platform.assessment.codes import MEASUREMENT_CODES, SOURCES
 from thi_platform.fleet import Ints
 from thi_platform.grades import BAD
@@ -17,6 +18,9 @@ _LIVE = "(resolved_at IS NULL OR dismissed)"
 _WORDING = ("severity", "message", "action", "panel", "evidence_on", "grade", "high_risk_findings", "summed_excess")
 _COLUMNS = ("unit_key", "kind", "due_on", "grade_before", *_WORDING)
 _NAMES = {code: name for name, code in MEASUREMENT_CODES.items()}
+_PRIORITY = f"""array_position(ARRAY{list(SEVERITIES)}, a.severity) + (
+    SELECT health_index * coalesce(criticality, 3) / 5 FROM thi_data.scores JOIN thi_data.units USING (unit_key)
+    WHERE unit_key = a.unit_key)"""
 _LOG = "INSERT INTO thi_data.alert_events (alert_id, event, run_id, note)"
 
 
@@ -117,12 +121,21 @@ def write_changes(db: Connection, run_id: int, changes: pd.DataFrame) -> None:
     )
     db.execute(
         f"""WITH opened AS (
-                INSERT INTO thi_data.alerts ({columns}, run_id)
-                SELECT {columns}, %(run_id)s FROM alert_changes WHERE change = 'opened' RETURNING alert_id, message)
+                INSERT INTO thi_data.alerts ({columns}, run_id, priority)
+                SELECT {columns}, %(run_id)s, {_PRIORITY} FROM alert_changes a WHERE change = 'opened'
+                RETURNING alert_id, message)
             {_LOG} SELECT alert_id, 'opened', %(run_id)s, message FROM opened""",
         run,
     )
     db.execute("DROP TABLE alert_changes")
+
+
+def rank(db: Connection, keys: Ints) -> None:
+    """Brings the priority of these units' open alerts up to date."""
+    query = f"""
+        UPDATE thi_data.alerts a SET priority = {_PRIORITY}
+        WHERE resolved_at IS NULL AND {AMONG_KEYS} AND opened_at <> now() AND priority <> {_PRIORITY}"""
+    db.execute(query, among(keys))
 
 
 def resolve_unlisted(db: Connection, run_id: int) -> int:

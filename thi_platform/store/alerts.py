@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from thi_platform.assessment.alert_kinds import KINDS, SEVERITIES
+from thi_platform.assessment.alert_kinds import KINDS
 from thi_platform.errors import ThiError
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows, unit_key
@@ -11,17 +11,13 @@ _FILTER = "(%(kind)s::text IS NULL OR kind = %(kind)s)"
 
 
 def list_open(db: Connection, unit_id: str | None, kind: str | None, acknowledged: bool, most: int) -> list[Row]:
-    """The most pressing first. Each severity is read in turn, so that a large fleet's minor alerts are not sorted."""
+    """The most pressing first."""
     query = f"""
         SELECT * FROM thi.open_alerts
-        WHERE severity = %(severity)s AND {_FILTER} AND (%(unit_id)s::text IS NULL OR unit_id = %(unit_id)s)
+        WHERE {_FILTER} AND (%(unit_id)s::text IS NULL OR unit_id = %(unit_id)s)
           AND (%(acknowledged)s OR acknowledged_at IS NULL)
         ORDER BY priority DESC, alert_id LIMIT %(most)s"""
-    found: list[Row] = []
-    for severity in reversed(SEVERITIES):
-        chosen = {"severity": severity, "kind": kind, "unit_id": unit_id, "acknowledged": acknowledged}
-        found += rows(db, query, chosen | {"most": most - len(found)})
-    return found
+    return rows(db, query, {"kind": kind, "unit_id": unit_id, "acknowledged": acknowledged, "most": most})
 
 
 def count_open(db: Connection, unit_id: str | None = None, kind: str | None = None) -> list[Row]:

@@ -36,5 +36,6 @@ def update_alerts(db: Connection, settings: Settings, run_id: int, as_of: date) 
         results = alert_updates.read_results(db, run_id, batch, unscored, policy.possible_risk)
         changes = reconcile(results, alert_updates.read_live_alerts(db, batch), policy, as_of)
         alert_updates.write_changes(db, run_id, changes)
+        alert_updates.rank(db, batch)
         counts.update(changes["change"].value_counts().to_dict())
     return {change: counts[change] for change in ("opened", "worsened", "resolved")}

@@ -14,6 +14,8 @@ alerts = sa.Table(
     required("unit_key", sa.Integer),
     *(required(name, sa.Text) for name in ("kind", "severity", "message", "action")),
     required("due_on", sa.Date),
+    # Kept up to date by each run, so that the most pressing of a large fleet's alerts are read from an index.
+    required("priority", sa.Double),
     stamp("opened_at"),
     # When it was opened or last worsened, and by which run.
     stamp("raised_at"),
@@ -39,7 +41,8 @@ alerts = sa.Table(
     ),
     sa.Index("alerts_by_unit", "unit_key"),
     sa.Index("alerts_by_run", "run_id"),
-    sa.Index("open_alerts", "severity", "kind", "acknowledged_at", postgresql_where=sa.text("resolved_at IS NULL")),
+    sa.Index("open_alerts", "kind", "acknowledged_at", postgresql_where=sa.text("resolved_at IS NULL")),
+    sa.Index("pressing_alerts", "priority", postgresql_where=sa.text("resolved_at IS NULL")),
 )
 
 alert_events = sa.Table(

@@ -8,7 +8,6 @@ _WHICH = {
     "unit_id": ("u.unit_id", "The transformer"),
     "kind": ("a.kind", ", ".join(KINDS)),
 }
-_SEVERITY = f"array_position(ARRAY{list(SEVERITIES)}, a.severity)"
 
 open_alerts = View(
     "open_alerts",
@@ -17,7 +16,7 @@ open_alerts = View(
         **_WHICH,
         "severity": ("a.severity", ", ".join(reversed(SEVERITIES))),
         "priority": (
-            f"{_SEVERITY} + coalesce(s.health_index, 0) * coalesce(u.criticality, 3) / 5",
+            "a.priority",
             "Highest first: severity (1 to 4) + health index x criticality / 5, with 3 for an unknown criticality",
         ),
         "message": ("a.message", "What is wrong"),
