@@ -3,11 +3,14 @@
 import json
 
 import numpy as np
+import pytensor
 import pytest
 
-from tests.grading.records import HEALTHY, from_rows, grade, regraded, simulated
+from tests.grading.records import HEALTHY, from_rows, grade, problem, regraded, simulated
 from thi_platform.evaluation.metrics import grade_of, summary
+from thi_platform.grading.density import Density
 from thi_platform.grading.fitting import fit
+from thi_platform.grading.metropolis import Schedule, sample_metropolis
 from thi_platform.grading.model import GradingModel, reference_model
 from thi_platform.grading.sampling import Effort, convergence_objections
 from thi_platform.grading.training import train_grading
@@ -98,3 +101,13 @@ def test_a_seed_fixes_the_model():
     first, again, other = (fit(records, "monotone", seed, efforts=efforts).model.posterior.draws for seed in (1, 1, 2))
     np.testing.assert_array_equal(first, again)
     assert (first != other).any()
+
+
+def test_metropolis_climbs_the_same_density_and_drops_its_burn_in():
+    # The wide part alone, interpreted: compiling the whole model would take a minute.
+    wide = problem("ageing", "monotone", "wide", records=20)
+    with pytensor.config.change_flags(cxx="", mode="FAST_COMPILE"):
+        chains = sample_metropolis(*wide, Schedule(tune=0, draws=40, burn_in=10, thin=3), seed=0)
+    assert chains.normals.shape[:2] == (1, 10)
+    density = Density(*wide)
+    assert density(chains.normals[0, -1].astype(float))[0] > density(np.zeros(chains.normals.shape[2]))[0]

@@ -67,7 +67,7 @@ def cross_validate(
     units = len(set(labelled.unit_id))
     if units < FEWEST_UNITS:
         raise ThiError(
-            f"Validation needs at least {FEWEST_UNITS} units with a {labelled.kind}_grade and a test result that the "
+            f"Validation needs at least {FEWEST_UNITS} units with `{labelled.kind}_grade` and a test result that the "
             f"model reads, and there are {units}. `thi ingest --dry-run FILE` shows how a file's columns are read."
         )
     splits = grouped_folds(labelled.unit_id, folds or (units if units <= LEAVE_ONE_OUT_UP_TO else FOLDS), seed)
