@@ -37,6 +37,8 @@ def test_a_restored_backup_gives_identical_views(thi, settings, db, tmp_path, mo
     score_fleet(settings, AS_OF)
     (settings.home / "thi.toml").write_text('stale_after_days = 99\ndigest_urls = "json://u:s3cret@127.0.0.1"')
     settings.limits_file.write_text("# ours\n")
+    (settings.inbox / "lab").mkdir(parents=True)
+    (settings.inbox / "lab" / "profile.toml").write_text("# theirs\n")
     file = tmp_path / "backup.zip"
     assert thi("backup", file).exit_code == 0
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
@@ -53,6 +55,7 @@ def test_a_restored_backup_gives_identical_views(thi, settings, db, tmp_path, mo
     with psycopg.connect(url) as analyst:
         assert views(analyst) == before
     assert other.limits_file.read_text() == "# ours\n"
+    assert (other.inbox / "lab" / "profile.toml").read_text() == "# theirs\n"
     assert load_settings().stale_after_days == 99
     score_fleet(other, AS_OF)
     with connect(other) as restored:
@@ -68,6 +71,16 @@ def test_a_backup_that_cannot_be_used_leaves_a_working_home(thi, tmp_path, schem
         archive.writestr("database.dump", dump)
     assert words in thi("restore", tmp_path / "backup.zip").stderr
     assert thi("sql", "SELECT count(*) FROM thi.units").stdout == "count\n0\n"
+
+
+def test_a_restore_writes_only_settings_and_only_inside_the_home(thi, settings, tmp_path):
+    thi("backup", tmp_path / "backup.zip")
+    with zipfile.ZipFile(tmp_path / "backup.zip", "a") as archive:
+        for name in ("../outside.toml", "dagster.yaml", "limits.toml"):
+            archive.writestr(f"home/{name}", "")
+    assert thi("restore", tmp_path / "backup.zip").exit_code == 0
+    assert [file.name for file in settings.home.iterdir()] == ["limits.toml"]
+    assert not (tmp_path / "outside.toml").exists()
 
 
 def test_a_truncated_backup_is_called_damaged(thi, tmp_path):

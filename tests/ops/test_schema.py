@@ -2,6 +2,8 @@ import msgspec
 import psycopg
 import pytest
 
+from thi_platform import artefacts
+from thi_platform.errors import ThiError
 from thi_platform.store import schema
 from thi_platform.store.connection import connect, known_revisions
 
@@ -40,6 +42,14 @@ def test_a_database_from_a_newer_version_is_refused(thi, db):
     result = thi("sql", "SELECT 1")
     assert result.exit_code == 1
     assert "newer thi" in result.stderr
+
+
+def test_a_model_from_a_newer_version_is_refused(monkeypatch):
+    with monkeypatch.context() as newer:
+        newer.setattr(artefacts, "FORMAT_VERSION", artefacts.FORMAT_VERSION + 1)
+        stored = artefacts.Artefact({}, {}).to_bytes()
+    with pytest.raises(ThiError, match="newer thi"):
+        artefacts.Artefact.from_bytes(stored)
 
 
 def test_another_programs_migrations_are_left_alone(settings, new_database):

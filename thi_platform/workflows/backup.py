@@ -1,6 +1,7 @@
 """A backup is a zip of one pg_dump archive and of the home's limits, profiles and settings, without their secrets."""
 
 import json
+import os
 import tomllib
 import zipfile
 import zlib
@@ -23,7 +24,7 @@ _LEFT_OUT = ("database_", "dagster_database_", "postgres_", "digest_", "ui_")
 
 
 def _home_files(home: Path) -> dict[str, bytes]:
-    paths = [*home.glob("*.toml"), *home.glob("profiles/*")]
+    paths = [*home.glob("*.toml"), *home.glob("profiles/*.toml"), *home.glob("inbox/**/*.toml")]
     files = {path.relative_to(home).as_posix(): path.read_bytes() for path in paths if path.is_file()}
     if "thi.toml" in files:
         written = tomllib.loads(files["thi.toml"].decode("utf-8-sig"))
@@ -63,8 +64,9 @@ def restore_backup(settings: Settings, file: Path) -> list[Path]:
 def _restore_home(archive: zipfile.ZipFile, home: Path) -> list[Path]:
     kept = []
     for member in archive.namelist():
-        target = (home / member.removeprefix(_HOME)).resolve()
-        if not member.startswith(_HOME) or target.parent not in (home, home / "profiles"):
+        # Not resolved: the inbox may be a link to a share.
+        target = Path(os.path.normpath(home / member.removeprefix(_HOME)))
+        if not member.startswith(_HOME) or target.suffix != ".toml" or not target.is_relative_to(home):
             continue
         if not target.exists():
             private_folder(target.parent)
