@@ -10,10 +10,12 @@ from thi_platform.evaluation.imputation_grades import score_grades, summarise_gr
 from thi_platform.evaluation.imputation_hiding import Cells, HighValues, Panel
 from thi_platform.grading.model import reference_model
 from thi_platform.imputation import baselines, plain_autoencoder
+from thi_platform.imputation.examples import blank
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.plain_autoencoder import PlainAutoencoder
 from thi_platform.imputation.training import train_imputer
 from thi_platform.intake.fleet_files import read_fleet_file
+from thi_platform.measurements import in_panel
 from thi_platform.simulation.fleet import simulate
 from thi_platform.standards.limits import load_limits
 
@@ -112,12 +114,36 @@ def test_with_no_file_it_uses_the_database(thi, table):
     assert "Final grade unchanged" in result.stdout
 
 
-def test_on_a_real_fleet_it_beats_the_previous_value_and_the_mean(reference_data):
+@pytest.fixture(scope="module")
+def real_split(reference_data):
+    """Three quarters of the real fleet, the other quarter, and an imputer trained on the first."""
     fleet = read_fleet_file([reference_data / "toa4" / name for name in ("equipment.csv", "test_data.csv")])
     units = np.arange(len(fleet))
     training, unseen = fleet.select(units[units % 4 > 0]), fleet.select(units[units % 4 == 0])
+    return training, unseen, Imputer.from_artefact(train_imputer(training, 0, 90, None, quick=True).artefact)
+
+
+def test_on_a_real_fleet_the_next_test_settles_more_grades_than_any_fixed_choice(real_split):
+    _, unseen, imputer = real_split
+    panels, models = ("gas", "oil", "furan"), Models(imputer, reference_model())
+    cases = unseen.at_rows(
+        np.flatnonzero(np.isfinite([unseen.values[f"{n}_ppm"] for n in ("h2", "water", "furan")]).all(0))
+    )
+
+    def scores(*missing):
+        hidden = {name: np.ones(len(cases), bool) for panel in missing for name in in_panel(panel)}
+        return assess(blank(cases, hidden, 90), models, load_limits(), 90).scores
+
+    whole, advised = scores()["grade"], scores(*panels)["next_test"]
+    settled = {panel: scores(*set(panels) - {panel})["grade"] == whole for panel in panels}
+    followed = sum((advised == panel) & settled[panel] for panel in panels)
+    assert followed.mean() > max(each.mean() for each in settled.values()) + 0.02
+
+
+def test_on_a_real_fleet_it_beats_the_previous_value_and_the_mean(real_split):
+    training, unseen, trained = real_split
     imputers = {title: baselines.fit_baseline(title, training, 0) for title in (baselines.PREVIOUS, baselines.LOG_MEAN)}
-    imputers["thi"] = Imputer.from_artefact(train_imputer(training, 0, 90, None, quick=True).artefact)
+    imputers["thi"] = trained
     cases = unseen.at_rows(np.flatnonzero(unseen.is_sample))
     truth = evaluation.newest_results(cases)
     hidden = Cells(0.2)(truth, np.random.default_rng(0))
