@@ -71,7 +71,9 @@ def fit_imputer(fleet: Fleet, seed: int, window_days: int, quick: bool = False) 
         for name, values in scaled.items()
     ]
     held = _held_out(fleet, sampled, seed)[fleet.unit[rows]]
-    updates = int(np.clip(2 * np.count_nonzero(~held), FEWEST_UPDATES, QUICK_UPDATES if quick else MOST_UPDATES))
+    # A new unit has more to teach than another sample of a known one.
+    material = 2 * np.count_nonzero(~held) + 3 * len(np.unique(fleet.unit[rows[~held]]))
+    updates = int(np.clip(material, FEWEST_UPDATES, QUICK_UPDATES if quick else MOST_UPDATES))
     chosen = rng.permutation(np.resize(rng.permutation(rows[~held]), CASES_PER_UPDATE * updates))
     training = make_examples(fleet, columns, chosen, window_days, blackouts(names, len(chosen), window_days, rng))
     chosen = np.resize(rng.permutation(rows[held]), VALIDATION_CASES)
