@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +82,7 @@ def run(seed: int, rows: int = ROWS) -> list[dict[str, Any]]:
             "work": f"`thi ingest`, {rows:,} rows of {news.shape[1]} columns",
             "ours_seconds": ours.seconds,
             "target": 2,
-            "note": f"Same rows stored; {ours.peak_mb:,.0f} MB against {peer.peak_mb:,.0f} MB",
+            "note": "Whole processes; both stored the same rows",
         },
         common
         | {
@@ -98,7 +100,9 @@ def memory(seed: int = 0) -> None:
         for rows in (250_000, 2_000_000):
             with simulated_home(0, seed) as home:
                 path = home.settings.home / "export.csv"
-                news = _export(path, rows, seed, long)
+                # A child's peak memory starts from its parent's, so this process must stay small.
+                with ProcessPoolExecutor(1, get_context("spawn")) as apart:
+                    news = apart.submit(_export, path, rows, seed, long).result()
                 first = home.timed(THI, "ingest", path)
                 _append(path, news)
                 both = (first, home.timed(THI, "ingest", path))

@@ -32,7 +32,7 @@ def statuses(settings):
 
 def test_each_subfolder_has_its_own_profile(settings, db, drop):
     drop("north/profile.toml", 'date_order = "dmy"\nunits.Furan = "ppb"')
-    drop("south/profile.toml", 'date_order = "mdy"\nunits.Furan = "ppm"')
+    drop("south/Profile.TOML", 'date_order = "mdy"\nunits.Furan = "ppm"')
     drop("north/2024/a.csv", FURAN.format("N"))
     drop("south/a.csv", FURAN.format("S"))
     for name in ("~$a.xlsx", ".hidden", "b.csv.part"):

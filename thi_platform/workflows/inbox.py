@@ -43,7 +43,8 @@ def _arrivals(inbox: Path) -> Iterator[Arrival]:
     for top, folders, names in os.walk(inbox):
         folder = Path(top)
         folders[:] = [name for name in folders if not name.startswith(".")]
-        profile = profiles[folder] = folder / PROFILE_NAME if PROFILE_NAME in names else profiles.get(folder.parent)
+        own = (folder / name for name in sorted(names) if name.lower() == PROFILE_NAME)
+        profile = profiles[folder] = next(own, profiles.get(folder.parent))
         stamp = ""
         with suppress(OSError):
             stamp = hashlib.sha256(profile.read_bytes()).hexdigest() if profile else ""
