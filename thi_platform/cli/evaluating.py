@@ -43,7 +43,7 @@ def labelled_fleet(settings: Settings, files: Sequence[Path], profile: Path | No
     from thi_platform.assessment.grade import for_models
 
     if files:
-        from thi_platform.workflows.loading import read_fleet_file
+        from thi_platform.intake.fleet_files import read_fleet_file
 
         return for_models(read_fleet_file(files, profile))
 

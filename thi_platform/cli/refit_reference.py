@@ -9,7 +9,7 @@ from thi_platform.grading.labelled import labelled_records
 from thi_platform.grading.model import REFERENCE_FILE
 from thi_platform.grading.training import train_reference
 from thi_platform.imputation.imputer import Imputer
-from thi_platform.workflows.loading import read_fleet_file
+from thi_platform.intake.fleet_files import read_fleet_file
 
 
 @click.command()
