@@ -6,13 +6,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
 from thi_platform.settings import Settings
 from thi_platform.simulation.fleet import simulate
@@ -42,16 +44,18 @@ class Home:
         """A whole process, imports and all."""
         variables = {name: value for name, value in os.environ.items() if not name.startswith("THI_")}
         started = time.perf_counter()
-        child = subprocess.Popen(
-            command, env=variables | {"THI_HOME": str(self.settings.home)}, stdout=subprocess.PIPE, text=True
-        )
-        output = child.stdout.read() if child.stdout else ""
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
+        environment = variables | {"THI_HOME": str(self.settings.home)}
+        with (
+            psutil.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as child,
+            ThreadPoolExecutor() as pool,
+        ):
+            peak = pool.submit(_peak_mb, child)
+            output = child.communicate()[0]
+            seconds = time.perf_counter() - started
         # `thi status` reports through its exit code.
         if child.returncode and "status" not in command:
             raise RuntimeError(f"{command} failed:\n{output}")
-        return Timing(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
+        return Timing(seconds, peak.result(), output)
 
     def night(self, *files: Path) -> Timing:
         return self.timed(THI, "run", *files, "--as-of", str(AS_OF))
@@ -81,6 +85,16 @@ class Home:
         file = self.settings.home / "news.csv"
         samples.assign(unit_id=ids, sampled_on=NEWS).to_csv(file, index=False)
         return file
+
+
+def _peak_mb(process: psutil.Process) -> float:
+    """Sampled, since the kernel's own figure for a child starts from its parent's."""
+    peak = 0
+    with suppress(psutil.NoSuchProcess):
+        while True:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.02)
+    return peak / 2**20
 
 
 def _load(settings: Settings, frame: Any, name: str) -> None:

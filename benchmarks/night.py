@@ -26,7 +26,8 @@ from thi_platform.store.runs import read_published
 UNITS = 100_000
 # The imputers differ, so units with gaps may differ too.
 _AGREEMENT = """
-    SELECT avg((ours.grade = theirs.grade)::int), avg((ours.grade = theirs.grade)::int) FILTER (WHERE evidence = 'complete'),
+    SELECT avg((ours.grade = theirs.grade)::int),
+        avg((ours.grade = theirs.grade)::int) FILTER (WHERE evidence = 'complete'),
         count(*) FILTER (WHERE ours.limits_grade <> theirs.limits_grade), count(*)
     FROM thi.fleet_health ours JOIN plain.fleet_health theirs USING (unit_id)"""
 
