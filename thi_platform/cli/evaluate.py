@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
@@ -13,6 +13,9 @@ from thi_platform.cli.evaluating import evaluation_options, labelled_fleet, plot
 from thi_platform.cli.terminal import counted, paragraph, table
 from thi_platform.errors import ThiError
 from thi_platform.settings import load_settings
+
+if TYPE_CHECKING:
+    from thi_platform.intake.profile import Profile
 
 _LABELS = {"ageing": ("ageing_grade", "ageing_index"), "condition": ("condition_grade",)}
 _HELP = """Validate the {kind} model on units that it has not seen, beside {peers}.
@@ -35,7 +38,7 @@ def _add_cross_validation(kind: Literal["ageing", "condition"], peers: str) -> N
     @click.option("--without", metavar="UNIT", multiple=True, help="Leave this unit out altogether.")
     def command(
         files: Sequence[Path],
-        profile: Path | None,
+        profile: "Profile",
         plots: Path | None,
         as_json: bool,
         head: Literal["monotone", "softmax"] | None,
@@ -86,7 +89,7 @@ evaluate.add_command(imputation)
 @click.option("--unit", help="The unit of the box plot.  [default: the best graded]")
 def ageing_paper(
     files: Sequence[Path],
-    profile: Path | None,
+    profile: "Profile",
     plots: Path | None,
     as_json: bool,
     sampler: str,

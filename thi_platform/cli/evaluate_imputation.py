@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
@@ -10,6 +11,9 @@ from thi_platform.cli.evaluating import evaluation_options, plot_folder, progres
 from thi_platform.cli.imputation_tables import print_figures
 from thi_platform.cli.terminal import paragraph
 from thi_platform.settings import load_settings
+
+if TYPE_CHECKING:
+    from thi_platform.intake.profile import Profile
 
 
 @click.command()
@@ -29,7 +33,7 @@ from thi_platform.settings import load_settings
 )
 def imputation(
     files: Sequence[Path],
-    profile: Path | None,
+    profile: "Profile",
     plots: Path | None,
     as_json: bool,
     seeds: int,

@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from thi_platform.cli.demo_home import demo_option
+from thi_platform.cli.reading import with_profile
 from thi_platform.cli.terminal import printable
 from thi_platform.errors import ThiError
 from thi_platform.private_files import private_folder, replacing
@@ -17,6 +17,7 @@ from thi_platform.settings import Settings
 
 if TYPE_CHECKING:
     from thi_platform.fleet import Fleet
+    from thi_platform.intake.profile import Profile
 
 _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -24,6 +25,7 @@ _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 def evaluation_options(command: Callable[..., None]) -> Any:
     """Gives the command `files`, `profile`, `plots` and `as_json`."""
     for option in (
+        with_profile,
         demo_option,
         click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON, and nothing else."),
         click.option(
@@ -31,14 +33,13 @@ def evaluation_options(command: Callable[..., None]) -> Any:
             type=click.Path(file_okay=False, path_type=Path),
             help="Folder for the plots.  [default: under THI_HOME/evaluations]",
         ),
-        click.option("--profile", type=_EXISTING_FILE, help="A profile that says how to read the files."),
         click.argument("files", nargs=-1, type=_EXISTING_FILE, metavar="[FILE]..."),
     ):
         command = option(command)
     return command
 
 
-def labelled_fleet(settings: Settings, files: Sequence[Path], profile: Path | None, *labels: str) -> "Fleet":
+def labelled_fleet(settings: Settings, files: Sequence[Path], profile: "Profile", *labels: str) -> "Fleet":
     """The files' units, without touching the database. With no file, the database's units that have such a label."""
     from thi_platform.assessment.grade import for_models
 
@@ -51,7 +52,7 @@ def labelled_fleet(settings: Settings, files: Sequence[Path], profile: Path | No
     from thi_platform.store.fleet import labelled_unit_keys, read_fleet
 
     with connect(settings) as db:
-        return for_models(read_fleet(db, date.today(), labelled_unit_keys(db, *labels)))
+        return for_models(read_fleet(db, settings.today(), labelled_unit_keys(db, *labels)))
 
 
 def plot_folder(settings: Settings, chosen: Path | None, name: str) -> Path:

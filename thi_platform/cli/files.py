@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from thi_platform.cli.file_reports import print_account, print_columns, print_reports, show_progress
-from thi_platform.cli.ingest import chosen_profile, reading_options
+from thi_platform.cli.reading import chosen_profile, reading_options
 from thi_platform.cli.terminal import paragraph, table
 from thi_platform.errors import ThiError
 from thi_platform.intake.report import FileReport

@@ -2,13 +2,16 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from thi_platform.cli.file_reports import print_reports, show_progress
-from thi_platform.cli.ingest import chosen_profile, reading_options
+from thi_platform.cli.reading import with_profile
 from thi_platform.settings import load_settings
+
+if TYPE_CHECKING:
+    from thi_platform.intake.profile import Profile
 
 
 @click.command()
@@ -16,8 +19,8 @@ from thi_platform.settings import load_settings
 @click.option(
     "--as-of", type=click.DateTime(["%Y-%m-%d"]), help="Use only samples taken by this day.  [default: today]"
 )
-@reading_options
-def run(files: tuple[Path, ...], as_of: datetime | None, **options: Any) -> None:
+@with_profile
+def run(files: tuple[Path, ...], as_of: datetime | None, profile: "Profile") -> None:
     """Load FILES and the inbox, then grade the fleet and raise alerts.
 
     An --as-of date before that of the published results replays that day and publishes nothing. The exit code is 1 if
@@ -26,7 +29,7 @@ def run(files: tuple[Path, ...], as_of: datetime | None, **options: Any) -> None
     from thi_platform.cli.summary import print_night
     from thi_platform.pipeline.launch import run_nightly
 
-    settings, profile = load_settings(), chosen_profile(**options)
+    settings = load_settings()
     show_progress()
     night = run_nightly(settings, files, profile, as_of.date() if as_of else None)
     print_night(settings, night)

@@ -1,7 +1,6 @@
 """The fleet and the grading models on which imputation is validated."""
 
 from collections.abc import Sequence
-from datetime import date
 from pathlib import Path
 
 from thi_platform.assessment.grade import Models
@@ -9,6 +8,7 @@ from thi_platform.fleet import Fleet
 from thi_platform.grading.model import reference_model
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.intake.fleet_files import read_fleet_file
+from thi_platform.intake.profile import Profile
 from thi_platform.settings import Settings
 from thi_platform.store.connection import connect
 from thi_platform.store.fleet import read_fleet, spread_unit_keys
@@ -17,7 +17,7 @@ from thi_platform.workflows.scoring import load_models
 
 
 def fleet_and_models(
-    settings: Settings, files: Sequence[Path], profile: Path | None, most_units: int
+    settings: Settings, files: Sequence[Path], profile: Profile, most_units: int
 ) -> tuple[Fleet, Models]:
     """The files' units with the reference model, leaving the database alone; or its units and its active models."""
     shipped = Models(Imputer.untrained(), reference_model())
@@ -26,4 +26,4 @@ def fleet_and_models(
     with connect(settings) as db:
         active = active_model_ids(db)
         models = load_models(db, active) if {"imputer", "ageing"} <= active.keys() else shipped
-        return read_fleet(db, date.today(), spread_unit_keys(db, most_units)), models
+        return read_fleet(db, settings.today(), spread_unit_keys(db, most_units)), models
