@@ -18,7 +18,7 @@ from thi_platform.assessment.distribution import above_floor, summarise
 from thi_platform.assessment.grade import DRAWS
 from thi_platform.fleet import Fleet, to_dates
 from thi_platform.grading.inputs import AGEING, columns, severities
-from thi_platform.measurements import CATALOGUE, in_panel
+from thi_platform.measurements import CATALOGUE, in_family, in_panel
 from thi_platform.settings import Settings, load_settings
 from thi_platform.standards.findings import examine
 from thi_platform.standards.limits import load_limits
@@ -78,6 +78,9 @@ def main(file: Path) -> None:
     names, imputer, points = pickle.loads(file.read_bytes())
     filled = np.exp(imputer.transform(_logged(state, names))) - [CATALOGUE[name].resolution for name in names]
     values = state.value | dict(zip(names, filled.clip(0).T, strict=True))
+    for methods in map(in_family, ("breakdown", "loss")):
+        tested = ~np.isnan([state.value[name] for name in methods]).all(axis=0)
+        values |= {name: np.where(tested, state.value[name], values[name]) for name in methods}
     done("IterativeImputer")
 
     inputs = {name: values[name] for name in columns(AGEING)}

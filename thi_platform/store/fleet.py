@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from thi_platform.fleet import EVENT_KINDS, Fleet, Ints
 from thi_platform.measurements import CATALOGUE
-from thi_platform.store.bulk import read_arrow, read_frame
+from thi_platform.store.bulk import read_arrow, read_frame, read_sparse
 from thi_platform.store.connection import Connection
 
 USABLE = "superseded_at IS NULL AND NOT excluded"
@@ -54,8 +52,8 @@ def read_records(db: Connection, as_of: date, unit_keys: Keys | None = None) -> 
     units = read_frame(db, f"{_UNITS} AND {which} ORDER BY unit_key", params)
     decisions = read_frame(db, f"{_DECISIONS} AND {which}", params)
     decisions = decisions[decisions["unit_key"].isin(units["unit_key"])]
-    query = f"SELECT unit_key, sampled_on, {', '.join(CATALOGUE)} FROM thi_data.samples WHERE {USABLE} AND {which}"
-    samples = _without_empty_columns(read_arrow(db, query, params)).to_pandas(date_as_object=False, split_blocks=True)
+    source = f"FROM thi_data.samples WHERE {USABLE} AND {which}"
+    samples = read_sparse(db, "unit_key, sampled_on", list(CATALOGUE), source, params)
 
     excluded = decisions[decisions["kind"] == "exclusion"]
     if len(excluded):
@@ -67,10 +65,6 @@ def read_records(db: Connection, as_of: date, unit_keys: Keys | None = None) -> 
     events = decisions[decisions["kind"].isin(EVENT_KINDS) & (decisions["effective_on"] <= today)]
     fleet = Fleet.from_frames(samples[~later] if later.any() else samples, units, events, key="unit_key")
     return Records(fleet, decisions, next_sample.reindex(units["unit_key"]).reset_index(drop=True))
-
-
-def _without_empty_columns(samples: pa.Table) -> pa.Table:
-    return samples.drop_columns([name for name in CATALOGUE if pc.count(samples[name]).as_py() == 0])
 
 
 def unit_keys(db: Connection) -> Ints:
