@@ -22,6 +22,12 @@ for _name in Settings.__struct_fields__:
     os.environ.pop(f"THI_{_name.upper()}", None)
 
 
+@pytest.fixture(autouse=True)
+def terminal_width(monkeypatch):
+    """Output wraps in the same places in any terminal, and in parallel workers."""
+    monkeypatch.setenv("COLUMNS", "120")
+
+
 @pytest.fixture(scope="session")
 def new_database(tmp_path_factory):
     """Makes a migrated database (an empty one with `template="template0"`) and returns its URL."""
