@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from thi_platform.artefacts import Artefact
@@ -170,6 +170,7 @@ def _result(name):
 
 @settings(max_examples=40, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.fixed_dictionaries({}, optional={name: _result(name) for name in NAMES}), min_size=1, max_size=3))
+@example(samples=[{"oil_temperature_c": 0.0, "age_years": 30.0}])
 def test_draws_are_physically_possible_whatever_was_measured(trained, unit, believe, samples):
     belief, draws = believe(trained, unit(*samples))
     for name in NAMES:

@@ -34,6 +34,13 @@ def test_a_unit_without_gas_results_is_ungraded_unless_it_is_bad(service):
     assert {(unit["evidence"], unit["next_test"]) for unit in found.values()} == {("insufficient", "gas")}
 
 
+def test_a_unit_with_only_its_age_or_a_label_on_record_is_ungraded(service):
+    service.load({"unit_id": "aged", "sampled_on": "2024-01-01", "age_years": 30, "oil_temperature_c": 40})
+    service.load({"unit_id": "labelled", "sampled_on": "2024-01-01", "ageing_grade": 2})
+    service.night("2024-02-01")
+    assert [service.health(unit)["grade"] for unit in ("aged", "labelled")] == [None, None]
+
+
 def test_time_alone_makes_a_unit_stale_and_changes_no_score(service):
     service.sample("T1", "2020-01-01")
     service.night("2020-02-01")

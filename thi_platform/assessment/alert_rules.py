@@ -18,7 +18,7 @@ from thi_platform.assessment.alert_kinds import (
     WORSENED,
 )
 from thi_platform.assessment.missing import tests_to_name
-from thi_platform.grades import GRADES, LABELS, MODERATE, VERY_BAD
+from thi_platform.grades import GRADES, LABELS, VERY_BAD
 from thi_platform.measurements import TEST_PANELS
 
 ANY_PANEL, GAS_AND_OIL = "any", "gas and oil"
@@ -49,8 +49,8 @@ class Policy:
 
     @property
     def quiet_under(self) -> tuple[int, float]:
-        """The grade and the risk under which no rule but `_overdue` can open. Gassing and a hold set a floor of 3."""
-        return min(self.high_risk_grade, self.worsened_grade, MODERATE), self.possible_risk
+        """The grade and the risk under which only gassing, a hold, a worsening or lateness can open an alert."""
+        return self.high_risk_grade, self.possible_risk
 
 
 def newest_result(units: pd.DataFrame, panel: pd.Series, of_both: np.ufunc = np.fmax) -> pd.Series:

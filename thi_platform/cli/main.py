@@ -1,5 +1,7 @@
 """The entry point. A command's module is imported only when it runs, so that light commands start quickly."""
 
+import atexit
+import gc
 import importlib
 
 import click
@@ -73,3 +75,6 @@ class LazyGroup(click.Group):
 @click.version_option(package_name="thi-platform")
 def main() -> None:
     """Grade a fleet of oil-immersed power transformers."""
+    # Our libraries make a million lasting objects as they load, which the collector would search again and again.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

@@ -92,7 +92,7 @@ class Imputer:
         learnt = _never(state)
         if knots is None:
             years = (state.day[units] - last_day) / DAYS_PER_YEAR
-            knots = prior_knots(name, np.where(renewed, np.nan, last), years.clip(min=0))
+            knots = prior_knots(name, np.where(renewed, np.nan, last), np.fmax(years, 0))
         else:
             # With nothing of the unit's own to go on, the network can only repeat how the rest of the fleet is.
             informed = self._is_informed(state, name)[units]

@@ -1,14 +1,9 @@
 """What is physically possible, as Great Expectations checks it."""
 
-import gc
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
-from importlib import import_module
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -75,11 +70,10 @@ def _unexpected(frame: pd.DataFrame) -> Bools:
 def _framework() -> tuple[Any, Any]:
     """Imported late: it takes seconds, and a night with no new file has no use for it."""
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
-    with _quick_import():
-        import great_expectations as gx
-        from great_expectations.data_context.types.base import ProgressBarsConfig
+    import great_expectations as gx
+    from great_expectations.data_context.types.base import ProgressBarsConfig
 
-        context = gx.get_context(mode="ephemeral")
+    context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     at_least = gx.expectations.ExpectColumnPairValuesAToBeGreaterThanB
     expectations = [
@@ -89,26 +83,3 @@ def _framework() -> tuple[Any, Any]:
     ]
     asset = context.data_sources.add_pandas("files").add_dataframe_asset("values")
     return asset.add_batch_definition_whole_dataframe("block"), gx.ExpectationSuite("possible values", expectations)
-
-
-@contextmanager
-def _quick_import() -> Iterator[None]:
-    """Shortens the wait for Great Expectations.
-
-    Its import makes no garbage to collect, and wants scipy.stats only for expectations that are not run here.
-    """
-    import scipy
-
-    deferred = ModuleType("scipy.stats")
-    vars(deferred)["__getattr__"] = lambda name: getattr(import_module("scipy.stats"), name)
-    vars(scipy).setdefault("stats", deferred)
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if vars(scipy)["stats"] is deferred:
-            del scipy.stats
-        gc.freeze()
-        if was_collecting:
-            gc.enable()

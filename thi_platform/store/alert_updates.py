@@ -8,7 +8,7 @@ import pandas as pd
 from thi_platform.assessment.alert_kinds import SEVERITIES
 from thi_platform.assessment.codes import MEASUREMENT_CODES, SOURCES
 from thi_platform.fleet import Ints
-from thi_platform.grades import BAD
+from thi_platform.grades import BAD, MODERATE
 from thi_platform.measurements import TEST_PANELS
 from thi_platform.store.bulk import read_frame, write_frame
 from thi_platform.store.connection import Connection
@@ -38,7 +38,8 @@ def units_to_review(
 ) -> Ints:
     """Units that the run scored or that time has made overdue, in order.
 
-    Most of a fleet is left out: it has no alert, a recent gas result, and a grade and a risk under `quiet`'s.
+    Most of a fleet is left out: it has no alert, a recent and steady gas result, and a grade that has not worsened and
+    that, like its risk, is under `quiet`'s.
     """
     which, span = "true", {}
     if last_overdue_before is not None:
@@ -48,7 +49,12 @@ def units_to_review(
         SELECT string_agg(int4send(unit_key), '') FROM thi_data.scores s
         WHERE ({which}) AND (
             in_service AND (greatest(grade, computed_grade) >= %(grade)s OR p_high_risk >= %(risk)s
-                            OR coalesce(last_gas_on < %(overdue_before)s, true))
+                            OR grade > coalesce(previous_grade, 0) AND cause = 'new data'
+                            OR coalesce(last_gas_on < %(overdue_before)s, true)
+                            -- Gassing and a hold set a floor, so few units need this lookup.
+                            OR limits_grade >= {MODERATE} AND (
+                                SELECT gassing IS NOT NULL OR gas_hold FROM thi_data.diagnostics d
+                                WHERE (d.unit_key, d.run_id) = (s.unit_key, s.run_id)))
             OR EXISTS (SELECT FROM thi_data.alerts WHERE unit_key = s.unit_key AND {_LIVE}))"""
     params = {"run_id": run_id, "overdue_before": overdue_before, "grade": quiet[0], "risk": quiet[1], **span}
     packed = db.execute(query, params, binary=True).fetchall()[0][0]

@@ -92,7 +92,9 @@ def publish(db: Connection, run_id: int, as_of: date, basis: str, stale_after_da
 
 def refresh_statistics(db: Connection) -> None:
     """After bulk writes, and before anything plans a join on them."""
-    db.execute(f"ANALYZE {', '.join(f'thi_data.{table} (unit_key, run_id)' for table in RESULT_TABLES)}")
+    keys = ", ".join(f"thi_data.{table} (unit_key, run_id)" for table in RESULT_TABLES)
+    # A tenth of the usual sample is ample for two integer keys.
+    db.execute(f"SET LOCAL default_statistics_target = 10; ANALYZE {keys}")
 
 
 def clear_replay(db: Connection) -> None:
