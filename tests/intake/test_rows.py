@@ -129,6 +129,13 @@ def test_filters_flags_and_other_apparatus_are_skipped(tmp_path):
     assert len(account(tmp_path, content, 'skip.Region = ["South"]').why_skipped) == 3
 
 
+def test_a_tap_changers_section_does_not_reach_the_transformer(tmp_path):
+    content = "Unit,Date,C2H2\nT1,2024-02-01,0\nLTC samples:,,\n"
+    assert samples(tmp_path, content) == {DAY: {"c2h2_ppm": 0}}
+    with pytest.raises(ThiError, match="row 3, may be a tap changer's"):
+        samples(tmp_path, content + "T1,2024-02-01,600\n")
+
+
 def test_every_ignored_column_is_listed(tmp_path):
     report = account(tmp_path, "Unit,Date,H2,,H2 limit,Weather\nT1,2024-02-01,5,7,100,fine\n")
     assert set(report.ignored) == {"#4", "H2 limit", "Weather"}

@@ -54,6 +54,7 @@ def read_records(rows: Rows, conventions: Conventions) -> Records:
     days, slots = _moments(rows, conventions)
     if not conventions.refuse_rows:
         _skip_footers(rows, days)
+        selection.check_no_tap_changer_section(rows, ~np.isnan(days))
     selection.refuse_short(rows, ~np.isnan(days))
     results = read_block(rows, conventions.find_mark, conventions.refuse_rows)
     measured = {name: result for name, result in results.items() if name in CATALOGUE}

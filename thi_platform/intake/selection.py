@@ -1,5 +1,6 @@
 """Which rows are from a transformer's main tank, and from which transformer."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -14,7 +15,7 @@ from thi_platform.intake.profile import IGNORE
 from thi_platform.intake.rows import Rows
 from thi_platform.intake.spelling import quoted, squashed
 from thi_platform.intake.toa4 import is_toa4
-from thi_platform.intake.words import apparatus_named
+from thi_platform.intake.words import TAP_CHANGER, apparatus_named
 
 _NO_ID = r"(?i)^(-+|\?+|#?n/a|nan|null|none|unknown|#ref!)$"
 
@@ -63,6 +64,19 @@ def select(rows: Rows) -> None:
                     f"This may not be a transformer. List the types with {line} under [keep] or [skip] in a profile."
                 )
                 rows.refuse(kinds == "unknown", cause, index)
+
+
+def check_no_tap_changer_section(rows: Rows, dated: Bools) -> None:
+    """A heading such as "LTC samples" inside a table does not say where its section ends."""
+    block, results = rows.block, np.flatnonzero(dated & rows.live)
+    if not len(results) or rows.layout.place.keys() & {"apparatus", "compartment"}:
+        return
+    for at in np.flatnonzero(~dated[: results[-1]] & (block.extents[: results[-1]] <= 2)):
+        if re.match(TAP_CHANGER, heading := " ".join(block.row(at)).strip(" :")):
+            raise ThiError(
+                f"The rows under {quoted(heading)}, in row {block.numbers[at]}, may be a tap changer's. Remove them, or "
+                "add a Compartment column that says which they are."
+            )
 
 
 def _holds(rows: Rows, name: str, texts: list[str | int] | str | int) -> Bools:
