@@ -2,8 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -100,9 +98,7 @@ def memory(seed: int = 0) -> None:
         for rows in (250_000, 2_000_000):
             with simulated_home(0, seed) as home:
                 path = home.settings.home / "export.csv"
-                # A child's peak memory starts from its parent's, so this process must stay small.
-                with ProcessPoolExecutor(1, get_context("spawn")) as apart:
-                    news = apart.submit(_export, path, rows, seed, long).result()
+                news = _export(path, rows, seed, long)
                 first = home.timed(THI, "ingest", path)
                 _append(path, news)
                 both = (first, home.timed(THI, "ingest", path))

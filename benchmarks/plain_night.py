@@ -5,6 +5,7 @@ state and limits, its imputer is fitted beforehand, and it raises no alerts and 
 """
 
 import json
+import logging
 import pickle
 import sys
 import time
@@ -60,6 +61,7 @@ def prepare(settings: Settings, points: list[dict[str, np.ndarray]], file: Path)
 
 
 def main(file: Path) -> None:
+    logging.disable(logging.INFO)
     stages, clock = {}, [time.perf_counter()]
 
     def done(stage: str) -> None:

@@ -17,6 +17,7 @@ _QUERIES = {
     "The worst twenty": "SELECT * FROM thi.fleet_health ORDER BY health_index DESC LIMIT 20",
 }
 _LIGHT_COMMANDS = (("--help",), ("sql", _QUERIES["One unit's row"]), ("explain", _UNIT), ("alerts",), ("status",))
+_OTHER_COMMANDS = ("report", "record suggest", "files", "train")
 _COMPARED_VIEWS = ("fleet_health", "unit_inputs", "unit_diagnostics", "open_alerts")
 
 
@@ -28,7 +29,7 @@ class Size:
 
 
 def run(seed: int) -> list[dict[str, Any]]:
-    sizes, rows = {}, []
+    sizes, other_seconds, rows = {}, {}, []
     for units in (SMALL, LARGE, HUGE):
         with simulated_home(units, seed) as home:
             first = home.night()
@@ -40,7 +41,10 @@ def run(seed: int) -> list[dict[str, Any]]:
                 raise AssertionError(f"At {units:,} units, a night of news and a full night gave different tables.")
             home.settle()
             sizes[units] = Size(first, full, {name: _query_seconds(home, text) for name, text in _QUERIES.items()})
-            if units == HUGE:
+            if units != HUGE:
+                other_seconds[units] = {name: home.timed(THI, *name.split()).seconds for name in _OTHER_COMMANDS}
+                other_seconds[units]["backup"] = home.timed(THI, "backup", home.settings.home).seconds
+            else:
                 quiet = f"loading the file is included; identical tables; with no news, {home.night().seconds:.1f} s"
                 work = f"A night when {NEWS_SHARE:.0%} of {units:,} units have news"
                 rows += [_row(work, "thi's full night", news.seconds, full.seconds, 10, quiet), *_light_commands(home)]
@@ -56,10 +60,13 @@ def run(seed: int) -> list[dict[str, Any]]:
         rows.append(
             _row(f"{name}, {HUGE:,} units", f"the same at {SMALL:,}", seconds, sizes[SMALL].query_seconds[name], 0.5)
         )
+    for name, seconds in other_seconds[LARGE].items():
+        work = f"`thi {name}`, {LARGE:,} units"
+        rows.append(_row(work, f"the same at {SMALL:,}", seconds, other_seconds[SMALL][name], None))
     return rows
 
 
-def _row(work: str, peer: str, ours: float, theirs: float, target: float, note: str = "") -> dict[str, Any]:
+def _row(work: str, peer: str, ours: float, theirs: float, target: float | None, note: str = "") -> dict[str, Any]:
     return {"work": work, "peer": peer, "ours_seconds": ours, "peer_seconds": theirs, "target": target, "note": note}
 
 

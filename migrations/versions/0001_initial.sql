@@ -379,7 +379,7 @@ CREATE TABLE thi_data.scores (
 	next_test TEXT,
 	drivers TEXT,
 	unfamiliar_inputs TEXT,
-	PRIMARY KEY (unit_key, run_id),
+	PRIMARY KEY (unit_key, run_id) INCLUDE (revision, rescore_on),
 	CONSTRAINT probabilities_sum_to_one CHECK (abs(p_very_good + p_good + p_moderate + p_bad + p_very_bad - 1) < 1e-9),
 	CONSTRAINT grade_respects_its_floor CHECK (computed_grade >= limits_grade)
 );

@@ -74,8 +74,8 @@ def check_no_tap_changer_section(rows: Rows, dated: Bools) -> None:
     for at in np.flatnonzero(~dated[: results[-1]] & (block.extents[: results[-1]] <= 2)):
         if re.match(TAP_CHANGER, heading := " ".join(block.row(at)).strip(" :")):
             raise ThiError(
-                f"The rows under {quoted(heading)}, in row {block.numbers[at]}, may be a tap changer's. Remove them, or "
-                "add a Compartment column that says which they are."
+                f"The rows under {quoted(heading)}, in row {block.numbers[at]}, may be a tap changer's. Remove them, "
+                "or add a Compartment column that says which they are."
             )
 
 

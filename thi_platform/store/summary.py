@@ -88,8 +88,6 @@ def count_regraded(db: Connection) -> tuple[int, int]:
 
 def recently_sampled_unit_keys(db: Connection, most: int) -> list[int]:
     """Among the units that the published run scored again."""
-    query = (
-        "SELECT unit_key FROM thi_data.scores JOIN thi_data.published USING (run_id) "
-        "WHERE cause IN ('new data', 'first result') ORDER BY unit_key LIMIT %s"
-    )
-    return [key for (key,) in db.execute(query, (most,))]
+    published = read_published(db)
+    query = "SELECT unit_key FROM thi_data.scores WHERE run_id = %s AND cause IN ('new data', 'first result') LIMIT %s"
+    return [key for (key,) in db.execute(query, (published and published.run_id, most))]

@@ -18,7 +18,7 @@ def vital_signs(db: Connection) -> dict[str, Any]:
             (SELECT coalesce(json_agg(json_build_object('job', job, 'run_id', run_id, 'error', error)), '[]')
              FROM latest WHERE status = 'failed' AND (job = 'retraining' OR started_at >= good.started_at IS NOT FALSE)
             ) AS failures,
-            (SELECT max(last_sampled_on) FROM thi_data.scores WHERE run_id <= good.run_id) AS newest_sample_on,
+            (SELECT max(sampled_on) FROM thi_data.panel_totals) AS newest_sample_on,
             (SELECT max(loaded_at) FROM thi_data.files WHERE status = 'loaded') AS last_loaded_at,
             ARRAY(
                 SELECT name FROM thi_data.files AS refused

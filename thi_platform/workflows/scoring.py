@@ -37,7 +37,8 @@ from thi_platform.workflows.turn import Turn, take_turn
 
 BATCH_UNITS = 12_500
 # Each thread holds a batch in memory.
-MOST_THREADS = 4
+THREADS = min(os.cpu_count() or 1, 4)
+_FEWEST_FOR_A_THREAD = 2_000
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ def score_units(settings: Settings, plan: Plan, keys: Ints) -> Counter[str]:
             return _counts(scores, assessment)
 
     # While one thread waits for PostgreSQL, another computes. BLAS threads on top of these would only contend.
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+    pool = ThreadPoolExecutor(THREADS)
     try:
         with threadpool_limits(1):
             return sum(pool.map(score_batch, _batches(keys)), Counter())
@@ -151,7 +152,8 @@ def _replay(turn: Turn, plan: Plan) -> Outcome:
 
 
 def _batches(keys: Ints) -> list[Ints]:
-    return np.array_split(keys, -(-len(keys) // BATCH_UNITS)) if len(keys) else []
+    count = max(-(-len(keys) // BATCH_UNITS), min(THREADS, len(keys) // _FEWEST_FOR_A_THREAD))
+    return np.array_split(keys, count) if count else []
 
 
 def _score(db: Connection, plan: Plan, models: Models, keys: Ints) -> tuple[pd.DataFrame, Assessment]:

@@ -83,6 +83,8 @@ scores = sa.Table(
     *(sa.Column(name, sa.Text) for name in ("action", "next_test", "drivers", "unfamiliar_inputs")),
     sa.CheckConstraint(f"abs({' + '.join(PROBABILITY_COLUMNS)} - 1) < 1e-9", name="probabilities_sum_to_one"),
     sa.CheckConstraint("computed_grade >= limits_grade", name="grade_respects_its_floor"),
+    # So that a night finds its work from the key's index alone.
+    sa.PrimaryKeyConstraint("unit_key", "run_id", postgresql_include=["revision", "rescore_on"]),
     sa.Index("scores_by_run", "run_id"),
     sa.Index("scores_by_index", "health_index"),
     # No health index is NULL, but analysts write NULLS LAST out of habit, and the planner takes them at their word.
