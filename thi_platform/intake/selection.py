@@ -71,7 +71,7 @@ def check_no_tap_changer_section(rows: Rows, dated: Bools) -> None:
     block, results = rows.block, np.flatnonzero(dated & rows.live)
     if not len(results) or rows.layout.place.keys() & {"apparatus", "compartment"}:
         return
-    for at in np.flatnonzero(~dated[: results[-1]] & (block.extents[: results[-1]] <= 2)):
+    for at in np.flatnonzero(~dated[: results[-1]] & (block.extents[: results[-1]] <= 2)).tolist():
         if re.match(TAP_CHANGER, heading := " ".join(block.row(at)).strip(" :")):
             raise ThiError(
                 f"The rows under {quoted(heading)}, in row {block.numbers[at]}, may be a tap changer's. Remove them, "
