@@ -24,10 +24,10 @@ from thi_platform.store.models import add_model
 from thi_platform.store.runs import read_published
 
 UNITS = 100_000
-# The imputers differ, so units with gaps may differ too.
+# The imputers differ, and only thi puts imputed values through the limits, so some final grades differ too.
 _AGREEMENT = """
     SELECT avg((ours.grade = theirs.grade)::int),
-        avg((ours.grade = theirs.grade)::int) FILTER (WHERE evidence = 'complete'),
+        avg((ours.ageing_grade = theirs.ageing_grade)::int) FILTER (WHERE evidence = 'complete'),
         count(*) FILTER (WHERE ours.limits_grade <> theirs.limits_grade), count(*)
     FROM thi.fleet_health ours JOIN plain.fleet_health theirs USING (unit_id)"""
 
@@ -41,11 +41,12 @@ def run(seed: int) -> list[dict[str, Any]]:
         home.settle()
         plain = home.timed(sys.executable, "-m", "benchmarks.plain_night", prepared)
         ((same, same_if_complete, other_floors, compared),) = home.query(_AGREEMENT)
-    if compared != UNITS or other_floors or same_if_complete < 0.97:
+    if compared != UNITS or other_floors or same_if_complete < 0.995:
         raise AssertionError(f"The two nights disagree: {compared=}, {other_floors=}, {same_if_complete=}")
     stages = ", ".join(f"{stage} {seconds} s" for stage, seconds in json.loads(plain.output).items())
     note = (
-        f"same grade for {same:.1%} of units, and {same_if_complete:.1%} of those with every input; the peer spends "
+        f"the same floors, the same model grade for {same_if_complete:.1%} of units with every input, and the same final "
+        f"grade for {same:.1%} of all; the peer spends "
         f"{stages}; thi's first night, which trains the imputer, takes {first.seconds:.0f} s"
     )
     timings = {"ours_seconds": ours.seconds, "peer_seconds": plain.seconds}

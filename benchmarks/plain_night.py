@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
-from thi_platform.assessment.distribution import above_floor, summarise
+from thi_platform.assessment.distribution import above_floor, median_grade, summarise
 from thi_platform.assessment.grade import DRAWS
 from thi_platform.fleet import Fleet, to_dates
 from thi_platform.grading.inputs import AGEING, columns, severities
@@ -95,6 +95,7 @@ def main(file: Path) -> None:
 
     ids = fleet.units["unit_id"]
     health = {"limits_grade": findings.floor, "reason": findings.reason, "last_sampled_on": to_dates(state.day)}
+    health["ageing_grade"] = median_grade(cumulative)
     tables = {
         "fleet_health": pd.DataFrame({"unit_id": ids} | summarise(final, findings.excess) | health),
         "unit_inputs": pd.concat(_inputs(ids, name, state, values[name]) for name in values),
