@@ -45,8 +45,8 @@ def run(seed: int) -> list[dict[str, Any]]:
         raise AssertionError(f"The two nights disagree: {compared=}, {other_floors=}, {same_if_complete=}")
     stages = ", ".join(f"{stage} {seconds} s" for stage, seconds in json.loads(plain.output).items())
     note = (
-        f"the same floors, the same model grade for {same_if_complete:.1%} of units with every input, and the same final "
-        f"grade for {same:.1%} of all; the peer spends "
+        f"the same floors, the same model grade for {same_if_complete:.1%} of units with every input, "
+        f"and the same final grade for {same:.1%} of all; the peer spends "
         f"{stages}; thi's first night, which trains the imputer, takes {first.seconds:.0f} s"
     )
     timings = {"ours_seconds": ours.seconds, "peer_seconds": plain.seconds}
