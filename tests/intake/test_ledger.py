@@ -9,22 +9,11 @@ from hypothesis import strategies as st
 
 from tests.intake.lab import adds_up, delimited, inspections, write
 from thi_platform.intake.merge import merge_days
-from thi_platform.intake.profile import Profile
 from thi_platform.workflows.loading import load_files, reload_file, withdraw_file
 
 HEADER = "Unit,Date,H2,BDV\n"
 DAY = ("T1", "2024-02-01")
 WORST = {"h2_ppm": max, "bdv_kv": min}
-
-
-@pytest.fixture
-def load(settings, tmp_path):
-    def load(content, name="lab.csv", **profile):
-        [report] = load_files(settings, [write(tmp_path, content, name)], Profile(**profile))
-        assert adds_up(report)
-        return report
-
-    return load
 
 
 def by_the_rule(readings):

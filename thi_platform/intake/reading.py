@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -42,6 +43,21 @@ class Batch:
     nameplates: pa.Table
     issues: pa.Table
     is_equipment_list: bool
+    serials: list[str]
+    """The ids that are only serial numbers."""
+
+    def with_owners(self, owners: dict[str, str]) -> Self:
+        """`owners` gives the true ids of some of `serials`."""
+
+        def renamed(table: pa.Table) -> pa.Table:
+            found = pa.array(owners.values()).take(pc.index_in(table["unit_id"], pa.array(owners)))
+            if "serial_number" in table.column_names:
+                # Or the match would vouch for itself once the file that it rests on is withdrawn.
+                unmatched = pc.if_else(found.is_null(), table["serial_number"], None)
+                table = table.drop_columns("serial_number").append_column("serial_number", unmatched)
+            return table.drop_columns("unit_id").append_column("unit_id", pc.coalesce(found, table["unit_id"]))
+
+        return replace(self, readings=renamed(self.readings), nameplates=renamed(self.nameplates)) if owners else self
 
 
 @dataclass(frozen=True)
@@ -86,7 +102,8 @@ def _batches(path: Path, profile: Profile, report: FileReport, refuse_rows: bool
                 _note_unheaded(rows, report)
                 report.checks.update(records.checks)
                 readings = gather_tests(records.readings) if rows.layout.is_long else records.readings
-                yield Batch(readings, records.nameplates, issues, not rows.layout.has_results)
+                report.named_by_serial += len(records.serials)
+                yield Batch(readings, records.nameplates, issues, not rows.layout.has_results, records.serials)
 
 
 def _tables(sheets: list[Sheet], profile: Profile, report: FileReport) -> list[Table]:

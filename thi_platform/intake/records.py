@@ -42,6 +42,8 @@ class Records:
     """`unit_id` and some nameplate items, with one row a unit."""
     checks: dict[str, int]
     """Failures of each expectation that was run."""
+    serials: list[str]
+    """The ids that are only serial numbers."""
 
 
 def read_records(rows: Rows, conventions: Conventions) -> Records:
@@ -71,8 +73,9 @@ def read_records(rows: Rows, conventions: Conventions) -> Records:
         rows.refuse(~_any(measured, len(days), np.isfinite), "None of its values can be used.")
     selection.check_ids_are_distinct(rows)
     readings = _readings(rows, measured, days, slots, flagged)
+    serials = pc.unique(rows.unit_ids.filter(rows.live & selection.named_by_serial(rows))).to_pylist()
     rows.skip(flagged, "flagged as excluded")
-    return Records(readings, _nameplates(rows, results, days), checks)
+    return Records(readings, _nameplates(rows, results, days), checks, serials)
 
 
 def _any(results: dict[str, Result], count: int, test: Callable[[Floats], Bools]) -> Bools:

@@ -94,9 +94,18 @@ def unit_ids(rows: Rows) -> Cells:
     ids = _as_ids(rows.cells("unit_id"), layout.profile.strip_zeros)
     if "unit_id" not in layout.place and pieces[0]:
         return pa.repeat(pieces[0].strip(), len(ids))
-    if "unit_id" not in layout.place or is_toa4(layout.headers):
-        return pc.if_else(filled(ids), ids, _as_ids(rows.cells("serial_number"), strip_zeros=False))
+    if (by_serial := named_by_serial(rows)).any():
+        return pc.if_else(by_serial, _as_ids(rows.cells("serial_number"), strip_zeros=False), ids)
     return ids
+
+
+def named_by_serial(rows: Rows) -> Bools:
+    """Where the serial number is all that there is for an id."""
+    layout = rows.layout
+    has_id_column = "unit_id" in layout.place
+    if has_id_column and is_toa4(layout.headers) and len(layout.id_pieces()) == 1:
+        return ~filled(_as_ids(rows.cells("unit_id"), strip_zeros=False))
+    return np.full(len(rows.block), not has_id_column and not layout.profile.unit_id)
 
 
 def _as_ids(cells: Cells, strip_zeros: bool) -> Cells:

@@ -151,5 +151,5 @@ def resolve_unlisted(db: Connection, run_id: int) -> int:
             UPDATE thi_data.alerts SET resolved_at = now()
             WHERE resolved_at IS NULL AND unit_key = ANY(ARRAY(SELECT unit_key FROM thi_data.units WHERE NOT listed))
             RETURNING alert_id)
-        {_LOG} SELECT alert_id, 'resolved', %s, 'Every file that named the unit was withdrawn.' FROM ended"""
+        {_LOG} SELECT alert_id, 'resolved', %s, 'No file in force names the unit any more.' FROM ended"""
     return db.execute(query, (run_id,)).rowcount

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _PART_BYTES = 8 << 20
-_ENTRY = "SELECT file_id, name, status, profile, sha256 IS NOT NULL FROM thi_data.files"
+RELIES_ON_SERIALS = "(report -> 'named_by_serial')::integer > 0"
+_ENTRY = f"SELECT file_id, name, status, profile, sha256 IS NOT NULL, {RELIES_ON_SERIALS} IS TRUE FROM thi_data.files"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Entry:
     status: str
     profile: str
     is_kept: bool = True
+    relies_on_serials: bool = False
 
 
 def find(db: Connection, sha256: str, given: str) -> Entry | None:
@@ -127,5 +129,6 @@ def give_up_rereading(db: Connection, file_id: int, cause: str) -> None:
         note_repeats(db, file_id, True)
 
 
-def to_reread(db: Connection) -> list[Entry]:
-    return [Entry(*row) for row in db.execute(f"{_ENTRY} WHERE to_reread AND status = 'loaded' ORDER BY file_id")]
+def next_to_reread(db: Connection) -> Entry | None:
+    row = db.execute(f"{_ENTRY} WHERE to_reread AND status = 'loaded' ORDER BY file_id LIMIT 1").fetchone()
+    return Entry(*row) if row else None

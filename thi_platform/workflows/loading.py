@@ -17,11 +17,11 @@ from thi_platform.intake.profile import Profile, load_profile, parse_profile
 from thi_platform.intake.reading import read_file
 from thi_platform.intake.report import FileReport
 from thi_platform.settings import Settings
-from thi_platform.store import arrivals, files
+from thi_platform.store import arrivals, files, serials
 from thi_platform.store.connection import Connection, connect, exclusive
 from thi_platform.store.watch import staged_rows
 from thi_platform.workflows.inbox import finished_arriving, text_of
-from thi_platform.workflows.storing import store_batches, withdraw_records
+from thi_platform.workflows.storing import settle_twins, store_batches, withdraw_records
 
 STAGING = "thi_data.staging"
 _STAGED = Profile(date_order="ymd", decimal=".", encoding="utf-8", header_row=1)
@@ -78,9 +78,10 @@ def withdraw_file(settings: Settings, file_id: int) -> str:
         entry = files.entry(db, file_id)
         if entry.status == "withdrawn":
             raise ThiError(f"File {file_id} is already withdrawn.")
+        serials.doubt_matches(db, file_id)
         withdraw_records(db, file_id)
         files.mark_withdrawn(db, file_id)
-        _restore_repeats(db)
+        _read_again(db)
     return entry.name
 
 
@@ -88,7 +89,7 @@ def withdraw_file(settings: Settings, file_id: int) -> str:
 def _loader(settings: Settings) -> Iterator[Connection]:
     with connect(settings) as db, exclusive(db, "load"):
         yield db
-        _restore_repeats(db)
+        _read_again(db)
 
 
 @contextmanager
@@ -135,8 +136,10 @@ def _read(db: Connection, path: Path, name: str, profile: Profile, entry: files.
     try:
         with db.transaction():
             if entry.status != "new":
+                serials.doubt_matches(db, entry.file_id)
                 withdraw_records(db, entry.file_id)
             store_batches(db, entry.file_id, read_file(path, profile, report, refuse_rows=name == STAGING), report)
+            settle_twins(db, entry.file_id, report)
             files.settle(db, entry.file_id, profile.as_toml(), vars(report))
     except ThiError as error:
         if entry.status in ("new", "refused"):
@@ -152,14 +155,19 @@ def _refuse(db: Connection, file_id: int, name: str, profile: str, error: ThiErr
     return report
 
 
-def _restore_repeats(db: Connection) -> None:
-    """Rows that were left out as repeats are needed once what they repeated is gone."""
-    for entry in files.to_reread(db):
+def _read_again(db: Connection) -> None:
+    """Rows that were left out as repeats are needed once what they repeated is gone.
+
+    Rows that were placed by their serial numbers are placed again, once more or less is known of those.
+    """
+    while entry := files.next_to_reread(db):
         report = FileReport(entry.name)
         try:
             with db.transaction(), _original(db, entry) as path:
+                if entry.relies_on_serials:
+                    withdraw_records(db, entry.file_id)
                 batches = read_file(path, parse_profile(entry.profile), report, entry.name == STAGING)
                 store_batches(db, entry.file_id, batches, report)
         except ThiError as error:
-            cause = f"Rows that repeated a withdrawn file are missing, since this one can no longer be read. {error}"
+            cause = f"Rows that relied on another file may be missing, since this one can no longer be read. {error}"
             files.give_up_rereading(db, entry.file_id, text_of(cause))

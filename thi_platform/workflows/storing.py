@@ -12,7 +12,7 @@ from thi_platform.intake.report import FileReport
 from thi_platform.intake.rows import ISSUES
 from thi_platform.intake.spelling import quoted
 from thi_platform.measurements import CATALOGUE
-from thi_platform.store import files, nameplates, readings
+from thi_platform.store import files, nameplates, readings, serials
 from thi_platform.store.connection import Connection
 from thi_platform.store.readings import DAY
 
@@ -25,6 +25,10 @@ _MOVED = (
     "The id was known with another serial number or station. If this is another transformer, withdraw the file and "
     'give it its own id, as with unit_id = "{station} {unit_id}" in a profile.'
 )
+_TWIN = (
+    "The first id is the serial number of the second, and they were kept as two units: several have that number, the "
+    "first has an engineer's decision, or one file names both. If they are one, withdraw the file and give it the id."
+)
 
 
 def store_batches(db: Connection, file_id: int, batches: Iterator[Batch], report: FileReport) -> None:
@@ -34,6 +38,8 @@ def store_batches(db: Connection, file_id: int, batches: Iterator[Batch], report
     names: set[str] = set()
     equipment_rows = new_samples = 0
     for batch in _read_ahead(batches):
+        if batch.serials:
+            batch = batch.with_owners(serials.owners(db, batch.serials))
         files.add_issues(db, file_id, batch.issues)
         if len(batch.nameplates):
             nameplates.stage(db, batch.nameplates)
@@ -41,8 +47,7 @@ def store_batches(db: Connection, file_id: int, batches: Iterator[Batch], report
         if len(batch.readings):
             new_samples += readings.add(db, file_id, nameplates.with_keys(db, batch.readings))
             names.update(batch.readings.column_names)
-    files.add_issues(db, file_id, doubts := _doubts_about_ids(db, newest_old_key))
-    report.add_issues(doubts)
+    _report_doubts(db, file_id, report, _doubts_about_ids(db, newest_old_key))
     added, repeats_readings = readings.store_lone(db, file_id, [name for name in CATALOGUE if name in names])
     new_entries, repeats_entries = nameplates.store(db, file_id)
     new_samples, has_repeats = new_samples + added, repeats_readings or repeats_entries
@@ -55,6 +60,12 @@ def store_batches(db: Connection, file_id: int, batches: Iterator[Batch], report
     nameplates.end(db)
     files.note_repeats(db, file_id, has_repeats)
     report.settle(new_samples + min(new_entries, equipment_rows))
+
+
+def settle_twins(db: Connection, file_id: int, report: FileReport) -> None:
+    """Once a file is stored. Not when one is only read again, or two files could mark each other for ever."""
+    twins = serials.settle_twins(db, file_id)
+    _report_doubts(db, file_id, report, [(twin, f"{quoted(twin)} and {quoted(owner)}", _TWIN) for twin, owner in twins])
 
 
 def _read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
@@ -96,13 +107,18 @@ def _merge(db: Connection, days: pd.DataFrame, file_id: int) -> tuple[int, bool]
     return len(usable) - len(usable.merge(current.loc[~current["excluded"], DAY])), len(news) < len(staged)
 
 
-def _doubts_about_ids(db: Connection, newest_old_key: int) -> pa.Table:
+def _doubts_about_ids(db: Connection, newest_old_key: int) -> list[tuple[str, str, str]]:
+    """The unit, the text in question and the cause."""
     found = [
         (new, f"{quoted(new)} and {quoted(old)}", _NEAR) for new, old in nameplates.near_matches(db, newest_old_key)
     ]
-    found += [
+    return found + [
         (unit, f"{quoted(unit)}: {quoted(old)}, now {quoted(new)}", _MOVED)
         for unit, old, new in nameplates.contradicted(db)
     ]
-    issues = [{"scope": "unit", "unit_id": unit, "raw_text": text, "cause": cause} for unit, text, cause in found]
-    return pa.Table.from_pylist(issues, ISSUES)
+
+
+def _report_doubts(db: Connection, file_id: int, report: FileReport, doubts: list[tuple[str, str, str]]) -> None:
+    rows = [{"scope": "unit", "unit_id": unit, "raw_text": text, "cause": cause} for unit, text, cause in doubts]
+    files.add_issues(db, file_id, issues := pa.Table.from_pylist(rows, ISSUES))
+    report.add_issues(issues)
