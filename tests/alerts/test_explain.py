@@ -22,6 +22,18 @@ def test_explain_shows_the_grade_the_limit_the_fault_and_what_was_imputed(utilit
         assert expected in text
 
 
+def test_a_result_that_could_not_be_read_shows_beside_the_grade(utility, thi, tmp_path):
+    (tmp_path / "list.csv").write_text("Transformer,Serial number,Rated kV\nT,S1,69\n")
+    (tmp_path / "lab.csv").write_text("Serial number,Date,H2,C2H2\nS1,2020-01-01,5,over range\nS2,2020-01-01,5,0\n")
+    (tmp_path / "oil.csv").write_text("Serial number,Date,Water (ppm)\nS1,2999-01-01,50\n")
+    thi("ingest", *(str(tmp_path / name) for name in ("list.csv", "lab.csv", "oil.csv")))
+    utility.night("2020-01-02")
+    assert (utility.health("T")["data_issues"], utility.health("S2")["data_issues"]) == (2, 0)
+    assert "lab.csv, row 2, C2H2 = over range: It cannot be read as C2H2." in thi("explain", "T").output
+    thi("files", "withdraw", "2")
+    assert utility.health("T")["data_issues"] == 1
+
+
 def test_a_unit_with_no_samples_can_be_explained(utility, thi):
     utility.sample("T")
     utility.night("2020-01-02")

@@ -25,7 +25,7 @@ def open_page():
     assert troubles == []
 
 
-def test_an_engineer_can_find_a_unit_and_see_its_evidence(utility, thi, open_page):
+def test_an_engineer_can_find_a_unit_and_see_its_evidence(utility, thi, open_page, tmp_path):
     history = gas("2018-01-01", **PERFECT_OIL), gas("2019-01-01", h2_ppm=5000), gas("2020-01-20", c2h2_ppm=500)
     utility.sample(MARKUP, *history, station=MARKUP)
     utility.sample("Never sampled")
@@ -33,6 +33,8 @@ def test_an_engineer_can_find_a_unit_and_see_its_evidence(utility, thi, open_pag
     for number in range(55):
         utility.sample(f"T{number}", gas("2020-01-01", **PERFECT_OIL), station="North")
     thi("record", "exclude", MARKUP, "2019-01-01", "--why", MARKUP)
+    (file := tmp_path / "lab.csv").write_text("Unit,Date,C2H2\nT54,2020-01-02,over range\n")
+    thi("ingest", str(file))
     utility.night("2020-01-10")
     utility.night("2020-01-21")
     page = open_page(thi("report"))
@@ -48,6 +50,7 @@ def test_an_engineer_can_find_a_unit_and_see_its_evidence(utility, thi, open_pag
     page.get_by_label("Search").fill("t54")
     page.get_by_role("link", name="T54").click()
     expect(page.locator("#unit")).to_contain_text("no healthy zone")
+    expect(page.locator("#unit")).to_contain_text("1 in thi.data_issues")
     page.go_back()
     expect(names).to_have_text(["T54"])
 

@@ -14,6 +14,7 @@ from thi_platform.standards.components import FAILURE_MODES
 from thi_platform.standards.faults import FAULTS
 from thi_platform.store.connection import connect
 from thi_platform.store.units import GASES_SHOWN, Dossier, Row, read_dossier
+from thi_platform.text import one_line
 
 _BAR = 30
 _OIL_TESTS = {
@@ -33,6 +34,8 @@ def explain(unit_id: str) -> None:
     with connect(load_settings()) as db:
         dossier = read_dossier(db, unit_id)
     _print_grade(dossier)
+    if dossier.issues:
+        _print_issues(dossier.issues, dossier.health["data_issues"])
     _print_diagnostics(dossier.diagnostics)
     if dossier.inputs:
         _heading("Values")
@@ -101,6 +104,16 @@ def _print_grade(dossier: Dossier) -> None:
         for number, (label, column) in enumerate(zip(LABELS, PROBABILITY_COLUMNS, strict=True), 1):
             bar = "#" * round(unit[column] * _BAR)
             click.echo(f"  {number} {label.replace('_', ' '):10}{unit[column]:>7.1%}  {bar}".rstrip())
+
+
+def _print_issues(issues: list[Row], count: int) -> None:
+    _heading("Check these in the files, since the grade may lack a result")
+    for issue in issues:
+        row = issue["source_row"] and f"row {issue['source_row']}"
+        place = _listed(issue["source_file"], issue["source_sheet"], row, issue["source_column"])
+        paragraph(one_line(_listed(place, issue["raw_text"], separator=" = ")) + f": {issue['cause']}", "  ")
+    if count > len(issues):
+        paragraph(f"thi.data_issues has {count - len(issues):,} more.", "  ")
 
 
 def _print_diagnostics(found: Row) -> None:

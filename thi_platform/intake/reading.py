@@ -57,7 +57,8 @@ class Batch:
                 table = table.drop_columns("serial_number").append_column("serial_number", unmatched)
             return table.drop_columns("unit_id").append_column("unit_id", pc.coalesce(found, table["unit_id"]))
 
-        return replace(self, readings=renamed(self.readings), nameplates=renamed(self.nameplates)) if owners else self
+        tables = ("readings", "nameplates", "issues") if owners else ()
+        return replace(self, **{name: renamed(getattr(self, name)) for name in tables})
 
 
 @dataclass(frozen=True)

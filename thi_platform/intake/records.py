@@ -73,8 +73,8 @@ def read_records(rows: Rows, conventions: Conventions) -> Records:
         rows.refuse(~_any(measured, len(days), np.isfinite), "None of its values can be used.")
     selection.check_ids_are_distinct(rows)
     readings = _readings(rows, measured, days, slots, flagged)
-    serials = pc.unique(rows.unit_ids.filter(rows.live & selection.named_by_serial(rows))).to_pylist()
     rows.skip(flagged, "flagged as excluded")
+    serials = pc.unique(rows.unit_ids.filter(filled(rows.unit_ids) & selection.named_by_serial(rows))).to_pylist()
     return Records(readings, _nameplates(rows, results, days), checks, serials)
 
 

@@ -93,6 +93,7 @@ def _add_file_issue(db: Connection, file_id: int, cause: str) -> None:
 
 def mark_withdrawn(db: Connection, file_id: int) -> None:
     db.execute("UPDATE thi_data.files SET status = 'withdrawn', withdrawn_at = now() WHERE file_id = %s", (file_id,))
+    clear_issues(db, file_id)
 
 
 def clear_issues(db: Connection, file_id: int) -> None:

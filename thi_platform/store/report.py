@@ -13,7 +13,8 @@ MOST_SAMPLES, MOST_CHANGES, MOST_ISSUES = 60, 20, 100_000
 _UNIT = """
     unit_id station maker year_built rated_kv criticality in_service grade computed_grade overridden limits_grade
     ageing_grade condition_grade p_very_good p_good p_moderate p_bad p_very_bad p_high_risk health_index
-    health_index_low health_index_high evidence reason action next_test drivers unfamiliar_inputs last_sampled_on"""
+    health_index_low health_index_high evidence reason action next_test drivers unfamiliar_inputs last_sampled_on
+    data_issues"""
 _DIAGNOSTICS = """
     unit_id dga_status rise_unconfirmed o2_n2_ratio preservation age_band above_table3 above_table4 tdcg_ppm
     tdcg_condition duval_triangle duval_pentagon triangle_ch4_pct triangle_c2h4_pct triangle_c2h2_pct pentagon_x

@@ -12,7 +12,7 @@ from thi_platform.store.connection import Connection
 Row = dict[str, Any]
 GASES_SHOWN = (*COMBUSTIBLE_GASES, "co2_ppm", "o2_ppm", "n2_ppm")
 # As many samples as a rate can rest on.
-_SAMPLES_SHOWN, _CHANGES_SHOWN = 6, 10
+_SAMPLES_SHOWN, _CHANGES_SHOWN, _ISSUES_SHOWN = 6, 10, 5
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Dossier:
     alerts: list[Row]
     decisions: list[Row]
     history: list[Row]
+    issues: list[Row]
     is_outdated: bool
     """Something has been loaded or recorded since the unit was graded."""
 
@@ -69,6 +70,7 @@ def read_dossier(db: Connection, unit_id: str) -> Dossier:
             of("open_alerts", "ORDER BY priority DESC, alert_id"),
             of("decisions", "AND revoked_at IS NULL ORDER BY effective_on DESC, decision_id DESC"),
             of("health_history", f"ORDER BY run_id DESC LIMIT {_CHANGES_SHOWN}"),
+            of("data_issues", f"ORDER BY file_id DESC, source_row DESC LIMIT {_ISSUES_SHOWN}"),
             is_outdated=not current.rowcount,
         )
 

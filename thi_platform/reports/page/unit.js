@@ -53,6 +53,7 @@ function probabilityCard(unit) {
       "Graded by": listed(`limits ${unit.limits_grade}`, unit.ageing_grade && `ageing model ${unit.ageing_grade}`,
         unit.condition_grade && `condition model ${unit.condition_grade}`),
       Evidence: listed(unit.evidence, unit.next_test && `test next: ${unit.next_test}`),
+      "Data issues": unit.data_issues > 0 && `${unit.data_issues} in thi.data_issues: the grade may lack a result`,
       Alerts: unit.alerts.length > 0 && unit.alerts.map((alert) => html("div", {}, alertTag(alert), faint(` due ${alert.due_on}`))),
     }));
 }

@@ -46,7 +46,7 @@ issues = sa.Table(
     sa.Column("sheet", sa.Text),
     sa.Column("source_row", sa.Integer),
     sa.Column("source_column", sa.Text),
-    sa.Column("unit_id", sa.Text),
+    sa.Column("unit_id", sa.Text, index=True),
     sa.Column("raw_text", sa.Text),
     required("cause", sa.Text),
     one_of("scope", "file", "row", "value", "unit"),

@@ -102,6 +102,6 @@ VIEWS = [
             "cause": ("i.cause", "What is wrong"),
             "loaded_at": ("f.loaded_at", "When the file was read"),
         },
-        "FROM thi_data.issues i JOIN thi_data.files f USING (file_id) WHERE f.status <> 'withdrawn'",
+        "FROM thi_data.issues i JOIN thi_data.files f USING (file_id)",
     ),
 ]
