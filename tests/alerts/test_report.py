@@ -33,7 +33,7 @@ def test_an_engineer_can_find_a_unit_and_see_its_evidence(utility, thi, open_pag
     for number in range(55):
         utility.sample(f"T{number}", gas("2020-01-01", **PERFECT_OIL), station="North")
     thi("record", "exclude", MARKUP, "2019-01-01", "--why", MARKUP)
-    (file := tmp_path / "lab.csv").write_text("Unit,Date,C2H2\nT54,2020-01-02,over range\n")
+    (file := tmp_path / "lab.csv").write_text("Unit,Date,H2,C2H2\nT54,2020-01-02,10,over range\n")
     thi("ingest", str(file))
     utility.night("2020-01-10")
     utility.night("2020-01-21")
