@@ -50,6 +50,8 @@ def test_the_quick_way_agrees_with_the_careful_one(texts, mark):
 @often
 @given(st.text() | st.text("0123456789.,-+eE<>% ’/:Tam", max_size=24))
 @example("1.2.3e4")
+@example("<0")
+@example(">9e9")
 @example("9" * 12)
 def test_no_text_breaks_a_parser(text):
     assert isinstance(number(text)[0], float)
