@@ -30,8 +30,11 @@ def test_a_result_that_could_not_be_read_shows_beside_the_grade(utility, thi, tm
     utility.night("2020-01-02")
     assert (utility.health("T")["data_issues"], utility.health("S2")["data_issues"]) == (2, 0)
     assert "lab.csv, row 2, C2H2 = over range: It cannot be read as C2H2." in thi("explain", "T").output
-    thi("files", "withdraw", "2")
-    assert utility.health("T")["data_issues"] == 1
+    for command, count in (("withdraw", 1), ("reload", 2)):
+        thi("files", command, "3")
+        assert utility.health("T")["data_issues"] != count
+        utility.night("2020-01-02")
+        assert utility.health("T")["data_issues"] == count
 
 
 def test_a_unit_with_no_samples_can_be_explained(utility, thi):

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _PART_BYTES = 8 << 20
+# A unit's result counts its issues.
+_RESCORE = "UPDATE thi_data.units SET revision = revision + 1 WHERE unit_id"
 RELIES_ON_SERIALS = "(report -> 'named_by_serial')::integer > 0"
 _ENTRY = f"SELECT file_id, name, status, profile, sha256 IS NOT NULL, {RELIES_ON_SERIALS} IS TRUE FROM thi_data.files"
 
@@ -97,7 +99,8 @@ def mark_withdrawn(db: Connection, file_id: int) -> None:
 
 
 def clear_issues(db: Connection, file_id: int) -> None:
-    db.execute("DELETE FROM thi_data.issues WHERE file_id = %s", (file_id,))
+    gone = "WITH gone AS (DELETE FROM thi_data.issues WHERE file_id = %s RETURNING unit_id)"
+    db.execute(f"{gone} {_RESCORE} = ANY(ARRAY(SELECT DISTINCT unit_id FROM gone))", (file_id,))
 
 
 def add_issues(db: Connection, file_id: int, issues: "pa.Table") -> None:
@@ -105,6 +108,7 @@ def add_issues(db: Connection, file_id: int, issues: "pa.Table") -> None:
 
     if len(issues):
         write_arrow(db, "thi_data.issues", with_file_id(issues, file_id))
+        db.execute(f"{_RESCORE} = ANY(%s::text[])", (issues["unit_id"].unique().to_pylist(),))
 
 
 def with_file_id(table: "pa.Table", file_id: int) -> "pa.Table":

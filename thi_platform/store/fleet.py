@@ -16,7 +16,11 @@ from thi_platform.store.connection import Connection
 USABLE = "superseded_at IS NULL AND NOT excluded"
 # The range lets the planner see how little of the table the list covers.
 AMONG_KEYS = "unit_key BETWEEN %(first)s AND %(last)s AND unit_key = ANY(%(keys)s::integer[])"
-_UNITS = "SELECT unit_key, unit_id, rated_kv, year_built, fluid, in_service, revision FROM thi_data.units WHERE listed"
+# With "=" for BETWEEN, one unit that has most of the issues would make the planner read them all for every other unit.
+_UNITS = """
+    SELECT unit_key, unit_id, rated_kv, year_built, fluid, in_service, revision,
+        (SELECT count(*) FROM thi_data.issues i WHERE i.unit_id BETWEEN u.unit_id AND u.unit_id) AS data_issues
+    FROM thi_data.units u WHERE listed"""
 _DECISIONS = (
     "SELECT decision_id, unit_key, kind, effective_on, until, grade, who, why FROM thi_data.decisions "
     "WHERE revoked_at IS NULL"

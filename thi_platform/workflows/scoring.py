@@ -164,6 +164,7 @@ def _score(db: Connection, plan: Plan, models: Models, keys: Ints) -> tuple[pd.D
     scores = apply_overrides(assessment.scores, standing.overrides).assign(
         unit_key=units["unit_key"],
         revision=units["revision"],
+        data_issues=units["data_issues"],
         in_service=units["in_service"] & ~standing.retired,
         input_hash=input_hashes(fleet),
         results=result_counts(fleet),

@@ -66,6 +66,7 @@ scores = sa.Table(
     sa.Column("label_value", sa.Double),
     required("input_hash", sa.BigInteger),
     required("results", sa.Integer),
+    required("data_issues", sa.Integer),
     # The sum of the ids of the decisions in force, which changes when one starts, ends or is revoked.
     required("decisions", sa.BigInteger),
     required("revision", sa.Integer),

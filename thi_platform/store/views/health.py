@@ -37,8 +37,6 @@ def _graded(dated: str) -> dict[str, tuple[str, str]]:
 
 
 _CODE_POSITION = f"array_position(ARRAY{list(MEASUREMENT_CODES.values())}, i.measurement::integer)"
-# With "=", one unit that has most of the issues would make the planner read them all for every other unit.
-_ISSUES = "(SELECT count(*) FROM thi_data.issues i WHERE i.unit_id BETWEEN u.unit_id AND u.unit_id)"
 _STATION = {"station": ("u.station", "Where the unit stands")}
 _PUBLISHED = "JOIN thi_data.units u USING (unit_key) JOIN thi_data.published p ON s.run_id <= p.run_id"
 
@@ -62,7 +60,7 @@ fleet_health = View(
         ),
         "drivers": ("s.drivers", "The inputs that most worsen the models' grade, with the grades that each adds"),
         "unfamiliar_inputs": ("s.unfamiliar_inputs", "Inputs far outside what the models were trained on"),
-        "data_issues": (_ISSUES, "Its rows in thi.data_issues, such as results that the grade could not use"),
+        "data_issues": ("s.data_issues", "Its rows in thi.data_issues, such as results that the grade could not use"),
         "in_service": ("s.in_service", "False for a unit that is out of service or retired: graded, never alerted"),
         **_STATION,
         "maker": ("u.maker", "The manufacturer"),
