@@ -103,7 +103,7 @@ def read_result(
         # A colour of L3.5 is no detection limit: it lies between 3 and 3.5.
         is_near = entry.worse == "low" or entry.name == "colour"
         below = max(value * (1 - _JUST_BEYOND), entry.low) if is_near else entry.low
-        return (UNREADABLE, None) if entry.is_whole or value > entry.high else (max(0.0, below), f"<{value:.10g}")
+        return (UNREADABLE, None) if entry.is_whole or value > entry.high else (float(max(below, 0)), f"<{value:.10g}")
     above = value if entry.worse == "low" else value * (1 + _JUST_BEYOND)
     return float(min(above, entry.high)), f">{value:.10g}"
 

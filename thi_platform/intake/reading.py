@@ -48,17 +48,18 @@ class Batch:
 
     def with_owners(self, owners: dict[str, str]) -> Self:
         """`owners` gives the true ids of some of `serials`."""
+        serials, ids = pa.array(owners), pa.array(owners.values())
 
         def renamed(table: pa.Table) -> pa.Table:
-            found = pa.array(owners.values()).take(pc.index_in(table["unit_id"], pa.array(owners)))
+            found = ids.take(pc.index_in(table["unit_id"], serials))
             if "serial_number" in table.column_names:
                 # Or the match would vouch for itself once the file that it rests on is withdrawn.
                 unmatched = pc.if_else(found.is_null(), table["serial_number"], None)
                 table = table.drop_columns("serial_number").append_column("serial_number", unmatched)
             return table.drop_columns("unit_id").append_column("unit_id", pc.coalesce(found, table["unit_id"]))
 
-        tables = ("readings", "nameplates", "issues") if owners else ()
-        return replace(self, **{name: renamed(getattr(self, name)) for name in tables})
+        readings, nameplates, issues = map(renamed, (self.readings, self.nameplates, self.issues))
+        return replace(self, readings=readings, nameplates=nameplates, issues=issues)
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def _batches(path: Path, profile: Profile, report: FileReport, refuse_rows: bool
                 _note_unheaded(rows, report)
                 report.checks.update(records.checks)
                 readings = gather_tests(records.readings) if rows.layout.is_long else records.readings
-                report.named_by_serial += len(records.serials)
+                report.relies_on_serials |= bool(records.serials)
                 yield Batch(readings, records.nameplates, issues, not rows.layout.has_results, records.serials)
 
 

@@ -51,7 +51,7 @@ def read_records(rows: Rows, conventions: Conventions) -> Records:
     layout = rows.layout
     if not (layout.has_results or layout.is_equipment_list):
         rows.skip(rows.live.copy(), "under a header that names no result")
-    rows.unit_ids = selection.unit_ids(rows)
+    rows.unit_ids, serials = selection.unit_ids(rows)
     selection.select(rows)
     days, slots = _moments(rows, conventions)
     if not conventions.refuse_rows:
@@ -74,7 +74,6 @@ def read_records(rows: Rows, conventions: Conventions) -> Records:
     selection.check_ids_are_distinct(rows)
     readings = _readings(rows, measured, days, slots, flagged)
     rows.skip(flagged, "flagged as excluded")
-    serials = pc.unique(rows.unit_ids.filter(filled(rows.unit_ids) & selection.named_by_serial(rows))).to_pylist()
     return Records(readings, _nameplates(rows, results, days), checks, serials)
 
 

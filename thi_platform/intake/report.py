@@ -26,8 +26,8 @@ class FileReport:
     skipped: int = 0
     refused: int = 0
     values_set_aside: int = 0
-    named_by_serial: int = 0
-    """Ids that are only serial numbers, counted once in each block of rows."""
+    relies_on_serials: bool = False
+    """Whether any row has only a serial number for an id."""
     why_skipped: Counter[str] = field(default_factory=Counter)
     read_as: dict[str, str] = field(default_factory=dict)
     """By header."""

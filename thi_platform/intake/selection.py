@@ -85,27 +85,19 @@ def _holds(rows: Rows, name: str, texts: list[str | int] | str | int) -> Bools:
     return translated(cells, lambda text: squashed(text) in wanted, bool)
 
 
-def unit_ids(rows: Rows) -> Cells:
-    """'' where the row names no unit."""
+def unit_ids(rows: Rows) -> tuple[Cells, list[str]]:
+    """Each row's id, '' where it names no unit, and those of the ids that are only serial numbers."""
     layout = rows.layout
     pieces = layout.id_pieces()
     if len(pieces) > 1:
-        return _from_template(rows, pieces)
+        return _from_template(rows, pieces), []
     ids = _as_ids(rows.cells("unit_id"), layout.profile.strip_zeros)
     if "unit_id" not in layout.place and pieces[0]:
-        return pa.repeat(pieces[0].strip(), len(ids))
-    if (by_serial := named_by_serial(rows)).any():
-        return pc.if_else(by_serial, _as_ids(rows.cells("serial_number"), strip_zeros=False), ids)
-    return ids
-
-
-def named_by_serial(rows: Rows) -> Bools:
-    """Where the serial number is all that there is for an id."""
-    layout = rows.layout
-    has_id_column = "unit_id" in layout.place
-    if has_id_column and is_toa4(layout.headers) and len(layout.id_pieces()) == 1:
-        return ~filled(_as_ids(rows.cells("unit_id"), strip_zeros=False))
-    return np.full(len(rows.block), not has_id_column and not layout.profile.unit_id)
+        return pa.repeat(pieces[0].strip(), len(ids)), []
+    if "unit_id" not in layout.place or is_toa4(layout.headers):
+        serials, has_id = _as_ids(rows.cells("serial_number"), strip_zeros=False), filled(ids)
+        return pc.if_else(has_id, ids, serials), pc.unique(serials.filter(filled(serials) & ~has_id)).to_pylist()
+    return ids, []
 
 
 def _as_ids(cells: Cells, strip_zeros: bool) -> Cells:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _PART_BYTES = 8 << 20
 # A unit's result counts its issues.
 _RESCORE = "UPDATE thi_data.units SET revision = revision + 1 WHERE unit_id"
-RELIES_ON_SERIALS = "(report -> 'named_by_serial')::integer > 0"
+RELIES_ON_SERIALS = "(report -> 'relies_on_serials')::boolean"
 _ENTRY = f"SELECT file_id, name, status, profile, sha256 IS NOT NULL, {RELIES_ON_SERIALS} IS TRUE FROM thi_data.files"
 
 

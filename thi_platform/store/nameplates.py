@@ -8,7 +8,7 @@ from thi_platform.store.connection import Connection
 from thi_platform.store.tables.records import NAMEPLATE_DEFAULTS, NAMEPLATE_TYPES
 
 _ITEMS = ", ".join(NAMEPLATE_TYPES)
-_MOST_DOUBTS = 1000
+MOST_DOUBTS = 1000
 
 
 def begin(db: Connection) -> int:
@@ -114,7 +114,7 @@ def contradicted(db: Connection) -> list[tuple[str, str, str]]:
             LATERAL (VALUES (u.serial_number, d.serial_number), (u.station, d.station)) item (old, new)
         WHERE lower(old) <> lower(new) ORDER BY unit_key LIMIT %s"""
     db.execute("ANALYZE described (unit_key)")
-    return db.execute(query, (_MOST_DOUBTS,)).fetchall()
+    return db.execute(query, (MOST_DOUBTS,)).fetchall()
 
 
 def near_matches(db: Connection, after_key: int) -> list[tuple[str, str]]:
@@ -125,4 +125,4 @@ def near_matches(db: Connection, after_key: int) -> list[tuple[str, str]]:
             SELECT unit_id FROM thi_data.units WHERE loose_id = new.loose_id AND unit_key + 0 < new.unit_key AND listed
             ORDER BY unit_key + 0 LIMIT 1) old
         WHERE new.unit_key > %s AND new.loose_id <> '' ORDER BY new.unit_key LIMIT %s"""
-    return db.execute(query, (after_key, _MOST_DOUBTS)).fetchall()
+    return db.execute(query, (after_key, MOST_DOUBTS)).fetchall()

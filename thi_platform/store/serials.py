@@ -2,8 +2,8 @@
 
 from thi_platform.store.connection import Connection
 from thi_platform.store.files import RELIES_ON_SERIALS
+from thi_platform.store.nameplates import MOST_DOUBTS
 
-_MOST_DOUBTS = 1000
 # A serial number with no digit but 0, such as TBD, is a placeholder. An engineer's decisions stay with the unit that
 # they were made on, so one that has any is never dissolved into another.
 _OWNERS = """
@@ -17,7 +17,7 @@ _TWINS = _OWNERS.format(
     serials="""SELECT unit_id FROM thi_data.units WHERE listed AND unit_id = serial_number AND lower(unit_id) IN (
                SELECT lower(serial_number) FROM thi_data.nameplates WHERE file_id = %(file_id)s)"""
 )
-_RELY_ON_SERIALS = f"status = 'loaded' AND {RELIES_ON_SERIALS} AND file_id <> %(file_id)s"
+_OTHER_SERIAL_FILES = f"status = 'loaded' AND {RELIES_ON_SERIALS} AND file_id <> %(file_id)s"
 
 
 def owners(db: Connection, serials: list[str]) -> dict[str, str]:
@@ -36,16 +36,16 @@ def settle_twins(db: Connection, file_id: int) -> list[tuple[str, str]]:
         makers AS (
             SELECT serial, file_id FROM twins JOIN thi_data.units ON unit_id = serial
                 JOIN thi_data.nameplates USING (unit_key) JOIN thi_data.files USING (file_id)
-            WHERE is_certain AND {_RELY_ON_SERIALS}),
+            WHERE is_certain AND {_OTHER_SERIAL_FILES}),
         marked AS (UPDATE thi_data.files SET to_reread = true WHERE file_id IN (SELECT file_id FROM makers))
         SELECT serial, owner FROM twins WHERE serial NOT IN (SELECT serial FROM makers) ORDER BY 1 LIMIT %(most)s"""
-    return db.execute(query, {"file_id": file_id, "most": _MOST_DOUBTS}).fetchall()
+    return db.execute(query, {"file_id": file_id, "most": MOST_DOUBTS}).fetchall()
 
 
 def doubt_matches(db: Connection, file_id: int) -> None:
     """This file is about to be taken back. If it says whose a serial number is, others may have relied on that."""
     query = f"""
-        UPDATE thi_data.files SET to_reread = true WHERE {_RELY_ON_SERIALS} AND EXISTS (
+        UPDATE thi_data.files SET to_reread = true WHERE {_OTHER_SERIAL_FILES} AND EXISTS (
             SELECT FROM thi_data.nameplates n JOIN thi_data.units USING (unit_key)
             WHERE n.file_id = %(file_id)s AND n.serial_number <> unit_id)"""
     db.execute(query, {"file_id": file_id})

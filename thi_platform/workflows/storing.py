@@ -38,8 +38,8 @@ def store_batches(db: Connection, file_id: int, batches: Iterator[Batch], report
     names: set[str] = set()
     equipment_rows = new_samples = 0
     for batch in _read_ahead(batches):
-        if batch.serials:
-            batch = batch.with_owners(serials.owners(db, batch.serials))
+        if batch.serials and (owners := serials.owners(db, batch.serials)):
+            batch = batch.with_owners(owners)
         files.add_issues(db, file_id, batch.issues)
         if len(batch.nameplates):
             nameplates.stage(db, batch.nameplates)
