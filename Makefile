@@ -5,10 +5,10 @@ BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
 COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib >/dev/null 2>&1 || true
 
-.PHONY: install demo test lint bench faults constraints
+.PHONY: install demo test lint bench faults migration constraints
 
 install: .venv/installed
-	@$(BIN)/python -m thi_platform.store.binaries >/dev/null 2>&1 || sh scripts/install-system.sh postgresql
+	@$(BIN)/python -m thi_platform.hosting.binaries >/dev/null 2>&1 || sh scripts/install-system.sh postgresql
 
 demo: install
 	$(BIN)/thi demo
@@ -27,6 +27,10 @@ bench: install
 
 faults: install
 	$(BIN)/python -m tests.ops.faults
+
+migration: .venv/installed-dev
+	$(BIN)/python -m thi_platform.hosting.new_migration
+	$(BIN)/ruff format --quiet migrations && $(BIN)/ruff check --quiet --fix migrations
 
 constraints: .venv/installed-dev
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate --no-header \

@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 import psutil
 
+from thi_platform.hosting.cluster import Cluster
+from thi_platform.hosting.database import connect
 from thi_platform.settings import Settings
 from thi_platform.simulation.fleet import simulate
-from thi_platform.store.cluster import Cluster
-from thi_platform.store.connection import connect
 from thi_platform.workflows.loading import load_frame
 
 SAMPLES = 10

@@ -10,10 +10,10 @@ import pyarrow as pa
 from pyarrow import csv
 
 from benchmarks.fleets import LAST_SAMPLE, NEWS, SAMPLES, THI, Home, simulated_home
-from thi_platform.measurements import CATALOGUE
+from thi_platform.domain.measurements import CATALOGUE
+from thi_platform.hosting.database import address
 from thi_platform.simulation.fleet import simulate
 from thi_platform.store.analyst import as_url
-from thi_platform.store.connection import address
 
 ROWS, NEW_ROWS = 1_000_000, 1_000
 _UNITS_AT_ONCE = 25_000

@@ -23,7 +23,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from thi_platform.assessment.grade import DRAWS
-from thi_platform.fleet import Floats
+from thi_platform.domain.fleet import Floats
 from thi_platform.grading import layout as at
 from thi_platform.grading.definition import build_predictive, by_variable
 from thi_platform.grading.inputs import AGEING

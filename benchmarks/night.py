@@ -17,9 +17,9 @@ from thi_platform.grading.model import GradingModel, reference_model
 from thi_platform.grading.observations import OBJECTIVES
 from thi_platform.grading.priors import informed_prior
 from thi_platform.grading.sampling import Effort, posterior_of, sample
+from thi_platform.hosting.database import connect
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.simulation.fleet import simulate
-from thi_platform.store.connection import connect
 from thi_platform.store.models import add_model
 from thi_platform.store.runs import read_published
 

@@ -17,14 +17,14 @@ import sqlalchemy as sa
 
 from thi_platform.assessment.distribution import above_floor, median_grade, summarise
 from thi_platform.assessment.grade import DRAWS
-from thi_platform.fleet import Fleet, to_dates
+from thi_platform.domain.fleet import Fleet, to_dates
+from thi_platform.domain.measurements import CATALOGUE, in_family, in_panel
+from thi_platform.domain.state import State, current_state
 from thi_platform.grading.inputs import AGEING, columns, severities
-from thi_platform.measurements import CATALOGUE, in_family, in_panel
+from thi_platform.hosting.database import open_connection
 from thi_platform.settings import Settings, load_settings
 from thi_platform.standards.findings import examine
 from thi_platform.standards.limits import load_limits
-from thi_platform.state import State, current_state
-from thi_platform.store.connection import open_connection
 
 _IMPUTED = (*in_panel("gas"), *in_panel("oil"), *in_panel("furan"))
 _FITTED_ON, _UNITS_AT_ONCE = 20_000, 20_000

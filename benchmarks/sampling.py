@@ -30,7 +30,7 @@ import pymc as pm
 from pymc.step_methods.hmc.quadpotential import QuadPotentialDiag
 from threadpoolctl import threadpool_limits
 
-from thi_platform.fleet import Floats
+from thi_platform.domain.fleet import Floats
 from thi_platform.grading.definition import blocks, build, by_variable
 from thi_platform.grading.density import Density
 from thi_platform.grading.inputs import AGEING

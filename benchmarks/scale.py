@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchmarks.fleets import THI, Home, Timing, simulated_home
-from thi_platform.store.connection import connect
+from thi_platform.hosting.database import connect
 
 SMALL, LARGE, HUGE = 10_000, 100_000, 1_000_000
 NEWS_SHARE = 0.01

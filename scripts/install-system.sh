@@ -37,7 +37,7 @@ postgresql() {
     elif can_use dnf; then
         as_root dnf install -y postgresql-server
     fi
-    .venv/bin/python -m thi_platform.store.binaries
+    .venv/bin/python -m thi_platform.hosting.binaries
 }
 
 browser() {

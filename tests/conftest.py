@@ -10,9 +10,9 @@ import pytest
 from click.testing import CliRunner
 
 from thi_platform.cli.main import main
+from thi_platform.hosting.cluster import Cluster
+from thi_platform.hosting.database import connect
 from thi_platform.settings import Settings, load_settings
-from thi_platform.store.cluster import Cluster
-from thi_platform.store.connection import connect
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 hypothesis.settings.load_profile("seeded")

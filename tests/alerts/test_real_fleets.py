@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from thi_platform.assessment.grade import assess
-from thi_platform.fleet import to_days
+from thi_platform.domain.fleet import to_days
 from thi_platform.standards.limits import load_limits
 from thi_platform.store.fleet import read_fleet
 from thi_platform.store.models import active_model_ids

@@ -76,8 +76,8 @@ def test_an_engineer_can_find_a_unit_and_see_its_evidence(utility, thi, open_pag
 
 
 def test_a_large_fleets_report_holds_the_worst_units_and_says_so(arcing, thi, monkeypatch):
-    monkeypatch.setattr("thi_platform.workflows.reporting.WHOLE_FLEET_UP_TO", 1)
-    monkeypatch.setattr("thi_platform.workflows.reporting.WORST_OF_A_LARGER_FLEET", 1)
+    monkeypatch.setattr("thi_platform.web.report.WHOLE_FLEET_UP_TO", 1)
+    monkeypatch.setattr("thi_platform.web.report.WORST_OF_A_LARGER_FLEET", 1)
     arcing.sample("Healthy", gas("2020-01-01", **PERFECT_OIL))
     arcing.night("2020-01-11")
     text = " ".join(Path(thi("report").output.strip()).read_text().split())

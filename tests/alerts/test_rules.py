@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from thi_platform.assessment.alerts import reconcile
+from thi_platform.alerts.life import reconcile
 from thi_platform.settings import Settings
 from thi_platform.workflows.alerting import alert_policy
 

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thi_platform.assessment.codes import MEASUREMENT_CODES
 from thi_platform.assessment.distribution import above_floor, summarise
-from thi_platform.grades import PROBABILITY_COLUMNS
+from thi_platform.domain.codes import MEASUREMENT_CODES
+from thi_platform.domain.grades import PROBABILITY_COLUMNS
 
 cumulatives = st.lists(st.floats(0, 1), min_size=4, max_size=4).map(lambda p: np.sort(p)[:, None])
 excesses = st.floats(0, 6).map(lambda excess: np.array([excess]))

@@ -1,7 +1,7 @@
 import numpy as np
 
 from thi_platform.assessment.grade import Models, assess
-from thi_platform.grades import PROBABILITY_COLUMNS
+from thi_platform.domain.grades import PROBABILITY_COLUMNS
 from thi_platform.grading.model import reference_model
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.simulation.fleet import simulate

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 from thi_platform.assessment.changes import input_hashes
-from thi_platform.assessment.drift import drifted
-from thi_platform.fleet import Fleet
-from thi_platform.measurements import COMBUSTIBLE_GASES
+from thi_platform.domain.fleet import Fleet
+from thi_platform.domain.measurements import COMBUSTIBLE_GASES
+from thi_platform.domain.state import current_state
+from thi_platform.imputation.drift import drifted
 from thi_platform.simulation.fleet import simulate
-from thi_platform.state import current_state
 
 
 def state_of(*rows, **nameplate):

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from thi_platform.domain.fleet import Fleet
 from thi_platform.evaluation.metrics import grade_of
-from thi_platform.fleet import Fleet
 from thi_platform.grading.inputs import INPUTS, severities
 from thi_platform.grading.labelled import labelled_records
 from thi_platform.grading.model import GradingModel

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from tests.grading.records import HEALTHY, from_prior, grade, probabilities
 from thi_platform.artefacts import Artefact
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.errors import ThiError
 from thi_platform.grading.gate import check_safety
 from thi_platform.grading.inputs import AGEING, CONDITION, INPUTS, columns, severities
 from thi_platform.grading.model import GradingModel, reference_model
-from thi_platform.measurements import CATALOGUE
 
 ROUNDING = 1e-4
 

@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from thi_platform.fleet import Fleet
+from thi_platform.domain.fleet import Fleet
+from thi_platform.domain.measurements import NAMES
+from thi_platform.domain.state import current_state
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.training import train_imputer
-from thi_platform.measurements import NAMES
 from thi_platform.simulation.fleet import simulate
-from thi_platform.state import current_state
 
 WINDOW = 90
 

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from thi_platform.artefacts import Artefact
 from thi_platform.assessment.grade import Models, assess
+from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, NAMES, in_family
+from thi_platform.domain.state import current_state
 from thi_platform.grading.inputs import AGEING, CONDITION, columns, severities
 from thi_platform.grading.model import reference_model
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.priors import PRIORS
-from thi_platform.measurements import CATALOGUE, COMBUSTIBLE_GASES, NAMES, in_family
 from thi_platform.standards.limits import load_limits
-from thi_platform.state import current_state
 
 GAS = {"h2_ppm": 12, "ch4_ppm": 8, "c2h6_ppm": 6, "c2h4_ppm": 4, "c2h2_ppm": 0, "co_ppm": 150, "co2_ppm": 1500}
 OIL = {"water_ppm": 10, "acidity_mgkoh_g": 0.02, "bdv_kv": 65, "furan_ppm": 0.02}

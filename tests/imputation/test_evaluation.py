@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from thi_platform.assessment.grade import Models, assess
+from thi_platform.domain.measurements import in_panel
 from thi_platform.evaluation import imputation as evaluation
 from thi_platform.evaluation import imputation_classifiers
 from thi_platform.evaluation.imputation_grades import score_grades, summarise_grades
@@ -15,7 +16,6 @@ from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.plain_autoencoder import PlainAutoencoder
 from thi_platform.imputation.training import train_imputer
 from thi_platform.intake.fleet_files import read_fleet_file
-from thi_platform.measurements import in_panel
 from thi_platform.simulation.fleet import simulate
 from thi_platform.standards.limits import load_limits
 

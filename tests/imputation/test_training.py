@@ -8,14 +8,14 @@ import pandas as pd
 import pytest
 
 from thi_platform.assessment.grade import for_models
-from thi_platform.fleet import Fleet
+from thi_platform.domain.fleet import Fleet
+from thi_platform.domain.measurements import COMBUSTIBLE_GASES
+from thi_platform.domain.state import current_state
 from thi_platform.imputation import training
 from thi_platform.imputation.examples import MOST_SAMPLES_PER_UNIT, blank, make_examples, sample_rows
 from thi_platform.imputation.gate import judge
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.training import train_imputer
-from thi_platform.measurements import COMBUSTIBLE_GASES
-from thi_platform.state import current_state
 
 
 @pytest.fixture
@@ -140,7 +140,7 @@ from thi_platform.artefacts import Artefact
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.training import train_imputer
 from thi_platform.simulation.fleet import simulate
-from thi_platform.state import current_state
+from thi_platform.domain.state import current_state
 fleet = simulate(10, 0).fleet()
 for units in (0, 1, 10):
     assert not train_imputer(fleet.select(fleet.units.index.to_numpy()[:units]), 0, 90, None).objections

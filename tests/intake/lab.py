@@ -5,12 +5,12 @@ import io
 
 import numpy as np
 
-from thi_platform.fleet import to_dates
+from thi_platform.domain.fleet import to_dates
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.intake.fleet_files import read_fleet_file
 from thi_platform.intake.profile import parse_profile
 from thi_platform.intake.reading import read_file
 from thi_platform.intake.report import FileReport
-from thi_platform.measurements import CATALOGUE
 
 
 def write(folder, content, name="lab.csv"):

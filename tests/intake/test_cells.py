@@ -8,6 +8,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.errors import ThiError
 from thi_platform.intake.dates import EPOCH, OrderFinder, read_days, split_times
 from thi_platform.intake.headers import interpret, recognise
@@ -15,7 +16,6 @@ from thi_platform.intake.measures import Conversion
 from thi_platform.intake.numbers import UNREADABLE, read_result, read_results
 from thi_platform.intake.profile import Profile
 from thi_platform.intake.spelling import listed
-from thi_platform.measurements import CATALOGUE
 
 often = settings(max_examples=200)
 _PIECES = (["", "-"], ["", "0", "7", "120", "4500"], ["", ".5", ",5", ".250", ",250", ".1234"], ["", "", "e0", "e-3"])

@@ -1,6 +1,6 @@
 import pytest
 
-from thi_platform.grades import PROBABILITY_COLUMNS
+from thi_platform.domain.grades import PROBABILITY_COLUMNS
 
 
 def test_an_arcing_unit_with_perfect_oil_is_very_bad_in_a_fleet_of_one(service):

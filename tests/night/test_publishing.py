@@ -112,7 +112,7 @@ def test_a_straggler_from_an_abandoned_run_can_write_nothing(service):
     service.sample("T1", "2024-01-01")
     service.night("2024-06-01")
     with take_turn(service.settings, "nightly", None) as turn:
-        plan = scoring.make_plan(turn)
+        plan = scoring.assign(turn)
     assert service.rows("SELECT error FROM thi.runs WHERE status = 'failed'") == [{"error": runs.STOPPED}]
     service.night("2024-06-02")
     with pytest.raises(ThiError, match="overtaken"):

@@ -8,8 +8,8 @@ from datetime import date
 
 import pytest
 
+from thi_platform.hosting.database import connect
 from thi_platform.simulation.fleet import simulate
-from thi_platform.store.connection import connect
 
 distributed = pytest.importorskip("distributed")
 UNITS = 64

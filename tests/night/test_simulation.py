@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.intake.fleet_files import read_fleet_file
-from thi_platform.measurements import CATALOGUE
 from thi_platform.simulation.fleet import simulate
 
 

@@ -30,10 +30,10 @@ import psycopg
 
 from thi_platform.cli.main import main
 from thi_platform.errors import ThiError
+from thi_platform.hosting.cluster import Cluster
+from thi_platform.hosting.database import connect
 from thi_platform.settings import Settings
 from thi_platform.simulation.fleet import simulate
-from thi_platform.store.cluster import Cluster
-from thi_platform.store.connection import connect
 
 TONIGHT = date(2024, 6, 1)
 PUBLISHING = "publishing"

@@ -6,9 +6,9 @@ from datetime import date
 import psycopg
 import pytest
 
+from thi_platform.hosting.database import connect
 from thi_platform.settings import load_settings
 from thi_platform.simulation.fleet import simulate
-from thi_platform.store.connection import connect
 from thi_platform.store.schema import all_views
 from thi_platform.workflows.loading import load_files
 from thi_platform.workflows.scoring import score_fleet

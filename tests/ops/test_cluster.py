@@ -10,9 +10,10 @@ import psycopg
 import pytest
 
 from thi_platform.errors import ThiError
+from thi_platform.hosting.cluster import Cluster
+from thi_platform.hosting.database import connect
 from thi_platform.settings import Settings
-from thi_platform.store.cluster import Cluster
-from thi_platform.store.connection import connect, exclusive, is_held
+from thi_platform.store.connection import exclusive, is_held
 
 
 @pytest.fixture(scope="module")

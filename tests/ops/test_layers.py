@@ -10,16 +10,18 @@ import thi_platform
 from thi_platform.settings import Settings
 
 PACKAGE = Path(thi_platform.__file__).parent
-NUMERICAL = {"intake", "imputation", "grading", "standards", "assessment", "evaluation", "reports", "simulation"}
+NUMERICAL = {"domain", "intake", "imputation", "grading", "standards", "assessment", "alerts", "wording", "evaluation"}
+FRONTS = {"cli", "web", "pipeline"}
 # What is imported: the layers that may import it.
 IMPORTERS = {
     "thi_platform.cli": {"cli", "__main__.py"},
-    "thi_platform.pipeline": {"pipeline", "cli"},
-    "thi_platform.service": {"service", "pipeline", "cli"},
-    "thi_platform.workflows": {"workflows", "service", "pipeline", "cli"},
-    "thi_platform.store": {"store", "workflows", "service", "pipeline", "cli"},
-    "dagster": {"pipeline"},
-    "psycopg": {"store", "workflows", "service", "pipeline", "cli"},
+    "thi_platform.pipeline": {"hosting", *FRONTS},
+    "thi_platform.web": {"hosting", *FRONTS},
+    "thi_platform.hosting": {"hosting", "workflows", *FRONTS},
+    "thi_platform.workflows": {"hosting", "workflows", *FRONTS},
+    "thi_platform.store": {"store", "hosting", "workflows", *FRONTS},
+    "dagster": {"pipeline", "hosting"},
+    "psycopg": {"store", "hosting", "workflows", *FRONTS},
     "click": {"cli"},
 }
 
@@ -48,12 +50,14 @@ def test_layers_import_only_downwards():
     ] == []
 
 
-def test_only_the_store_executes_sql():
+def test_only_the_store_and_its_hosting_execute_sql():
     assert [
         f"{file}:{node.lineno}"
         for file, layer, nodes in modules()
         for node in nodes
-        if layer != "store" and isinstance(node, ast.Attribute) and node.attr in ("execute", "executemany")
+        if layer not in ("store", "hosting")
+        and isinstance(node, ast.Attribute)
+        and node.attr in ("execute", "executemany")
     ] == []
 
 

@@ -1,11 +1,14 @@
 import msgspec
 import psycopg
 import pytest
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql
 
 from thi_platform import artefacts
 from thi_platform.errors import ThiError
+from thi_platform.hosting.database import connect
 from thi_platform.store import schema
-from thi_platform.store.connection import connect, known_revisions
+from thi_platform.store.revisions import known_revisions
 
 CATALOGUE = """
     WITH ours AS (SELECT oid, oid::regclass::text AS name, relkind FROM pg_class
@@ -20,9 +23,16 @@ CATALOGUE = """
 
 
 def test_the_migrations_build_what_the_definitions_describe(db, new_database):
+    named = postgresql.dialect(paramstyle="named")
     with psycopg.connect(new_database("template0")) as described:
-        for statement in schema.statements():
-            described.execute(statement)
+        described.execute("CREATE SCHEMA thi_data; CREATE SCHEMA thi")
+        engine = sa.create_mock_engine(
+            "postgresql://", lambda ddl, *_: described.execute(str(ddl.compile(dialect=named)))
+        )
+        schema.all_tables().create_all(engine)
+        for view in schema.all_views():
+            order = [column.name for column in db.execute(f"SELECT * FROM thi.{view.name} LIMIT 0").description]
+            described.execute(";".join(view.statements(order)))
         expected = set(described.execute(CATALOGUE))
     assert len(expected) > 100
     assert set(db.execute(CATALOGUE)) == expected

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from thi_platform.service.control import Service
+from thi_platform.hosting.control import Service
 from thi_platform.store.connection import exclusive
 
 

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from thi_platform.fleet import Fleet
+from thi_platform.domain.fleet import Fleet
+from thi_platform.domain.state import current_state
 from thi_platform.standards.findings import examine
 from thi_platform.standards.limits import load_limits
-from thi_platform.state import current_state
 
 SEALED = {"o2_ppm": 1000, "n2_ppm": 50_000}
 BREATHING = {"o2_ppm": 25_000, "n2_ppm": 60_000}

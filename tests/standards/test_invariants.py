@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.standards.cases import CLEAN, findings_of, gas, judge, one_unit, only
-from thi_platform.fleet import Fleet
-from thi_platform.measurements import CATALOGUE
+from thi_platform.domain.fleet import Fleet
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.simulation.fleet import simulate
 from thi_platform.standards.findings import FLOOR_COLUMNS
 

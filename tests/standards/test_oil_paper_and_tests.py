@@ -1,7 +1,7 @@
 import pytest
 
 from tests.standards.cases import gas, judge, only
-from thi_platform.standards.components import BY_TEST
+from thi_platform.domain.parts import BY_TEST
 from thi_platform.standards.findings import FLOOR_COLUMNS
 
 DAY, LATER = "2020-01-01", "2021-01-01"

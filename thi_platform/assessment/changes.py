@@ -5,8 +5,8 @@ import hashlib
 import numpy as np
 import pandas as pd
 
-from thi_platform.fleet import EVENT_KINDS, NAMEPLATE_DEFAULTS, Fleet, Ints
-from thi_platform.measurements import NAMES
+from thi_platform.domain.fleet import EVENT_KINDS, NAMEPLATE_DEFAULTS, Fleet, Ints
+from thi_platform.domain.measurements import NAMES
 
 # A new model or new limits nudge every index. Less than this, with the grade unchanged, is not history.
 NOTABLE_INDEX_CHANGE = 0.02

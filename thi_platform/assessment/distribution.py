@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from thi_platform.fleet import Floats, Ints
-from thi_platform.grades import BAD, GRADES, PROBABILITY_COLUMNS
+from thi_platform.domain.fleet import Floats, Ints
+from thi_platform.domain.grades import BAD, GRADES, PROBABILITY_COLUMNS
 
 DECIMALS = 4
 _QUANTILES = {"health_index_low": 0.05, "health_index": 0.5, "health_index_high": 0.95}

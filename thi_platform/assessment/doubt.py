@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from thi_platform.assessment.distribution import above_floor
-from thi_platform.fleet import Floats
-from thi_platform.measurements import CATALOGUE, TEST_PANELS
+from thi_platform.domain.fleet import Floats
+from thi_platform.domain.measurements import CATALOGUE, TEST_PANELS
 
 # Limits bite in the bad tail of a value's distribution, which starts about this many standard deviations out.
 _TAIL = 1.2

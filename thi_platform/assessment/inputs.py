@@ -3,10 +3,10 @@
 import numpy as np
 import pyarrow as pa
 
-from thi_platform.assessment.codes import MEASUREMENT_CODES, SOURCES
 from thi_platform.assessment.grade import Assessment
-from thi_platform.fleet import to_dates
-from thi_platform.measurements import NAMES
+from thi_platform.domain.codes import MEASUREMENT_CODES, SOURCES
+from thi_platform.domain.fleet import to_dates
+from thi_platform.domain.measurements import NAMES
 
 
 def input_lists(assessment: Assessment) -> dict[str, pa.Array]:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from thi_platform.grades import GRADES
+from thi_platform.domain.grades import GRADES
 
 
 def apply_overrides(scores: pd.DataFrame, overrides: pd.DataFrame) -> pd.DataFrame:

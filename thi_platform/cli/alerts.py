@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import click
 
-from thi_platform.assessment.alert_kinds import KINDS
+from thi_platform.alerts.kinds import KINDS
 from thi_platform.cli.demo_home import demo_option
 from thi_platform.cli.people import ID, who_option, why_option
 from thi_platform.cli.terminal import counted, paragraph, printable, table
 from thi_platform.errors import ThiError
+from thi_platform.hosting.database import connect
 from thi_platform.settings import load_settings
 from thi_platform.store import alerts as store
-from thi_platform.store.connection import connect
 from thi_platform.store.units import Row
 
 _COLOURS = {"critical": "red", "high": "yellow"}

@@ -22,9 +22,9 @@ def demo(units: int) -> None:
     """
     enter_demo_home()
     from thi_platform.cli.summary import print_night
+    from thi_platform.hosting.database import connect
     from thi_platform.pipeline.launch import run_nightly, run_retraining
     from thi_platform.simulation.fleet import simulate
-    from thi_platform.store.connection import connect
     from thi_platform.store.fleet import count_samples
 
     settings = load_settings()

@@ -46,8 +46,8 @@ def imputation(
     grade. Where records are graded, it also repeats the autoencoder paper's experiment with four classifiers.
     """
     from thi_platform.evaluation.imputation import MOST_UNITS, Protocol, evaluate_imputation
+    from thi_platform.evaluation.imputation_plots import experiment_plots
     from thi_platform.intake.fleet_files import read_fleet_file
-    from thi_platform.reports.imputation_plots import experiment_plots
     from thi_platform.standards.limits import load_limits
     from thi_platform.workflows.evaluating import fleet_and_models
 

@@ -16,7 +16,7 @@ from thi_platform.private_files import private_folder, replacing
 from thi_platform.settings import Settings
 
 if TYPE_CHECKING:
-    from thi_platform.fleet import Fleet
+    from thi_platform.domain.fleet import Fleet
     from thi_platform.intake.profile import Profile
 
 _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -48,7 +48,7 @@ def labelled_fleet(settings: Settings, files: Sequence[Path], profile: "Profile"
 
         return for_models(read_fleet_file(files, profile))
 
-    from thi_platform.store.connection import connect
+    from thi_platform.hosting.database import connect
     from thi_platform.store.fleet import labelled_unit_keys, read_fleet
 
     with connect(settings) as db:

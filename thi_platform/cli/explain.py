@@ -2,19 +2,19 @@
 
 import click
 
-from thi_platform.assessment.missing import tests_to_name
 from thi_platform.cli.alerts import print_alert
 from thi_platform.cli.demo_home import demo_option
 from thi_platform.cli.record import print_decisions
 from thi_platform.cli.terminal import paragraph, printable, table
-from thi_platform.grades import LABELS, PROBABILITY_COLUMNS
-from thi_platform.measurements import CATALOGUE, NAMES, VERDICTS
+from thi_platform.domain.grades import GRADE_NAMES, PROBABILITY_COLUMNS
+from thi_platform.domain.measurements import CATALOGUE, NAMES, VERDICTS
+from thi_platform.domain.parts import FAILURE_MODES
+from thi_platform.hosting.database import connect
 from thi_platform.settings import load_settings
-from thi_platform.standards.components import FAILURE_MODES
 from thi_platform.standards.faults import FAULTS
-from thi_platform.store.connection import connect
 from thi_platform.store.units import GASES_SHOWN, Dossier, Row, read_dossier
 from thi_platform.text import one_line
+from thi_platform.wording.missing import tests_to_name
 
 _BAR = 30
 _OIL_TESTS = {
@@ -101,7 +101,7 @@ def _print_grade(dossier: Dossier) -> None:
     )
     if unit["computed_grade"]:
         _heading("Probability of each grade" + " before the override" * unit["overridden"])
-        for number, (label, column) in enumerate(zip(LABELS, PROBABILITY_COLUMNS, strict=True), 1):
+        for number, (label, column) in enumerate(zip(GRADE_NAMES, PROBABILITY_COLUMNS, strict=True), 1):
             bar = "#" * round(unit[column] * _BAR)
             click.echo(f"  {number} {label.replace('_', ' '):10}{unit[column]:>7.1%}  {bar}".rstrip())
 

@@ -9,10 +9,10 @@ from thi_platform.cli.file_reports import print_account, print_columns, print_re
 from thi_platform.cli.reading import chosen_profile, reading_options
 from thi_platform.cli.terminal import paragraph, table
 from thi_platform.errors import ThiError
+from thi_platform.hosting.database import connect
 from thi_platform.intake.report import FileReport
 from thi_platform.settings import load_settings
 from thi_platform.store import files as ledger
-from thi_platform.store.connection import connect
 
 _COUNTS = ("rows", "accepted", "merged", "skipped", "refused")
 _file_id = click.argument("file_id", type=int)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from thi_platform.cli.terminal import counted, paragraph, table
-from thi_platform.measurements import CATALOGUE
+from thi_platform.domain.measurements import CATALOGUE
 
 Figures = dict[str, Any]
 

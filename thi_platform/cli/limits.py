@@ -6,9 +6,9 @@ import click
 
 from thi_platform.cli.demo_home import demo_option
 from thi_platform.cli.terminal import counted, paragraph, table
+from thi_platform.hosting.database import connect
 from thi_platform.settings import load_settings
 from thi_platform.standards.limits import AGE_BANDS, DEFAULTS_FILE, VOLTAGE_CLASSES, load_limits
-from thi_platform.store.connection import connect
 from thi_platform.store.units import fluid_of, unknown_units
 
 

@@ -7,9 +7,10 @@ import click
 
 from thi_platform.cli.demo_home import demo_option
 from thi_platform.errors import ThiError
+from thi_platform.hosting.database import connect
 from thi_platform.settings import load_settings
 from thi_platform.store import models as stored
-from thi_platform.store.connection import Connection, connect
+from thi_platform.store.connection import Connection
 
 
 @click.group(invoke_without_command=True)

@@ -9,11 +9,11 @@ import click
 from thi_platform.cli.demo_home import demo_option
 from thi_platform.cli.people import ID, who_option, why_option
 from thi_platform.cli.terminal import printable, table
+from thi_platform.domain.grades import VERY_BAD, VERY_GOOD
 from thi_platform.errors import ThiError
-from thi_platform.grades import VERY_BAD, VERY_GOOD
+from thi_platform.hosting.database import connect
 from thi_platform.settings import load_settings
 from thi_platform.store import decisions
-from thi_platform.store.connection import connect
 from thi_platform.store.decisions import Decision
 from thi_platform.store.runs import read_published
 

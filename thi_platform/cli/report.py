@@ -7,7 +7,7 @@ import click
 from thi_platform.cli.demo_home import demo_option
 from thi_platform.cli.terminal import printable
 from thi_platform.settings import load_settings
-from thi_platform.workflows.reporting import WHOLE_FLEET_UP_TO, WORST_OF_A_LARGER_FLEET, write_report
+from thi_platform.web.report import WHOLE_FLEET_UP_TO, WORST_OF_A_LARGER_FLEET, write_report
 
 
 @click.command()

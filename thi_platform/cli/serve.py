@@ -2,8 +2,8 @@
 
 import click
 
-from thi_platform.pipeline.processes import serve_process
-from thi_platform.service.control import ROLES
+from thi_platform.hosting.control import ROLES
+from thi_platform.hosting.processes import serve_process
 from thi_platform.settings import load_settings
 
 

@@ -7,10 +7,10 @@ import click
 
 from thi_platform.cli.demo_home import demo_option, demo_settings
 from thi_platform.errors import ThiError
+from thi_platform.hosting.cluster import Cluster
+from thi_platform.hosting.control import Service
 from thi_platform.private_files import private_folder
-from thi_platform.service.control import Service
 from thi_platform.settings import Settings, load_settings
-from thi_platform.store.cluster import Cluster
 
 
 def _check(settings: Settings) -> str:

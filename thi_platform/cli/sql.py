@@ -8,9 +8,9 @@ from itertools import chain, islice
 import click
 
 from thi_platform.cli.demo_home import demo_option
+from thi_platform.hosting.database import connect
 from thi_platform.settings import load_settings
 from thi_platform.store.adhoc import read_only
-from thi_platform.store.connection import connect
 
 _ROWS_PER_WRITE = 2_000
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|Infinity)"

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from thi_platform.domain.fleet import Floats, Ints
+from thi_platform.domain.grades import GRADES
 from thi_platform.errors import ThiError
 from thi_platform.evaluation.metrics import by_grade, grade_of, summary
 from thi_platform.evaluation.splits import grouped_folds
-from thi_platform.fleet import Floats, Ints
-from thi_platform.grades import GRADES
 from thi_platform.grading.baselines import classify
 from thi_platform.grading.inputs import INPUTS
 from thi_platform.grading.labelled import Labelled

@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from thi_platform.assessment.grade import Models, assess, for_models
+from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints
+from thi_platform.domain.state import current_state
 from thi_platform.errors import ThiError
 from thi_platform.evaluation import imputation_classifiers as classifiers
 from thi_platform.evaluation.imputation_grades import score_grades, summarise_grades
 from thi_platform.evaluation.imputation_hiding import FAILURE_CASES, SCENARIOS, newest_results
 from thi_platform.evaluation.imputation_values import OURS, score_values, summarise_values
 from thi_platform.evaluation.splits import grouped_folds
-from thi_platform.fleet import Bools, Fleet, Floats, Ints
 from thi_platform.grading.labelled import given_grades
 from thi_platform.imputation import baselines
 from thi_platform.imputation.examples import as_cases, sample_rows
@@ -26,7 +27,6 @@ from thi_platform.imputation.training import fit_imputer
 from thi_platform.standards.gas import GasRecord
 from thi_platform.standards.ladder import UnitLimits
 from thi_platform.standards.limits import Limits
-from thi_platform.state import current_state
 
 FOLDS = 5
 FEWEST_UNITS = 5

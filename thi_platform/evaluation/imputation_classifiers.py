@@ -10,10 +10,12 @@ from sklearn.dummy import DummyClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
+from thi_platform.domain.fleet import Fleet, Floats, Ints
+from thi_platform.domain.measurements import NAMES
+from thi_platform.domain.state import current_state
 from thi_platform.evaluation.imputation_hiding import Cells
 from thi_platform.evaluation.imputation_values import OURS
 from thi_platform.evaluation.splits import leave_p_out
-from thi_platform.fleet import Fleet, Floats, Ints
 from thi_platform.grading.baselines import classifier
 from thi_platform.imputation.baselines import MEAN, MODE, PLAIN, PLAIN_SQUARED, fit_baseline
 from thi_platform.imputation.examples import blank
@@ -21,8 +23,6 @@ from thi_platform.imputation.history import reported
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.scales import to_scale
 from thi_platform.imputation.training import fit_imputer
-from thi_platform.measurements import NAMES
-from thi_platform.state import current_state
 
 RATES = (0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
 PICTURED_RATE = 0.2

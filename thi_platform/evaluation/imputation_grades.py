@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from thi_platform.domain.fleet import Bools, Fleet, Floats
+from thi_platform.domain.grades import BAD, MODERATE
+from thi_platform.domain.state import current_state
 from thi_platform.evaluation.imputation_values import OURS
-from thi_platform.fleet import Bools, Fleet, Floats
-from thi_platform.grades import BAD, MODERATE
 from thi_platform.imputation.baselines import LOG_MEAN, MEAN, MODE, PREVIOUS
 from thi_platform.imputation.examples import blank
 from thi_platform.imputation.imputer import Imputer
-from thi_platform.state import current_state
 
 Grader = Callable[[Fleet, Imputer], Floats]
 """The final grade of each unit, NaN where there is none."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import rankdata
 
-from thi_platform.fleet import Bools, Fleet, Floats, pick
+from thi_platform.domain.fleet import Bools, Fleet, Floats, pick
+from thi_platform.domain.measurements import CATALOGUE, NAMES, TEST_PANELS
 from thi_platform.imputation.history import results
-from thi_platform.measurements import CATALOGUE, NAMES, TEST_PANELS
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from thi_platform.fleet import Bools, Fleet, Floats
+from thi_platform.domain.fleet import Bools, Fleet, Floats
+from thi_platform.domain.state import current_state
 from thi_platform.imputation.examples import blank
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.scales import to_scale
-from thi_platform.state import current_state
 
 OURS = "thi"
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from thi_platform.assessment.distribution import median_grade
-from thi_platform.fleet import Floats, Ints
-from thi_platform.grades import BAD, GRADES, LABELS
+from thi_platform.domain.fleet import Floats, Ints
+from thi_platform.domain.grades import BAD, GRADE_NAMES, GRADES
 
 RELIABILITY_BINS = 10
 
@@ -70,5 +70,5 @@ def by_grade(probabilities: Floats, truth: Ints, predicted: Ints) -> dict[str, d
     names = ("precision", "recall", "f1", "auc")
     return {
         label: {name: None if np.isnan(value) else float(value) for name, value in zip(names, row, strict=True)}
-        for label, row in zip(LABELS, table, strict=True)
+        for label, row in zip(GRADE_NAMES, table, strict=True)
     }

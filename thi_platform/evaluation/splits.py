@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from thi_platform.fleet import Bools, Ints
+from thi_platform.domain.fleet import Bools, Ints
 
 Split = tuple[Ints, Ints]
 """The positions of the training records, and of the test records."""

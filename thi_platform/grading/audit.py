@@ -4,7 +4,7 @@ import numpy as np
 import pytensor
 from pytensor.compile.mode import Mode
 
-from thi_platform.fleet import Floats
+from thi_platform.domain.fleet import Floats
 from thi_platform.grading.definition import build, build_predictive, by_variable
 from thi_platform.grading.density import Density
 from thi_platform.grading.observations import Objective, Observations

@@ -10,8 +10,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from thi_platform.fleet import Floats, Ints
-from thi_platform.grades import GRADES
+from thi_platform.domain.fleet import Floats, Ints
+from thi_platform.domain.grades import GRADES
 
 CLASSIFIERS = ("svm", "knn", "forest", "bagged", "boosted")
 NEIGHBOURS = 5

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from thi_platform.fleet import Floats
+from thi_platform.domain.fleet import Floats
 from thi_platform.grading.elementary import exp, half_turns, log, logistic, softplus
 from thi_platform.grading.inputs import Singles
 from thi_platform.grading.lanes import (

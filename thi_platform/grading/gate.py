@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
+from thi_platform.domain.fleet import Floats, Ints
+from thi_platform.domain.grades import BAD, GOOD, GRADES, MODERATE, VERY_BAD, VERY_GOOD
+from thi_platform.domain.measurements import ABNORMAL
 from thi_platform.evaluation.metrics import grade_of, ranked_probability_scores
-from thi_platform.fleet import Floats, Ints
-from thi_platform.grades import BAD, GOOD, GRADES, MODERATE, VERY_BAD, VERY_GOOD
 from thi_platform.grading.inputs import severities
 from thi_platform.grading.labelled import Labelled
 from thi_platform.grading.model import GradingModel
-from thi_platform.measurements import ABNORMAL
 
 CONFIDENCE = 0.95
 NEGLIGIBLE_RPS = 0.002

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from thi_platform.fleet import Floats
+from thi_platform.domain.fleet import Floats
 from thi_platform.grading.elementary import half_turns, logistic
 from thi_platform.grading.inputs import Singles
 from thi_platform.grading.lanes import (

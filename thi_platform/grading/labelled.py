@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from thi_platform.artefacts import ModelKind
-from thi_platform.fleet import Bools, Fleet, Floats, Ints
-from thi_platform.grades import GRADES
+from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints
+from thi_platform.domain.grades import GRADES
+from thi_platform.domain.state import current_state
 from thi_platform.grading.inputs import INPUTS, Singles, columns, severities, typical_slopes
 from thi_platform.grading.kernel import Posterior
 from thi_platform.grading.layout import Head
@@ -18,7 +19,6 @@ from thi_platform.grading.thinning import STORED_DRAWS
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.standards.findings import examine
 from thi_platform.standards.limits import load_limits
-from thi_platform.state import current_state
 
 INPUT_DRAWS = 64
 MOST_RECORDS = 4000

@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from thi_platform.artefacts import Artefact
+from thi_platform.domain.fleet import Bools, Floats
 from thi_platform.errors import ThiError
-from thi_platform.fleet import Bools, Floats
 from thi_platform.grading.inputs import INPUTS, ModelInput, Singles
 from thi_platform.grading.kernel import Posterior
 from thi_platform.grading.lanes import WIDTH

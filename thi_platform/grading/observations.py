@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from thi_platform.fleet import Floats, Ints
+from thi_platform.domain.fleet import Floats, Ints
 from thi_platform.grading.layout import CLASSES
 
 CELLS = 4

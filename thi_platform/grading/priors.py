@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from thi_platform.fleet import Floats
+from thi_platform.domain.fleet import Floats
 from thi_platform.grading.inputs import ModelInput, typical_slopes
 from thi_platform.grading.layout import (
     CLASSES,

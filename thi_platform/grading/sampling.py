@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from thi_platform.fleet import Floats
+from thi_platform.domain.fleet import Floats
 from thi_platform.grading.density import Density
 from thi_platform.grading.kernel import Posterior
 from thi_platform.grading.layout import CLASSES, FUSION

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from thi_platform.fleet import Floats
+from thi_platform.domain.fleet import Floats
 from thi_platform.grading.kernel import Posterior
 
 STORED_DRAWS = 512

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from thi_platform.artefacts import Candidate, ModelKind
+from thi_platform.domain.fleet import Bools, Ints
+from thi_platform.domain.grades import GRADES
 from thi_platform.errors import ThiError
 from thi_platform.evaluation.metrics import summary
-from thi_platform.fleet import Bools, Ints
-from thi_platform.grades import GRADES
 from thi_platform.grading.labelled import Labelled
 from thi_platform.grading.layout import FUSION, Head
 from thi_platform.grading.model import GradingModel, reference_model

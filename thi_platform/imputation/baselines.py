@@ -13,8 +13,10 @@ from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from thi_platform.fleet import Fleet, Floats
-from thi_platform.imputation.belief import Belief, Forecast
+from thi_platform.domain.fleet import Fleet, Floats
+from thi_platform.domain.measurements import NAMES
+from thi_platform.domain.state import State, current_state
+from thi_platform.imputation.belief import Belief, Estimate
 from thi_platform.imputation.examples import as_cases, sample_rows
 from thi_platform.imputation.gaps import commonest_methods, find_gaps
 from thi_platform.imputation.history import recall, reported
@@ -22,8 +24,6 @@ from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.plain_autoencoder import PlainAutoencoder
 from thi_platform.imputation.priors import PRIORS
 from thi_platform.imputation.scales import MEDIAN, SCORES, reporting_step, to_scale
-from thi_platform.measurements import NAMES
-from thi_platform.state import State, current_state
 
 MEAN, LOG_MEAN, MODE, PREVIOUS = "mean", "mean of logs", "mode", "previous value"
 PLAIN, PLAIN_SQUARED = "plain autoencoder", "plain autoencoder, squared error"
@@ -57,7 +57,7 @@ class Baseline(Imputer):
             points = filled[name][where] if name in filled else np.full(where.sum(), PRIORS[name].knots[MEDIAN])
             # A fine step, so that a copy of a value at a limit does not come out a hair above it.
             step = reporting_step(name) / 100
-            forecasts[name] = Forecast(where, points[:, None].repeat(len(SCORES), 1), where & (name in filled), step)
+            forecasts[name] = Estimate(where, points[:, None].repeat(len(SCORES), 1), where & (name in filled), step)
         return Belief(state, forecasts, totals, self.correlation)
 
 

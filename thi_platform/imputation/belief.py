@@ -6,18 +6,18 @@ from functools import lru_cache
 
 import numpy as np
 
-from thi_platform.fleet import Bools, Floats, Ints
+from thi_platform.domain.fleet import Bools, Floats, Ints
+from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, NAMES
+from thi_platform.domain.state import State
 from thi_platform.imputation.noise import ORDER, correlated_normals
 from thi_platform.imputation.scales import RATE, SCORES, TDCG, from_scale, interval
-from thi_platform.measurements import CATALOGUE, COMBUSTIBLE_GASES, NAMES
-from thi_platform.state import State
 
 _SUMMARY_DRAWS = 128
 _SUMMARY_TILE = 512
 
 
 @dataclass(frozen=True)
-class Forecast:
+class Estimate:
     """One measurement, for the units that lack it."""
 
     where: Bools
@@ -48,7 +48,7 @@ class Belief:
     Each maps every measurement to a (units,) array.
     """
 
-    def __init__(self, state: State, forecasts: Mapping[str, Forecast], totals: Totals, correlation: Floats) -> None:
+    def __init__(self, state: State, forecasts: Mapping[str, Estimate], totals: Totals, correlation: Floats) -> None:
         self._known, self._forecasts, self._totals = state.value, forecasts, totals
         self._correlation = np.asarray(correlation, np.float64).tobytes()
         self._position = {name: np.cumsum(forecast.where) - 1 for name, forecast in forecasts.items()}

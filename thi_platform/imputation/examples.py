@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from thi_platform.fleet import DAYS_PER_YEAR, Bools, Fleet, Floats, Ints
+from thi_platform.domain.fleet import DAYS_PER_YEAR, Bools, Fleet, Floats, Ints
+from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES
+from thi_platform.domain.state import current_state
 from thi_platform.imputation.features import panels
 from thi_platform.imputation.history import Evidence, gather, recall
 from thi_platform.imputation.scales import AGE, RATE, TDCG, to_scale
-from thi_platform.measurements import CATALOGUE, COMBUSTIBLE_GASES
-from thi_platform.state import current_state
 
 # So that a unit with an online monitor does not outweigh the rest of the fleet.
 MOST_SAMPLES_PER_UNIT = 30

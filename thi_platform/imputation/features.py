@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from thi_platform.fleet import Bools, Ints
+from thi_platform.domain.fleet import Bools, Ints
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.imputation.history import DEPTH, Evidence
-from thi_platform.measurements import CATALOGUE
 
 PER_COLUMN = 6
 _NEWEST = 3

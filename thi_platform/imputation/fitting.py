@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
-from thi_platform.fleet import Floats
+from thi_platform.domain.fleet import Floats
 from thi_platform.imputation.examples import Examples, choose_hidden, hide
 from thi_platform.imputation.features import Features, describe, panels
 from thi_platform.imputation.network import ENCODER, LADDER, Network, forward, shapes

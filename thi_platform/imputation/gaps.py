@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from thi_platform.fleet import Bools, Fleet, Floats, pick
+from thi_platform.domain.fleet import Bools, Fleet, Floats, pick
+from thi_platform.domain.measurements import COMBUSTIBLE_GASES, NAMES, in_family
+from thi_platform.domain.state import SHORTEST_RATE_SPAN_DAYS, State, tdcg_by_row
 from thi_platform.imputation.belief import Totals
 from thi_platform.imputation.history import last_reset
 from thi_platform.imputation.priors import is_dangerous
 from thi_platform.imputation.scales import RATE, TDCG
-from thi_platform.measurements import COMBUSTIBLE_GASES, NAMES, in_family
-from thi_platform.state import SHORTEST_RATE_SPAN_DAYS, State, tdcg_by_row
 
 DEFAULT_METHODS = {"breakdown": "bdv_kv", "loss": "df_pct"}
 

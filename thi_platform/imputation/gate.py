@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from thi_platform.fleet import Fleet
+from thi_platform.domain.fleet import Fleet
+from thi_platform.domain.state import current_state
 from thi_platform.imputation.examples import blank, choose_hidden
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.scales import AGE, to_scale
-from thi_platform.state import current_state
 
 # Two trainings on the same data differ by about 2%, and the active imputer may have trained on some of these units.
 TOLERANCE = 1.05

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from thi_platform.fleet import DAYS_PER_YEAR, Fleet, Floats, Ints, pick
+from thi_platform.domain.fleet import DAYS_PER_YEAR, Fleet, Floats, Ints, pick
+from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES
+from thi_platform.domain.state import State
 from thi_platform.imputation.scales import AGE, TDCG, to_scale
-from thi_platform.measurements import CATALOGUE, COMBUSTIBLE_GASES
-from thi_platform.state import State
 
 DEPTH = 8
 """How many earlier results of each measurement are recalled."""

@@ -7,16 +7,16 @@ from typing import Self
 import numpy as np
 
 from thi_platform.artefacts import Artefact
-from thi_platform.fleet import DAYS_PER_YEAR, Bools, Fleet, Floats
-from thi_platform.imputation.belief import Belief, Forecast
+from thi_platform.domain.fleet import DAYS_PER_YEAR, Bools, Fleet, Floats
+from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, in_panel
+from thi_platform.domain.state import State
+from thi_platform.imputation.belief import Belief, Estimate
 from thi_platform.imputation.gaps import DEFAULT_METHODS, find_gaps
 from thi_platform.imputation.history import gather, last_reset, reported
 from thi_platform.imputation.network import Network
 from thi_platform.imputation.noise import ORDER, prior_correlation
 from thi_platform.imputation.priors import is_dangerous, no_better_than, prior_knots, unremarkable
 from thi_platform.imputation.scales import MEDIAN, RATE, TDCG, reporting_step
-from thi_platform.measurements import CATALOGUE, COMBUSTIBLE_GASES, in_panel
-from thi_platform.state import State
 
 __all__ = ["Belief", "Imputer"]
 
@@ -85,7 +85,7 @@ class Imputer:
 
     def _forecast(
         self, fleet: Fleet, state: State, name: str, gaps: Mapping[str, Bools], knots: Floats | None
-    ) -> Forecast:
+    ) -> Estimate:
         units = np.flatnonzero(gaps[name])
         last, last_day = state.last[name][units], state.last_day[name][units]
         renewed = last_day < last_reset(fleet, name, units, state.day[units])
@@ -103,7 +103,7 @@ class Imputer:
         # Taking the gas out of the oil does not cure the fault that made it.
         held = is_dangerous(name, last) & (~renewed | (CATALOGUE[name].panel == "gas"))
         knots[held] = no_better_than(name, knots[held], last[held])
-        return Forecast(gaps[name], knots, learnt, self.steps.get(name, reporting_step(name)))
+        return Estimate(gaps[name], knots, learnt, self.steps.get(name, reporting_step(name)))
 
     def _is_informed(self, state: State, name: str) -> Bools:
         """Whether the unit has ever had this test or, for a routine one, another of the same panel."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from thi_platform.fleet import Bools, Floats
+from thi_platform.domain.fleet import Bools, Floats
 from thi_platform.imputation.features import PER_CELL, PER_COLUMN, Features, describe, panels, soft
 from thi_platform.imputation.history import DEPTH, Evidence
 from thi_platform.imputation.scales import MEDIAN, SCORES

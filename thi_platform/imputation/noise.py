@@ -5,9 +5,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from thi_platform.fleet import Floats
+from thi_platform.domain.fleet import Floats
+from thi_platform.domain.measurements import COMBUSTIBLE_GASES, NAMES
 from thi_platform.imputation.scales import TDCG
-from thi_platform.measurements import COMBUSTIBLE_GASES, NAMES
 
 # The first dimensions of a lattice are the best spread, so they go to what moves a grade most.
 ORDER = tuple(dict.fromkeys(("furan_ppm", *COMBUSTIBLE_GASES, "acidity_mgkoh_g", "water_ppm", TDCG, *NAMES)))

@@ -7,7 +7,7 @@ import torch
 from sklearn.preprocessing import MinMaxScaler
 from torch.nn import functional
 
-from thi_platform.fleet import Floats
+from thi_platform.domain.fleet import Floats
 from thi_platform.imputation.fitting import Adam, one_thread
 
 UPDATES = 600

@@ -8,9 +8,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from thi_platform.fleet import Floats
+from thi_platform.domain.fleet import Floats
+from thi_platform.domain.measurements import CATALOGUE, WATCH
 from thi_platform.imputation.scales import HIGH, LOW, MEDIAN, SCORES, to_scale
-from thi_platform.measurements import CATALOGUE, WATCH
 
 # The share of the population's variance by which a unit's next result differs from its last one.
 REPEAT_VARIANCE = 0.15
@@ -18,7 +18,7 @@ DRIFT_VARIANCE_PER_YEAR = 0.04
 
 
 @dataclass(frozen=True)
-class Prior:
+class PopulationPrior:
     knots: Floats
     """Quantiles across the population, on the measurement's scale."""
     danger: float | None
@@ -30,17 +30,23 @@ class Prior:
         return float(self.knots[HIGH] - self.knots[LOW]) / (2 * SCORES[HIGH])
 
 
-def _typical(name: str, low: float, median: float, high: float, danger: float | None = None) -> tuple[str, Prior]:
+def _typical(
+    name: str, low: float, median: float, high: float, danger: float | None = None
+) -> tuple[str, PopulationPrior]:
     """From the 5th, 50th and 95th percentiles."""
     low, median, high = to_scale(name, np.array([low, median, high], float))
-    return name, Prior(median + SCORES / SCORES[HIGH] * np.where(SCORES < 0, median - low, high - median), danger)
+    return name, PopulationPrior(
+        median + SCORES / SCORES[HIGH] * np.where(SCORES < 0, median - low, high - median), danger
+    )
 
 
-def _mostly_zero(name: str, share: float, top: float, danger: float | None = None) -> tuple[str, Prior]:
+def _mostly_zero(name: str, share: float, top: float, danger: float | None = None) -> tuple[str, PopulationPrior]:
     """From the share of units in which anything is found, and the 99th percentile."""
     first, last = to_scale(name, np.array([CATALOGUE[name].resolution / 2, top]))
     first_score, last_score = NormalDist().inv_cdf(1 - share), NormalDist().inv_cdf(0.99)
-    return name, Prior(first + (SCORES - first_score) * (last - first) / (last_score - first_score), danger, True)
+    return name, PopulationPrior(
+        first + (SCORES - first_score) * (last - first) / (last_score - first_score), danger, True
+    )
 
 
 PRIORS = dict(

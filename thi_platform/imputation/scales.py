@@ -5,8 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from thi_platform.fleet import Floats
-from thi_platform.measurements import CATALOGUE
+from thi_platform.domain.fleet import Floats
+from thi_platform.domain.measurements import CATALOGUE
 
 # A forecast is its quantiles ("knots") at these standard normal scores, joined by straight lines. That shape can be
 # skewed, heavy-tailed, or piled up at zero as acetylene is.

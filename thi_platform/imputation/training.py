@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from thi_platform.artefacts import Candidate
-from thi_platform.fleet import Bools, Fleet, Ints
+from thi_platform.domain.fleet import Bools, Fleet, Ints
+from thi_platform.domain.measurements import NAMES
 from thi_platform.imputation.examples import ages_by_row, as_cases, blackouts, choose_hidden, make_examples, sample_rows
 from thi_platform.imputation.gaps import commonest_methods
 from thi_platform.imputation.gate import judge
@@ -16,7 +17,6 @@ from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.priors import PRIORS
 from thi_platform.imputation.scales import AGE, reporting_step, to_scale
 from thi_platform.imputation.validation import calibrate, error_correlation, run_trials
-from thi_platform.measurements import NAMES
 
 FEWEST_UNITS = 25
 FEWEST_RESULTS = 60

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from thi_platform.fleet import Bools, Floats, Ints
+from thi_platform.domain.fleet import Bools, Floats, Ints
 from thi_platform.imputation.examples import Examples, hide
 from thi_platform.imputation.history import MEMORY_YEARS
 from thi_platform.imputation.imputer import widen

@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from thi_platform.domain.fleet import Bools, Ints
 from thi_platform.errors import ThiError
-from thi_platform.fleet import Bools, Ints
 
 BLOCK_ROWS = 100_000
 BLOCK_CELLS = 2_000_000

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from thi_platform.domain.fleet import Floats
 from thi_platform.errors import ThiError
-from thi_platform.fleet import Floats
 from thi_platform.intake.blocks import Cells, distinct, translated
 from thi_platform.intake.profile import DateOrder
 from thi_platform.intake.spelling import plain, quoted

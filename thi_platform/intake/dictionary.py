@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from textwrap import fill
 
+from thi_platform.domain.measurements import CATALOGUE, VERDICTS, Measurement
 from thi_platform.intake import words
 from thi_platform.intake.fields import FIELDS
 from thi_platform.intake.headers import UNIT_NEEDED
 from thi_platform.intake.measures import UNITS, conversion
 from thi_platform.intake.spelling import listed
-from thi_platform.measurements import CATALOGUE, VERDICTS, Measurement
 
 _PANELS = {
     "gas": "Dissolved gases",

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from thi_platform.measurements import Measurement
+from thi_platform.domain.measurements import Measurement
 
 # Where a file has several columns for a field, the one named earliest here is read.
 # fmt: off

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from thi_platform.domain.fleet import NAMEPLATE_DEFAULTS, Fleet
 from thi_platform.errors import ThiError
-from thi_platform.fleet import NAMEPLATE_DEFAULTS, Fleet
 from thi_platform.intake.formats import check_file
-from thi_platform.intake.merge import merge_days
+from thi_platform.intake.merge import SAMPLE_KEY, merge_days
 from thi_platform.intake.profile import Profile, load_profile
 from thi_platform.intake.reading import read_file
 from thi_platform.intake.report import FileReport
@@ -27,7 +27,7 @@ def read_fleet_file(paths: Sequence[Path] | Path, profile: Profile | Path | None
             raise ThiError(f"{path}: {error}") from None
     if not any(map(len, readings)):
         raise ThiError("The files hold no usable results. `thi ingest --dry-run` shows how they are read.")
-    samples = merge_days(pd.concat(readings), ["unit_id", "sampled_on"])
+    samples = merge_days(pd.concat(readings), SAMPLE_KEY)
     units = pd.concat([*nameplates, samples[["unit_id"]]]).groupby("unit_id", as_index=False).last()
     units = units.fillna({name: default for name, default in NAMEPLATE_DEFAULTS.items() if name in units})
     return Fleet.from_frames(samples[~samples["excluded"]], units)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.intake.headers import ENTRIES, recognise
 from thi_platform.intake.measures import unit_named
 from thi_platform.intake.profile import Profile, line_for
 from thi_platform.intake.spelling import squashed
 from thi_platform.intake.words import TAP_CHANGER
-from thi_platform.measurements import CATALOGUE
 
 HEAD_ROWS = 100
 _DATA = re.compile(r"[<>]?\s*-?[\d.,]+(e-?\d+%?)?|\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}.*")

@@ -5,11 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from thi_platform.domain.measurements import CATALOGUE, Measurement, in_family
 from thi_platform.intake.fields import FIELDS, NAMEPLATE_NUMBERS
 from thi_platform.intake.measures import UNITS, Conversion, conversion, unit_named
 from thi_platform.intake.profile import IGNORE, DateOrder, Profile, line_for
 from thi_platform.intake.spelling import keys, listed, plain, quoted, squashed, tokens
-from thi_platform.measurements import CATALOGUE, Measurement, in_family
 
 ENTRIES = CATALOGUE | NAMEPLATE_NUMBERS
 # The lowest rank is read. A field's aliases take the ranks from ALIAS upwards.

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES
 from thi_platform.errors import ThiError
 from thi_platform.intake.blocks import Block, Cells, distinct, matching
 from thi_platform.intake.fields import NAMEPLATE
@@ -15,7 +16,6 @@ from thi_platform.intake.profile import IGNORE, Profile, line_for
 from thi_platform.intake.spelling import quoted, squashed
 from thi_platform.intake.toa4 import is_toa4, with_toa4_conventions
 from thi_platform.intake.words import MAIN_TANK, TAP_CHANGER
-from thi_platform.measurements import CATALOGUE, FAULT_GASES
 
 # Any of these columns may show that a row is not from a main tank.
 _ALL_READ = ("apparatus", "compartment")

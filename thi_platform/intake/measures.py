@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from thi_platform.domain.measurements import Measurement
 from thi_platform.intake.spelling import keys, squashed
-from thi_platform.measurements import Measurement
 
 _SPELLINGS = {
     "ppm": "ppm, ppmv, ppmw, ppm v/v, ppm w/w, ppm vol, ppm wt, µl/l, ml/m3, mg/kg, µg/g, g/t, parts per million",

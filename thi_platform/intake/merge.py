@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from thi_platform.fleet import Bools, Ints
-from thi_platform.measurements import CATALOGUE
+from thi_platform.domain.fleet import Bools, Ints
+from thi_platform.domain.measurements import CATALOGUE
+
+SAMPLE_KEY = ["unit_id", "sampled_on", "component", "series"]
 
 
 def merge_days(readings: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
@@ -62,9 +64,9 @@ def same_results(one: pd.DataFrame, other: pd.DataFrame, keys: Sequence[str]) ->
 
 def gather_tests(readings: pa.Table) -> pa.Table:
     """Rows that each hold one result, as one row for each unit, day and slot."""
-    keys = ["unit_id", "sampled_on", "slot", "excluded"]
+    keys = [*SAMPLE_KEY, "slot"]
     frame = readings.to_pandas(date_as_object=False).assign(file_id=0)
     flagged = frame["excluded"]
-    merged = merge_days(frame.assign(flagged=flagged, excluded=False), [*keys[:3], "flagged"])
+    merged = merge_days(frame.assign(flagged=flagged, excluded=False), [*keys, "flagged"])
     merged["excluded"] = merged["flagged"]
     return pa.Table.from_pandas(merged[readings.column_names], preserve_index=False).cast(readings.schema)

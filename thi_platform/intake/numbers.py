@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from thi_platform.domain.fleet import Floats
+from thi_platform.domain.measurements import Measurement
 from thi_platform.errors import ThiError
-from thi_platform.fleet import Floats
 from thi_platform.intake.blocks import Cells, distinct, filled, matching
 from thi_platform.intake.measures import Conversion, conversion, unit_named
 from thi_platform.intake.spelling import quoted, squashed
 from thi_platform.intake.words import MISSING, NOT_DETECTED
-from thi_platform.measurements import Measurement
 
 UNREADABLE = -np.inf
 """Stands for text that is not a number. It fails every range check."""

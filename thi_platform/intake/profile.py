@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal, Self
 
 import msgspec
 
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.errors import ThiError
 from thi_platform.intake.fields import FIELDS
 from thi_platform.intake.measures import unit_named
 from thi_platform.intake.spelling import quoted, squashed
-from thi_platform.measurements import CATALOGUE
 
 IGNORE = "ignore"
 TARGETS = {*CATALOGUE, *FIELDS, IGNORE}

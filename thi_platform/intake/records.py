@@ -8,7 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from thi_platform.fleet import Bools, Floats
+from thi_platform.domain.components import MAIN_TANK, ROUTINE
+from thi_platform.domain.fleet import Bools, Floats
+from thi_platform.domain.measurements import CATALOGUE, in_panel
 from thi_platform.intake import selection
 from thi_platform.intake.blocks import Cells, as_typed, blanks, filled, matching, translated
 from thi_platform.intake.dates import EPOCH, OrderFinder, read_days, split_times
@@ -20,7 +22,6 @@ from thi_platform.intake.rows import LONGEST_QUOTE, Result, Rows
 from thi_platform.intake.spelling import squashed
 from thi_platform.intake.validation import EARLIEST_SAMPLE, LONGEST_ID, breaches
 from thi_platform.intake.words import MISSING, YES_OR_NO
-from thi_platform.measurements import CATALOGUE, in_panel
 
 _SUMMARY_ROW = r"(?i)^(total|totals|sum|average|avg|mean|median|min|max|minimum|maximum|count|limits?)\b[^\d]*$"
 
@@ -37,7 +38,8 @@ class Conventions:
 @dataclass(frozen=True)
 class Records:
     readings: pa.Table
-    """`unit_id`, `sampled_on`, `slot`, `excluded`, `qualifiers`, `sheet`, `source_row` and some catalogue columns."""
+    """`unit_id`, `sampled_on`, `component`, `series`, `slot`, `excluded`, `qualifiers`, `sheet`, `source_row`, and
+    some catalogue columns."""
     nameplates: pa.Table
     """`unit_id` and some nameplate items, with one row a unit."""
     checks: dict[str, int]
@@ -176,6 +178,8 @@ def _readings(rows: Rows, measured: dict[str, Result], days: Floats, slots: Cell
     columns = {
         "unit_id": rows.unit_ids,
         "sampled_on": pa.array(np.where(rows.live, np.nan_to_num(days), 0).astype(np.int32)).cast(pa.date32()),
+        "component": pa.repeat(MAIN_TANK, len(days)),
+        "series": pa.repeat(ROUTINE, len(days)),
         "slot": _null_if_blank(slots),
         "excluded": flagged,
         "qualifiers": _null_if_blank(pc.utf8_slice_codeunits(joined, 2)),

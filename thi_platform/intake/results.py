@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from thi_platform.domain.fleet import Bools
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.errors import ThiError
-from thi_platform.fleet import Bools
 from thi_platform.intake.blocks import Cells, distinct, filled, matching
 from thi_platform.intake.columns import read_column
 from thi_platform.intake.headers import ENTRIES, MAPPED, NOT_A_RESULT, Meaning, interpret, recognise
@@ -18,7 +19,6 @@ from thi_platform.intake.profile import Profile, line_for
 from thi_platform.intake.rows import Result, Rows
 from thi_platform.intake.spelling import quoted, squashed
 from thi_platform.intake.words import MISSING
-from thi_platform.measurements import CATALOGUE
 
 _BETWEEN = "\x1f"
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from thi_platform.fleet import Bools, Floats
+from thi_platform.domain.fleet import Bools, Floats
 from thi_platform.intake.blocks import Block, Cells, as_typed, blanks
 from thi_platform.intake.layout import Layout
 

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from thi_platform.domain.fleet import Bools
 from thi_platform.errors import ThiError
-from thi_platform.fleet import Bools
 from thi_platform.intake.blocks import Cells, as_typed, filled, matching, translated
 from thi_platform.intake.headers import WEAK, mapping_line
 from thi_platform.intake.profile import IGNORE

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from thi_platform.fleet import Bools, Floats
+from thi_platform.domain.fleet import Bools, Floats
 from thi_platform.intake.dates import EPOCH
 from thi_platform.intake.headers import ENTRIES
 

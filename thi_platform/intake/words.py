@@ -3,10 +3,10 @@
 import re
 from typing import Literal
 
-from thi_platform.grades import LABELS
+from thi_platform.domain.grades import GRADE_NAMES
+from thi_platform.domain.measurements import ABNORMAL, NORMAL, WATCH
 from thi_platform.intake.fields import FLUIDS
 from thi_platform.intake.spelling import keys, squashed, tokens
-from thi_platform.measurements import ABNORMAL, NORMAL, WATCH
 
 
 def _table(meanings: dict[int, str]) -> dict[str, int]:
@@ -48,7 +48,7 @@ PRESENCE = _table(
     {ABNORMAL: "yes, y, true, present, detected, sí, sim, oui, ja, 有", NORMAL: "no, n, false, absent, 无"}
 )
 PRESENCE |= _table({NORMAL: "none, nil, ND, não, non, nein, keine"})
-GRADES = {squashed(label): grade for grade, label in enumerate(LABELS, 1)}
+GRADE_WORDS = {squashed(label): grade for grade, label in enumerate(GRADE_NAMES, 1)}
 CRITICALITY = _table({1: "very low", 2: "low", 3: "medium, normal", 4: "high", 5: "very high, critical"})
 IN_SERVICE = YES_OR_NO | _table(
     {

@@ -8,15 +8,15 @@ from typing import Any
 import dagster as dg
 from pydantic import Field
 
-from thi_platform.grades import LABELS
+from thi_platform.domain.grades import GRADE_NAMES
 from thi_platform.intake.profile import parse_profile
 from thi_platform.pipeline import checks
 from thi_platform.pipeline.metadata import describe_training, grade_bars, table, worst_units
 from thi_platform.pipeline.shards import scorer_for
 from thi_platform.store.summary import count_loaded, count_open_alerts, read_summary, recent_files
+from thi_platform.web.report import write_report
 from thi_platform.workflows import retraining
 from thi_platform.workflows.loading import load_files, load_pending
-from thi_platform.workflows.reporting import write_report
 from thi_platform.workflows.scoring import score_and_publish
 from thi_platform.workflows.turn import Turn
 
@@ -135,7 +135,7 @@ def score(context: dg.AssetExecutionContext, turn: TurnParam) -> Results:
             **worst_units(fleet),
             "as of": f"{turn.as_of}, a replay that published nothing" if turn.is_replay else str(turn.as_of),
             **{name: counts[name] for name in ("units scored", "results changed")},
-            **{label: fleet.by_grade.get(grade, 0) for grade, label in enumerate(LABELS, 1)},
+            **{label: fleet.by_grade.get(grade, 0) for grade, label in enumerate(GRADE_NAMES, 1)},
             "ungraded": fleet.by_grade.get(None, 0),
         }
         steady, recent = checks.grades_are_steady(turn, fleet), checks.data_is_recent(turn, fleet)

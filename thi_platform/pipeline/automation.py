@@ -10,9 +10,9 @@ import dagster as dg
 import tzlocal
 
 from thi_platform.errors import ThiError
+from thi_platform.hosting.database import connect
 from thi_platform.pipeline.watchdog import keep_watch
 from thi_platform.settings import Settings
-from thi_platform.store.connection import connect
 from thi_platform.store.watch import staged_rows
 from thi_platform.workflows.inbox import unread
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from thi_platform.assessment.drift import DRIFT_FACTOR, drifted
+from thi_platform.imputation.drift import DRIFT_FACTOR, drifted
 from thi_platform.pipeline.metadata import table
 from thi_platform.store import summary
 from thi_platform.store.fleet import read_fleet

@@ -13,11 +13,12 @@ from dagster._core.instance.ref import InstanceRef
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
 from thi_platform.errors import ThiError
+from thi_platform.hosting.dagster_database import dagster_address, setting_up
+from thi_platform.hosting.database import connect
 from thi_platform.private_files import private_folder, write_private
 from thi_platform.resources import DAGSTER_HOME
 from thi_platform.settings import Settings, load_settings
-from thi_platform.store.connection import connect, exclusive
-from thi_platform.store.dagster_database import dagster_address, setting_up
+from thi_platform.store.connection import exclusive
 
 LOCATION = "thi"
 RUN_TAGS = {".dagster/repository": f"__repository__@{LOCATION}"}

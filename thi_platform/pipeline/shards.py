@@ -14,28 +14,28 @@ import dagster as dg
 import msgspec
 import numpy as np
 
+from thi_platform.domain.fleet import Ints
 from thi_platform.errors import ThiError
-from thi_platform.fleet import Ints
+from thi_platform.hosting.database import connect
 from thi_platform.pipeline.failures import first_cause
 from thi_platform.settings import Settings, load_settings
-from thi_platform.store.connection import connect
-from thi_platform.workflows.scoring import Plan, Scorer, score_units, units_to_score
+from thi_platform.workflows.scoring import Assignment, Scorer, score_units, units_to_score
 
 SHARDS = 16
 
 
 class Shard(dg.Config):
-    plan: str
+    assignment: str
     first_key: int
     last_key: int
 
 
 @dg.op(out=dg.Out(dg.Nothing))
 def score_shard(context: dg.OpExecutionContext, config: Shard) -> None:
-    settings, plan = load_settings(), msgspec.convert(json.loads(config.plan), Plan)
+    settings, assignment = load_settings(), msgspec.convert(json.loads(config.assignment), Assignment)
     with connect(settings) as db:
-        keys = units_to_score(db, plan)
-    counts = score_units(settings, plan, keys[(keys >= config.first_key) & (keys <= config.last_key)])
+        keys = units_to_score(db, assignment)
+    counts = score_units(settings, assignment, keys[(keys >= config.first_key) & (keys <= config.last_key)])
     context.log_event(dg.AssetObservation("health_scores", metadata=dict(counts)))
 
 
@@ -54,15 +54,15 @@ def scorer_for(instance: dg.DagsterInstance, settings: Settings) -> Scorer:
     return partial(_spread, instance) if settings.dask_scheduler else score_units
 
 
-def _spread(instance: dg.DagsterInstance, settings: Settings, plan: Plan, keys: Ints) -> Counter[str]:
+def _spread(instance: dg.DagsterInstance, settings: Settings, assignment: Assignment, keys: Ints) -> Counter[str]:
     if len(keys) < max(settings.dask_from_units, SHARDS):
-        return score_units(settings, plan, keys)
+        return score_units(settings, assignment, keys)
     if not find_spec("dagster_dask"):
         raise ThiError("THI_DASK_SCHEDULER is set, but dagster-dask is not installed. Install thi's `dask` extra.")
-    text = json.dumps(asdict(plan), default=str)
+    text = json.dumps(asdict(assignment), default=str)
     config = {
         "ops": {
-            f"shard_{number}": {"config": {"plan": text, "first_key": int(part[0]), "last_key": int(part[-1])}}
+            f"shard_{number}": {"config": {"assignment": text, "first_key": int(part[0]), "last_key": int(part[-1])}}
             for number, part in enumerate(np.array_split(keys, SHARDS))
         },
         "execution": {"config": {"cluster": {"existing": {"address": settings.dask_scheduler}}}},

@@ -4,10 +4,11 @@ from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 
+from thi_platform.hosting.database import connect
 from thi_platform.pipeline.failures import first_cause
 from thi_platform.pipeline.instance import run_lock
 from thi_platform.settings import Settings
-from thi_platform.store.connection import connect, exclusive, is_held
+from thi_platform.store.connection import exclusive, is_held
 from thi_platform.store.runs import STOPPED
 from thi_platform.store.watch import record_failure
 from thi_platform.workflows.digest import queue_failure, send_digests

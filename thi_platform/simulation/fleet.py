@@ -6,9 +6,9 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from thi_platform.fleet import DAYS_PER_YEAR, Bools, Fleet, Floats, to_dates, to_days
-from thi_platform.grades import GRADES
-from thi_platform.measurements import CATALOGUE
+from thi_platform.domain.fleet import DAYS_PER_YEAR, Bools, Fleet, Floats, to_dates, to_days
+from thi_platform.domain.grades import GRADES
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.simulation.physics import FAULTS, Truth, Visits, true_condition
 
 # The chance that a visit includes the panel.

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from thi_platform.fleet import DAYS_PER_YEAR, Bools, Floats, Ints
-from thi_platform.measurements import FAULT_GASES
+from thi_platform.domain.fleet import DAYS_PER_YEAR, Bools, Floats, Ints
+from thi_platform.domain.measurements import FAULT_GASES
 
 # The share of each fault gas (H2, CH4, C2H6, C2H4, C2H2) that a fault makes.
 FAULTS = {

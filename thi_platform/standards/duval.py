@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from thi_platform.fleet import Floats, Ints
+from thi_platform.domain.fleet import Floats, Ints
 from thi_platform.standards.faults import FAULTS
 
 ZONES = tuple(FAULTS)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from thi_platform.fleet import Fleet
-from thi_platform.grades import BAD, GOOD, MODERATE
-from thi_platform.measurements import ABNORMAL, CATALOGUE, NORMAL, VERDICTS, WATCH, in_panel
+from thi_platform.domain.fleet import Fleet
+from thi_platform.domain.grades import BAD, GOOD, MODERATE
+from thi_platform.domain.measurements import ABNORMAL, CATALOGUE, NORMAL, VERDICTS, WATCH, in_panel
+from thi_platform.domain.state import State
 from thi_platform.standards.ladder import Ladder, UnitLimits
 from thi_platform.standards.limits import source_of
-from thi_platform.standards.wording import Examination, Finding, category, choose, comparison, dates, measured, title
-from thi_platform.state import State
+from thi_platform.wording.phrases import Examination, Finding, category, choose, comparison, dates, measured, title
 
 TESTS = in_panel("electrical") + in_panel("inspection")
 # An abnormal result of these means damage to the windings or their insulation.

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from thi_platform.fleet import Fleet, Floats, Ints, to_dates
-from thi_platform.grades import BAD, GOOD, MODERATE
-from thi_platform.measurements import CATALOGUE, FAULT_GASES, TEST_PANELS, Panel, in_panel
-from thi_platform.standards import components, duval
+from thi_platform.domain import parts
+from thi_platform.domain.fleet import Fleet, Floats, Ints, to_dates
+from thi_platform.domain.grades import BAD, GOOD, MODERATE
+from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES, TEST_PANELS, Panel, in_panel
+from thi_platform.domain.state import State
+from thi_platform.standards import duval
 from thi_platform.standards.electrical import TESTS, examine_tests
 from thi_platform.standards.gas import GASES, TDCG, GasRecord
 from thi_platform.standards.gas_findings import examine_gas
@@ -19,8 +21,7 @@ from thi_platform.standards.ladder import Grades, Ladder, UnitLimits
 from thi_platform.standards.limits import FLUIDS, Limits
 from thi_platform.standards.oil import OIL_CLASSES, OIL_TESTS, POOR, POOR_TESTS_FOR_MODERATE, examine_oil, rated_kv
 from thi_platform.standards.paper import FURAN, examine_paper
-from thi_platform.standards.wording import Examination, Finding, Texts, category, choose, each, joined, or_null
-from thi_platform.state import State
+from thi_platform.wording.phrases import Examination, Finding, Texts, category, choose, each, joined, or_null
 
 _OIL_TEST_OF = {name: test for test, methods in OIL_TESTS.items() for name in methods}
 FLOOR_COLUMNS = (*GASES, TDCG, *_OIL_TEST_OF, FURAN, *TESTS)
@@ -188,14 +189,12 @@ def _caveats(fleet: Fleet, limits: UnitLimits, columns: dict[str, Any]) -> Texts
 
 
 def _components(count: int, findings: list[Finding], columns: dict[str, Any]) -> pd.Categorical:
-    by_zone = np.array([*(components.BY_FAULT[name] for name in duval.ZONES), 0])
+    by_zone = np.array([*(parts.BY_FAULT[name] for name in duval.ZONES), 0])
     flags = by_zone[columns["duval_triangle"].codes] | by_zone[columns["duval_pentagon"].codes]
     # Stray gassing alone rules nothing out.
-    typed = (flags > 0) & (flags != components.OIL)
-    flags |= (typed & (columns["co2_co_ratio"] < _PAPER_CO2_CO)) * components.INSULATION
+    typed = (flags > 0) & (flags != parts.OIL)
+    flags |= (typed & (columns["co2_co_ratio"] < _PAPER_CO2_CO)) * parts.INSULATION
     for finding in findings:
         by_type = finding.measurement in (*FAULT_GASES, TDCG)
-        flags[finding.unit[~typed[finding.unit]] if by_type else finding.unit] |= components.BY_TEST[
-            finding.measurement
-        ]
-    return category([components.named(bits) for bits in range(1 << len(components.Component))], flags, flags > 0)
+        flags[finding.unit[~typed[finding.unit]] if by_type else finding.unit] |= parts.BY_TEST[finding.measurement]
+    return category([parts.named(bits) for bits in range(1 << len(parts.Part))], flags, flags > 0)

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from thi_platform.fleet import Bools, Floats, Ints, pick
-from thi_platform.grades import BAD, GOOD, MODERATE
-from thi_platform.measurements import CATALOGUE, FAULT_GASES
+from thi_platform.domain.fleet import Bools, Floats, Ints, pick
+from thi_platform.domain.grades import BAD, GOOD, MODERATE
+from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES
 from thi_platform.standards import duval
 from thi_platform.standards.gas import ACETYLENE, GASES, TDCG, TREATMENTS, GasLimits, GasRecord, Reading, Total
 from thi_platform.standards.hold import Hold, holds, treated_while_faulty
 from thi_platform.standards.ladder import Grades, Ladder
 from thi_platform.standards.limits import AGE_BANDS, PRESERVATIONS
-from thi_platform.standards.wording import (
+from thi_platform.wording.phrases import (
     Examination,
     Finding,
     Texts,

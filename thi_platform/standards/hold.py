@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from thi_platform.fleet import Bools, Floats, Ints
-from thi_platform.grades import BAD, MODERATE
-from thi_platform.measurements import COMBUSTIBLE_GASES, FAULT_GASES
+from thi_platform.domain.fleet import Bools, Floats, Ints
+from thi_platform.domain.grades import BAD, MODERATE
+from thi_platform.domain.measurements import COMBUSTIBLE_GASES, FAULT_GASES
 from thi_platform.standards.gas import HIGH_RISK_GASES, TDCG, GasRecord, Reading, Total
 
 REPAIRS = ("clearance", "rewind")

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from thi_platform.fleet import Bools, Floats, Ints
-from thi_platform.measurements import CATALOGUE
+from thi_platform.domain.fleet import Bools, Floats, Ints
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.standards.limits import FLUIDS, Limits
 
 Grades = NDArray[np.int8]

@@ -28,7 +28,7 @@ Layer = dict[str, tuple[float, ...]]
 
 
 @dataclass(frozen=True)
-class Profile:
+class LimitSet:
     """The limits for one unit, and which of them the user changed."""
 
     values: Layer
@@ -55,14 +55,14 @@ class Limits:
         digest = hashlib.sha256(json.dumps(numbers, sort_keys=True).encode()).hexdigest()[:8]
         return "+".join(filter(None, (self.defaults.name, self.user.name, digest)))
 
-    def profile(self, fluid: str = "mineral", unit_id: str | None = None) -> Profile:
+    def profile(self, fluid: str = "mineral", unit_id: str | None = None) -> LimitSet:
         exempt = self.defaults.fluids.get(fluid, {})
         particular = self.user.fluids.get(fluid, {}) | self.user.units.get(unit_id or "", {})
         values = self.defaults.fleet | self.user.fleet | exempt | particular
         shipped = self.defaults.fleet | exempt
         # Compared as text, since NaN equals nothing.
         changed = (key for key in self.user.fleet | particular if repr(values[key]) != repr(shipped[key]))
-        return Profile(values, frozenset(changed))
+        return LimitSet(values, frozenset(changed))
 
 
 def load_limits(path: Path | None = None) -> Limits:
@@ -152,7 +152,7 @@ def _numbers(key: str, value: Any, written: str) -> tuple[float, ...]:
     return tuple(map(float, numbers))
 
 
-def _check_order(profile: Profile, where: str) -> None:
+def _check_order(profile: LimitSet, where: str) -> None:
     for key in sorted(key for key in profile.custom if ".table1." in key or ".table2." in key):
         lower, upper = key.replace("table2", "table1"), key.replace("table1", "table2")
         if any(first > second for first, second in zip(profile.values[lower], profile.values[upper], strict=True)):

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from thi_platform.fleet import Fleet, Floats, Ints
-from thi_platform.grades import GOOD, MODERATE
-from thi_platform.measurements import CATALOGUE, in_family
+from thi_platform.domain.fleet import Fleet, Floats, Ints
+from thi_platform.domain.grades import GOOD, MODERATE
+from thi_platform.domain.measurements import CATALOGUE, in_family
+from thi_platform.domain.state import State
 from thi_platform.standards.ladder import Ladder, UnitLimits
 from thi_platform.standards.limits import VOLTAGE_CLASSES, source_of
-from thi_platform.standards.wording import Examination, Finding, category, choose, comparison, each, measured
-from thi_platform.state import State
+from thi_platform.wording.phrases import Examination, Finding, category, choose, comparison, each, measured
 
 # A test has one or more methods, each with its own limits.
 OIL_TESTS = {

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from thi_platform.fleet import Fleet, Floats, pick
-from thi_platform.grades import BAD, MODERATE, VERY_BAD
+from thi_platform.domain.fleet import Fleet, Floats, pick
+from thi_platform.domain.grades import BAD, MODERATE, VERY_BAD
 from thi_platform.standards.ladder import Ladder, UnitLimits
 from thi_platform.standards.limits import source_of
-from thi_platform.standards.wording import CUSTOM_SOURCE, Examination, Finding, choose, each, measured, number
+from thi_platform.wording.phrases import CUSTOM_SOURCE, Examination, Finding, choose, each, measured, number
 
 FURAN = "furan_ppm"
 NEW_PAPER_DP = 1200

@@ -5,11 +5,11 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from thi_platform.assessment.alert_kinds import SEVERITIES
-from thi_platform.assessment.codes import MEASUREMENT_CODES, SOURCES
-from thi_platform.fleet import Ints
-from thi_platform.grades import BAD, MODERATE
-from thi_platform.measurements import TEST_PANELS
+from thi_platform.alerts.kinds import SEVERITIES
+from thi_platform.domain.codes import MEASUREMENT_CODES, SOURCES
+from thi_platform.domain.fleet import Ints
+from thi_platform.domain.grades import BAD, MODERATE
+from thi_platform.domain.measurements import TEST_PANELS
 from thi_platform.store.bulk import read_frame, write_frame
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import AMONG_KEYS, among

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from thi_platform.assessment.alert_kinds import KINDS
+from thi_platform.alerts.kinds import KINDS
 from thi_platform.errors import ThiError
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows, unit_key

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from thi_platform.fleet import EVENT_KINDS, Fleet, Ints
-from thi_platform.measurements import CATALOGUE
+from thi_platform.domain.fleet import EVENT_KINDS, Fleet, Ints
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.store.bulk import read_arrow, read_frame, read_sparse
 from thi_platform.store.connection import Connection
 
@@ -30,7 +30,7 @@ Keys = Ints | Sequence[int]
 
 
 @dataclass(frozen=True)
-class Records:
+class StoredFleet:
     fleet: Fleet
     """As it stood on the as-of date."""
     decisions: pd.DataFrame
@@ -50,14 +50,14 @@ def read_fleet(db: Connection, as_of: date, unit_keys: Keys | None = None) -> Fl
     return read_records(db, as_of, unit_keys).fleet
 
 
-def read_records(db: Connection, as_of: date, unit_keys: Keys | None = None) -> Records:
+def read_records(db: Connection, as_of: date, unit_keys: Keys | None = None) -> StoredFleet:
     which, params = ("true", None) if unit_keys is None else (AMONG_KEYS, among(unit_keys))
     # Units are read first: a sample that lands meanwhile leaves the revision behind, and the unit is scored again.
     units = read_frame(db, f"{_UNITS} AND {which} ORDER BY unit_key", params)
     decisions = read_frame(db, f"{_DECISIONS} AND {which}", params)
     decisions = decisions[decisions["unit_key"].isin(units["unit_key"])]
     source = f"FROM thi_data.samples WHERE {USABLE} AND {which}"
-    samples = read_sparse(db, "unit_key, sampled_on", list(CATALOGUE), source, params)
+    samples = read_sparse(db, "unit_key, sampled_on, component, series", list(CATALOGUE), source, params)
 
     excluded = decisions[decisions["kind"] == "exclusion"]
     if len(excluded):
@@ -68,7 +68,7 @@ def read_records(db: Connection, as_of: date, unit_keys: Keys | None = None) -> 
     next_sample = samples.loc[later, ["unit_key", "sampled_on"]].groupby("unit_key")["sampled_on"].min()
     events = decisions[decisions["kind"].isin(EVENT_KINDS) & (decisions["effective_on"] <= today)]
     fleet = Fleet.from_frames(samples[~later] if later.any() else samples, units, events, key="unit_key")
-    return Records(fleet, decisions, next_sample.reindex(units["unit_key"]).reset_index(drop=True))
+    return StoredFleet(fleet, decisions, next_sample.reindex(units["unit_key"]).reset_index(drop=True))
 
 
 def unit_keys(db: Connection) -> Ints:

@@ -8,15 +8,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from thi_platform.measurements import CATALOGUE
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.store.bulk import write_arrow, write_frame
 from thi_platform.store.connection import Connection
 from thi_platform.store.files import with_file_id
 
-DAY = ["unit_key", "sampled_on"]
+DAY = ["unit_key", "sampled_on", "component", "series"]
+"""Readings that agree in these are one sample."""
+_DAY = ", ".join(DAY)
 _SOURCE = {
     "unit_key": pa.int32(),
     "sampled_on": pa.date32(),
+    "component": pa.string(),
+    "series": pa.string(),
     "slot": pa.string(),
     "excluded": pa.bool_(),
     "qualifiers": pa.string(),
@@ -24,7 +28,7 @@ _SOURCE = {
     "source_row": pa.int32(),
 }
 _ROWS_PER_MERGE = 30_000
-_CURRENT = "s.unit_key = c.unit_key AND s.sampled_on = c.sampled_on AND s.superseded_at IS NULL"
+_CURRENT = " AND ".join([*(f"s.{name} = c.{name}" for name in DAY), "s.superseded_at IS NULL"])
 
 
 def begin(db: Connection) -> None:
@@ -40,8 +44,7 @@ def add(db: Connection, file_id: int, readings: pa.Table) -> int:
     Returns how many of the stored ones are not flagged.
     """
     is_later = pc.greater(readings["sampled_on"], readings["newest"]).fill_null(True).to_numpy()
-    day = readings["sampled_on"].cast(pa.int32()).to_numpy() + (readings["unit_key"].to_numpy().astype("int64") << 32)
-    is_new = is_later & ~pd.Index(day).duplicated(keep=False)
+    is_new = is_later & ~readings.select(DAY).to_pandas(date_as_object=False).duplicated(keep=False).to_numpy()
     readings = readings.drop_columns("newest")
     if not is_new.all():
         write_arrow(db, "incoming", readings.filter(~is_new))
@@ -65,16 +68,17 @@ def store_lone(db: Connection, file_id: int, names: list[str]) -> tuple[int, boo
     db.execute(f"""
         ANALYZE incoming (unit_key, sampled_on);
         CREATE TEMP TABLE contested ON COMMIT DROP AS
-        SELECT unit_key, sampled_on, count(*) AS readings, count(*) = 1 AND NOT bool_or(is_known) AS is_lone FROM (
-            SELECT c.unit_key, c.sampled_on, s.unit_key IS NOT NULL AS is_known, ({repeats}) IS TRUE AS is_repeat
+        SELECT {_DAY}, count(*) AS readings, count(*) = 1 AND NOT bool_or(is_known) AS is_lone FROM (
+            SELECT {", ".join(f"c.{name}" for name in DAY)},
+                s.unit_key IS NOT NULL AS is_known, ({repeats}) IS TRUE AS is_repeat
             FROM incoming c LEFT JOIN thi_data.samples s ON {_CURRENT} OFFSET 0) compared
-        GROUP BY 1, 2 HAVING count(*) > 1 OR NOT bool_and(is_repeat);
+        GROUP BY {_DAY} HAVING count(*) > 1 OR NOT bool_and(is_repeat);
         ANALYZE contested;
         INSERT INTO touched SELECT DISTINCT unit_key FROM contested WHERE is_lone""")
     query = f"""
-        WITH lone AS (DELETE FROM contested WHERE is_lone RETURNING unit_key, sampled_on), stored AS (
+        WITH lone AS (DELETE FROM contested WHERE is_lone RETURNING {_DAY}), stored AS (
             INSERT INTO thi_data.samples (file_id, {columns})
-            SELECT {file_id}, {columns} FROM incoming JOIN lone USING (unit_key, sampled_on) RETURNING excluded)
+            SELECT {file_id}, {columns} FROM incoming JOIN lone USING ({_DAY}) RETURNING excluded)
         SELECT count(*) FILTER (WHERE NOT excluded),
             (SELECT count(*) FROM incoming) > (SELECT coalesce(sum(readings), 0) FROM contested)
         FROM stored"""
@@ -86,8 +90,8 @@ def withdraw(db: Connection, file_id: int) -> None:
     db.execute(f"""
         CREATE TEMP TABLE contested ON COMMIT DROP AS WITH gone AS (
             UPDATE thi_data.samples SET withdrawn_at = now(), superseded_at = coalesce(superseded_at, now())
-            WHERE file_id = {file_id} AND NOT is_merge AND withdrawn_at IS NULL RETURNING unit_key, sampled_on)
-        SELECT unit_key, sampled_on, count(*) AS readings FROM gone GROUP BY 1, 2;
+            WHERE file_id = {file_id} AND NOT is_merge AND withdrawn_at IS NULL RETURNING {_DAY})
+        SELECT {_DAY}, count(*) AS readings FROM gone GROUP BY {_DAY};
         ANALYZE contested;
         UPDATE thi_data.samples s SET superseded_at = now() FROM contested c WHERE {_CURRENT};
         INSERT INTO touched SELECT DISTINCT unit_key FROM contested""")
@@ -97,8 +101,8 @@ def contested_days(db: Connection) -> Iterator[pd.DataFrame]:
     """Whole days at a time: the staged readings, with `file_id` missing, the readings in force and the current row."""
     db.execute(f"""
         CREATE TEMP TABLE turns ON COMMIT DROP AS
-        SELECT unit_key, sampled_on,
-            sum(readings) OVER (ORDER BY unit_key, sampled_on)::bigint / {_ROWS_PER_MERGE} AS turn
+        SELECT {_DAY},
+            sum(readings) OVER (ORDER BY {_DAY})::bigint / {_ROWS_PER_MERGE} AS turn
         FROM contested""")
     turns = db.execute("SELECT turn, min(unit_key), max(unit_key) FROM turns GROUP BY 1 ORDER BY 1").fetchall()
     if len(turns) > 1:
@@ -108,10 +112,15 @@ def contested_days(db: Connection) -> Iterator[pd.DataFrame]:
     types = _SOURCE | dict.fromkeys(CATALOGUE, pa.float64()) | {"file_id": pa.int32()}
     types |= {"is_merge": pa.bool_(), "is_current": pa.bool_()}
     options = csv.ConvertOptions(
-        column_types=types, true_values=["t"], false_values=["f"], null_values=[""], strings_can_be_null=True
+        column_types=types,
+        true_values=["t"],
+        false_values=["f"],
+        null_values=[""],
+        strings_can_be_null=True,
+        quoted_strings_can_be_null=False,
     )
     for turn, first, last in turns:
-        these = f"JOIN turns USING (unit_key, sampled_on) WHERE turn = {turn} AND unit_key BETWEEN {first} AND {last}"
+        these = f"JOIN turns USING ({_DAY}) WHERE turn = {turn} AND unit_key BETWEEN {first} AND {last}"
         stored = f"SELECT {columns}, file_id, is_merge, superseded_at IS NULL FROM thi_data.samples {these}"
         query = f"""
             SELECT {columns}, NULL::integer AS file_id, false AS is_merge, false AS is_current FROM incoming {these}

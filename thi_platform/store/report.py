@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from thi_platform.measurements import COMBUSTIBLE_GASES
+from thi_platform.domain.measurements import COMBUSTIBLE_GASES
 from thi_platform.store import alerts, totals
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows

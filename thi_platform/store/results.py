@@ -6,7 +6,7 @@ from datetime import date
 import pandas as pd
 import pyarrow as pa
 
-from thi_platform.fleet import Ints
+from thi_platform.domain.fleet import Ints
 from thi_platform.store.bulk import read_arrow, write_arrow, write_frame
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import AMONG_KEYS, Keys, among, read_keys

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from thi_platform.grades import LABELS
+from thi_platform.domain.grades import GRADE_NAMES
 from thi_platform.store import alerts, totals
 from thi_platform.store.connection import Connection
 from thi_platform.store.runs import read_published
@@ -27,7 +27,7 @@ class Summary:
 
     def bars(self, longest: int, mark: str) -> list[str]:
         """Units by grade, as a chart in text."""
-        counts = {f"{n} {label.replace('_', ' ')}": self.by_grade.get(n, 0) for n, label in enumerate(LABELS, 1)}
+        counts = {f"{n} {label.replace('_', ' ')}": self.by_grade.get(n, 0) for n, label in enumerate(GRADE_NAMES, 1)}
         if None in self.by_grade:
             counts["  ungraded"] = self.by_grade[None]
         most = max(*counts.values(), 1)

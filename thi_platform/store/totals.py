@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from thi_platform.measurements import TEST_PANELS
+from thi_platform.domain.measurements import TEST_PANELS
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from psycopg.rows import dict_row
 
+from thi_platform.domain.measurements import COMBUSTIBLE_GASES
 from thi_platform.errors import ThiError
-from thi_platform.measurements import COMBUSTIBLE_GASES
 from thi_platform.store.connection import Connection
 
 Row = dict[str, Any]

@@ -3,9 +3,9 @@
 from collections import Counter
 from datetime import date
 
-from thi_platform.assessment.alert_kinds import SEVERITIES
-from thi_platform.assessment.alert_rules import Policy
-from thi_platform.assessment.alerts import reconcile
+from thi_platform.alerts.kinds import SEVERITIES
+from thi_platform.alerts.life import reconcile
+from thi_platform.alerts.rules import Policy
 from thi_platform.settings import Settings
 from thi_platform.store import alert_updates
 from thi_platform.store.connection import Connection

@@ -12,11 +12,12 @@ from pathlib import Path
 import tomli_w
 
 from thi_platform.errors import ThiError
+from thi_platform.hosting.database import connect
+from thi_platform.hosting.dump import dump, restore_dump
 from thi_platform.private_files import private_folder, replacing
 from thi_platform.settings import Settings
-from thi_platform.store.connection import connect, stored_revision
-from thi_platform.store.dump import dump, restore_dump
 from thi_platform.store.migration import refuse_newer
+from thi_platform.store.revisions import stored_revision
 
 _MANIFEST, _DUMP, _HOME = "manifest.json", "database.dump", "home/"
 # Secrets, and what describes a machine and not a fleet.

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import psycopg
 
 from thi_platform.errors import ThiError
+from thi_platform.hosting.database import connect
 from thi_platform.settings import Settings
 from thi_platform.store import outbox
-from thi_platform.store.connection import Connection, connect, exclusive
+from thi_platform.store.connection import Connection, exclusive
 
 if TYPE_CHECKING:
     from apprise import Apprise

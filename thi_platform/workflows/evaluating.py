@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from thi_platform.assessment.grade import Models
-from thi_platform.fleet import Fleet
+from thi_platform.domain.fleet import Fleet
 from thi_platform.grading.model import reference_model
+from thi_platform.hosting.database import connect
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.intake.fleet_files import read_fleet_file
 from thi_platform.intake.profile import Profile
 from thi_platform.settings import Settings
-from thi_platform.store.connection import connect
 from thi_platform.store.fleet import read_fleet, spread_unit_keys
 from thi_platform.store.models import active_model_ids
 from thi_platform.workflows.scoring import load_models

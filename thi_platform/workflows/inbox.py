@@ -8,9 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from thi_platform.hosting.database import connect
 from thi_platform.settings import Settings
 from thi_platform.store.arrivals import signatures
-from thi_platform.store.connection import Connection, connect
+from thi_platform.store.connection import Connection
 
 PROFILE_NAME = "profile.toml"
 QUIET_SECONDS = 10

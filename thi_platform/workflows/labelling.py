@@ -5,8 +5,8 @@ from datetime import date, datetime
 import pandas as pd
 
 from thi_platform.errors import ThiError
+from thi_platform.hosting.database import connect
 from thi_platform.settings import Settings
-from thi_platform.store.connection import connect
 from thi_platform.store.decisions import require_sample
 from thi_platform.workflows.loading import load_frame
 

@@ -12,13 +12,14 @@ import pyarrow as pa
 from pyarrow import csv
 
 from thi_platform.errors import ThiError
+from thi_platform.hosting.database import connect
 from thi_platform.intake.formats import check_file
 from thi_platform.intake.profile import Profile, load_profile, parse_profile
 from thi_platform.intake.reading import read_file
 from thi_platform.intake.report import FileReport
 from thi_platform.settings import Settings
 from thi_platform.store import arrivals, files, serials
-from thi_platform.store.connection import Connection, connect, exclusive
+from thi_platform.store.connection import Connection, exclusive
 from thi_platform.store.watch import staged_rows
 from thi_platform.workflows.inbox import finished_arriving, text_of
 from thi_platform.workflows.storing import settle_twins, store_batches, withdraw_records

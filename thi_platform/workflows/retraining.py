@@ -10,9 +10,9 @@ import numpy as np
 from thi_platform.artefacts import Artefact, Candidate, ModelKind
 from thi_platform.assessment.changes import input_hashes
 from thi_platform.assessment.grade import for_models
+from thi_platform.domain.measurements import LABEL_NAMES
 from thi_platform.grading.model import GradingModel, reference_model
 from thi_platform.imputation.imputer import Imputer
-from thi_platform.measurements import LABEL_NAMES
 from thi_platform.store import models
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import count_samples, labelled_unit_keys, read_fleet, spread_unit_keys

@@ -15,20 +15,22 @@ from threadpoolctl import threadpool_limits
 
 from thi_platform.artefacts import Artefact
 from thi_platform.assessment.changes import COMPARED_COLUMNS, compare, input_hashes, result_counts
-from thi_platform.assessment.decisions import Standing
 from thi_platform.assessment.grade import DRAWS, Assessment, Models, assess
 from thi_platform.assessment.inputs import input_lists
 from thi_platform.assessment.overrides import apply_overrides
+from thi_platform.domain.fleet import Ints
+from thi_platform.domain.standing import Standing
 from thi_platform.errors import ThiError
-from thi_platform.fleet import Ints
 from thi_platform.grading.model import GradingModel
+from thi_platform.hosting.database import connect
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.settings import Settings
 from thi_platform.standards.limits import Limits, load_limits
 from thi_platform.store import results
-from thi_platform.store.connection import Connection, connect
+from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import read_records, unit_keys
 from thi_platform.store.models import active_model_ids, read_artefact
+from thi_platform.store.revisions import known_revisions
 from thi_platform.store.runs import read_published
 from thi_platform.workflows.alerting import update_alerts
 from thi_platform.workflows.digest import queue_digest
@@ -42,7 +44,7 @@ _FEWEST_FOR_A_THREAD = 2_000
 
 
 @dataclass(frozen=True)
-class Plan:
+class Assignment:
     """All that any worker needs to score a part of a run, fixed when the run starts."""
 
     run_id: int
@@ -53,11 +55,18 @@ class Plan:
 
     @property
     def basis(self) -> str:
-        parts = (self.model_ids, self.limits.version, self.window_days, DRAWS, version("thi-platform"))
+        parts = (
+            self.model_ids,
+            self.limits.version,
+            self.window_days,
+            DRAWS,
+            version("thi-platform"),
+            known_revisions(),
+        )
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
-Scorer = Callable[[Settings, Plan, Ints], Counter[str]]
+Scorer = Callable[[Settings, Assignment, Ints], Counter[str]]
 
 
 @dataclass(frozen=True)
@@ -76,23 +85,23 @@ def score_fleet(settings: Settings, as_of: date | None = None) -> Outcome:
 
 def score_and_publish(turn: Turn, scorer: Scorer) -> Outcome:
     """`scorer` is `score_units`, or something that spreads it over machines."""
-    plan = make_plan(turn)
+    assignment = assign(turn)
     if turn.is_replay:
-        return _replay(turn, plan)
-    counts = scorer(turn.settings, plan, units_to_score(turn.db, plan))
-    return publish(turn.db, turn.settings, plan, counts)
+        return _replay(turn, assignment)
+    counts = scorer(turn.settings, assignment, units_to_score(turn.db, assignment))
+    return publish(turn.db, turn.settings, assignment, counts)
 
 
-def make_plan(turn: Turn) -> Plan:
+def assign(turn: Turn) -> Assignment:
     limits = load_limits(turn.settings.limits_file)
-    return Plan(turn.run_id, turn.as_of, active_model_ids(turn.db), limits, turn.settings.state_window_days)
+    return Assignment(turn.run_id, turn.as_of, active_model_ids(turn.db), limits, turn.settings.state_window_days)
 
 
-def units_to_score(db: Connection, plan: Plan) -> Ints:
+def units_to_score(db: Connection, assignment: Assignment) -> Ints:
     published = read_published(db)
-    if published is None or published.basis != plan.basis or plan.as_of < published.as_of:
+    if published is None or published.basis != assignment.basis or assignment.as_of < published.as_of:
         return unit_keys(db)
-    return results.outdated_unit_keys(db, plan.as_of)
+    return results.outdated_unit_keys(db, assignment.as_of)
 
 
 def load_models(db: Connection, model_ids: dict[str, int]) -> Models:
@@ -101,19 +110,21 @@ def load_models(db: Connection, model_ids: dict[str, int]) -> Models:
     return Models(imputer, **{kind: GradingModel.from_artefact(artefact) for kind, artefact in stored.items()})
 
 
-def score_units(settings: Settings, plan: Plan, keys: Ints) -> Counter[str]:
+def score_units(settings: Settings, assignment: Assignment, keys: Ints) -> Counter[str]:
     """Writes results under the run's id, where no reader sees them yet. `keys` are sorted."""
     if not len(keys):
         return Counter()
     with connect(settings) as db:
-        models = load_models(db, plan.model_ids)
+        models = load_models(db, assignment.model_ids)
 
     def score_batch(batch: Ints) -> Counter[str]:
         with connect(settings) as db:
-            scores, assessment = _score(db, plan, models, batch)
+            scores, assessment = _score(db, assignment, models, batch)
             if len(scores):
                 scores = compare(scores, results.read_previous(db, scores["unit_key"].to_numpy(), COMPARED_COLUMNS))
-                results.write_results(db, plan.run_id, scores, assessment.findings.diagnostics, input_lists(assessment))
+                results.write_results(
+                    db, assignment.run_id, scores, assessment.findings.diagnostics, input_lists(assessment)
+                )
             return _counts(scores, assessment)
 
     # While one thread waits for PostgreSQL, another computes. BLAS threads on top of these would only contend.
@@ -125,27 +136,29 @@ def score_units(settings: Settings, plan: Plan, keys: Ints) -> Counter[str]:
         pool.shutdown(cancel_futures=True)
 
 
-def publish(db: Connection, settings: Settings, plan: Plan, counts: Counter[str]) -> Outcome:
+def publish(db: Connection, settings: Settings, assignment: Assignment, counts: Counter[str]) -> Outcome:
     """Scores, history and alerts change in one transaction."""
     if counts["units scored"] > BATCH_UNITS:
         results.refresh_statistics(db)
     with db.transaction():
-        if results.count_written(db, plan.run_id) != counts["units scored"]:
+        if results.count_written(db, assignment.run_id) != counts["units scored"]:
             raise ThiError("Part of the run's results did not reach the database, so none were published.")
-        results.publish(db, plan.run_id, plan.as_of, plan.basis, settings.stale_after_days, counts["units scored"])
-        alerts = update_alerts(db, settings, plan.run_id, plan.as_of)
-        queue_digest(db, settings, plan.run_id)
+        results.publish(
+            db, assignment.run_id, assignment.as_of, assignment.basis, settings.stale_after_days, counts["units scored"]
+        )
+        alerts = update_alerts(db, settings, assignment.run_id, assignment.as_of)
+        queue_digest(db, settings, assignment.run_id)
     return Outcome(counts, alerts)
 
 
-def _replay(turn: Turn, plan: Plan) -> Outcome:
+def _replay(turn: Turn, assignment: Assignment) -> Outcome:
     db, counts = turn.db, Counter[str]()
-    models = load_models(db, plan.model_ids)
+    models = load_models(db, assignment.model_ids)
     with db.transaction():
         results.clear_replay(db)
         for batch in _batches(unit_keys(db)):
-            scores, assessment = _score(db, plan, models, batch)
-            results.write_replay(db, scores, plan.as_of, turn.settings.stale_after_days)
+            scores, assessment = _score(db, assignment, models, batch)
+            results.write_replay(db, scores, assignment.as_of, turn.settings.stale_after_days)
             counts += _counts(scores, assessment)
         turn.close(must_publish=False)
     return Outcome(counts, {})
@@ -156,11 +169,11 @@ def _batches(keys: Ints) -> list[Ints]:
     return np.array_split(keys, count) if count else []
 
 
-def _score(db: Connection, plan: Plan, models: Models, keys: Ints) -> tuple[pd.DataFrame, Assessment]:
-    records = read_records(db, plan.as_of, keys)
+def _score(db: Connection, assignment: Assignment, models: Models, keys: Ints) -> tuple[pd.DataFrame, Assessment]:
+    records = read_records(db, assignment.as_of, keys)
     fleet, units = records.fleet, records.fleet.units
-    standing = Standing.of(records.decisions, units["unit_key"], plan.as_of)
-    assessment = assess(fleet, models, plan.limits, plan.window_days)
+    standing = Standing.of(records.decisions, units["unit_key"], assignment.as_of)
+    assessment = assess(fleet, models, assignment.limits, assignment.window_days)
     scores = apply_overrides(assessment.scores, standing.overrides).assign(
         unit_key=units["unit_key"],
         revision=units["revision"],
@@ -170,10 +183,10 @@ def _score(db: Connection, plan: Plan, models: Models, keys: Ints) -> tuple[pd.D
         results=result_counts(fleet),
         decisions=standing.checksum,
         rescore_on=np.fmin(records.next_sample.to_numpy("M8[s]"), standing.next_change.to_numpy("M8[s]")),
-        limits_version=plan.limits.version,
-        imputer_id=plan.model_ids["imputer"],
-        model_id=plan.model_ids["ageing"],
-        condition_model_id=plan.model_ids.get("condition", np.nan),
+        limits_version=assignment.limits.version,
+        imputer_id=assignment.model_ids["imputer"],
+        model_id=assignment.model_ids["ageing"],
+        condition_model_id=assignment.model_ids.get("condition", np.nan),
     )
     return scores, assessment
 

@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pyarrow as pa
 
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.intake.merge import merge_days, same_results
 from thi_platform.intake.reading import PROGRESS, Batch
 from thi_platform.intake.report import FileReport
 from thi_platform.intake.rows import ISSUES
 from thi_platform.intake.spelling import quoted
-from thi_platform.measurements import CATALOGUE
 from thi_platform.store import files, nameplates, readings, serials
 from thi_platform.store.connection import Connection
 from thi_platform.store.readings import DAY

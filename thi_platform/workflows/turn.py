@@ -8,9 +8,10 @@ from datetime import date
 import psycopg
 
 from thi_platform.errors import ThiError
+from thi_platform.hosting.database import connect
 from thi_platform.settings import Settings
 from thi_platform.store import runs
-from thi_platform.store.connection import Connection, connect, exclusive
+from thi_platform.store.connection import Connection, exclusive
 from thi_platform.workflows.digest import queue_failure
 
 

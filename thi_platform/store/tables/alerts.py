@@ -2,8 +2,8 @@
 
 import sqlalchemy as sa
 
-from thi_platform.assessment.alert_kinds import KINDS, SEVERITIES
-from thi_platform.store.tables.base import identity, metadata, moment, one_of, required, stamp
+from thi_platform.alerts.kinds import KINDS, SEVERITIES
+from thi_platform.store.tables.base import identity, metadata, moment, one_of, only_row, required, stamp
 from thi_platform.store.tables.records import units
 from thi_platform.store.tables.results import scores
 
@@ -62,7 +62,7 @@ alert_events = sa.Table(
 alert_sweep = sa.Table(
     "alert_sweep",
     metadata,
-    sa.Column("only_row", sa.Boolean, sa.CheckConstraint("only_row"), primary_key=True, server_default=sa.true()),
+    *only_row(),
     required("overdue_before", sa.Date),
     required("policy", sa.Text),
 )

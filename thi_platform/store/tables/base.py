@@ -1,5 +1,6 @@
 """What all tables share. They live in `thi_data`; analysts see only the views in `thi`."""
 
+import zlib
 from typing import Any
 
 import sqlalchemy as sa
@@ -26,5 +27,15 @@ def moment(name: str) -> sa.Column[Any]:
     return sa.Column(name, sa.DateTime(timezone=True))
 
 
+def check(name: str, condition: str) -> sa.CheckConstraint:
+    """Alembic compares checks by name, so the name ends in a checksum of the condition."""
+    return sa.CheckConstraint(condition, name=f"{name}_{zlib.crc32(condition.encode()):08x}")
+
+
 def one_of(column: str, *choices: str) -> sa.CheckConstraint:
-    return sa.CheckConstraint(f"{column} IN ({', '.join(map(repr, choices))})")
+    return check(f"known_{column}", f"{column} IN ({', '.join(repr(str(choice)) for choice in choices)})")
+
+
+def only_row() -> tuple[sa.Column[Any], sa.CheckConstraint]:
+    """The key of a table that holds at most one row."""
+    return sa.Column("only_row", sa.Boolean, primary_key=True, server_default=sa.true()), check("one_row", "only_row")

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from thi_platform.fleet import EVENT_KINDS
+from thi_platform.domain.fleet import EVENT_KINDS
 from thi_platform.store.tables.base import identity, metadata, moment, one_of, required, stamp
 
 decisions = sa.Table(

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from thi_platform.measurements import CATALOGUE, COMBUSTIBLE_GASES, TEST_PANELS
+from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, TEST_PANELS
 from thi_platform.store.tables.base import metadata
 from thi_platform.store.tables.results import result_key
 

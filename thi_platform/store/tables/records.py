@@ -4,8 +4,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from thi_platform.measurements import CATALOGUE
-from thi_platform.store.tables.base import identity, metadata, moment, one_of, required, stamp
+from thi_platform.domain.components import MAIN_TANK, ROUTINE
+from thi_platform.domain.measurements import CATALOGUE
+from thi_platform.store.tables.base import check, identity, metadata, moment, one_of, required, stamp
 
 NAMEPLATE_DEFAULTS = {"fluid": "'mineral'", "in_service": "true"}
 NAMEPLATE_TYPES: dict[str, Any] = {
@@ -54,6 +55,8 @@ samples = sa.Table(
     metadata,
     required("unit_key", sa.Integer),
     required("sampled_on", sa.Date),
+    required("component", sa.Text, f"'{MAIN_TANK}'"),
+    required("series", sa.Text, f"'{ROUTINE}'"),
     *(sa.Column(name, sa.Double) for name in CATALOGUE),
     sa.Column("qualifiers", sa.Text),
     # The time of day and sample number, which tell a second reading from a correction.
@@ -67,9 +70,15 @@ samples = sa.Table(
     moment("superseded_at"),
     moment("withdrawn_at"),
     sa.Index(
-        "current_sample", "unit_key", "sampled_on", unique=True, postgresql_where=sa.text("superseded_at IS NULL")
+        "current_sample",
+        "unit_key",
+        "sampled_on",
+        "component",
+        "series",
+        unique=True,
+        postgresql_where=sa.text("superseded_at IS NULL"),
     ),
     sa.Index("past_sample", "unit_key", "sampled_on", postgresql_where=sa.text("superseded_at IS NOT NULL")),
     # PostgreSQL sorts NaN above every number, so one that slipped in would pass for the worst result on record.
-    sa.CheckConstraint(f"greatest({', '.join(CATALOGUE)}) < 'Infinity'", name="finite_values"),
+    check("finite_values", f"greatest({', '.join(CATALOGUE)}) < 'Infinity'"),
 )

@@ -8,8 +8,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from thi_platform.grades import PROBABILITY_COLUMNS
-from thi_platform.store.tables.base import identity, metadata, moment, one_of, required, stamp
+from thi_platform.domain.grades import PROBABILITY_COLUMNS
+from thi_platform.store.tables.base import check, identity, metadata, moment, one_of, only_row, required, stamp
 
 
 def result_key() -> list[sa.Column[Any]]:
@@ -48,7 +48,7 @@ runs = sa.Table(
 published = sa.Table(
     "published",
     metadata,
-    sa.Column("only_row", sa.Boolean, sa.CheckConstraint("only_row"), primary_key=True, server_default=sa.true()),
+    *only_row(),
     sa.Column("run_id", sa.ForeignKey("runs.run_id"), nullable=False),
     required("as_of", sa.Date),
     required("stale_after_days", sa.Integer),
@@ -82,8 +82,8 @@ scores = sa.Table(
     required("changed", sa.Boolean),
     required("evidence", sa.Text),
     *(sa.Column(name, sa.Text) for name in ("action", "next_test", "drivers", "unfamiliar_inputs")),
-    sa.CheckConstraint(f"abs({' + '.join(PROBABILITY_COLUMNS)} - 1) < 1e-9", name="probabilities_sum_to_one"),
-    sa.CheckConstraint("computed_grade >= limits_grade", name="grade_respects_its_floor"),
+    check("probabilities_sum_to_one", f"abs({' + '.join(PROBABILITY_COLUMNS)} - 1) < 1e-9"),
+    check("grade_respects_its_floor", "computed_grade >= limits_grade"),
     # So that a night finds its work from the key's index alone.
     sa.PrimaryKeyConstraint("unit_key", "run_id", postgresql_include=["revision", "rescore_on"]),
     sa.Index("scores_by_run", "run_id"),

@@ -1,6 +1,6 @@
 """Open alerts, and the record of all alerts."""
 
-from thi_platform.assessment.alert_kinds import KINDS, SEVERITIES
+from thi_platform.alerts.kinds import KINDS, SEVERITIES
 from thi_platform.store.views.base import View
 
 _WHICH = {

@@ -2,8 +2,8 @@
 
 from psycopg import sql
 
-from thi_platform.assessment.codes import MEASUREMENT_CODES, SOURCES
-from thi_platform.grades import LABELS, PROBABILITY_COLUMNS
+from thi_platform.domain.codes import MEASUREMENT_CODES, SOURCES
+from thi_platform.domain.grades import GRADE_NAMES, PROBABILITY_COLUMNS
 from thi_platform.store.views.base import View
 
 
@@ -19,7 +19,7 @@ def _graded(dated: str) -> dict[str, tuple[str, str]]:
     return {
         "unit_id": ("u.unit_id", "The transformer"),
         "grade": ("s.grade", "1 (very good) to 5 (very bad). NULL for a unit with no gas result, unless 3 or worse"),
-        "grade_label": (_lookup(LABELS, "s.grade"), "The grade in words"),
+        "grade_label": (_lookup(GRADE_NAMES, "s.grade"), "The grade in words"),
         "p_high_risk": ("s.p_high_risk", "The probability of grade 4 or 5"),
         "health_index": ("s.health_index", "0 (best) to 1. Each grade covers a fifth; sort by it to rank units"),
         "ageing_grade": ("s.ageing_grade", "The ageing model's own grade"),

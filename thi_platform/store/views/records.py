@@ -1,6 +1,7 @@
 """Units, samples, and the files that they came from."""
 
-from thi_platform.measurements import CATALOGUE
+from thi_platform.domain.components import MAIN_TANK
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.store.views.base import View
 
 _SAMPLE = {
@@ -24,6 +25,7 @@ _EXCLUDED_BY_DECISION = """EXISTS (
         SELECT FROM thi_data.decisions d
         WHERE d.unit_key = s.unit_key AND d.kind = 'exclusion' AND d.effective_on = s.sampled_on
           AND d.revoked_at IS NULL)"""
+_OF_MAIN_TANK = f"s.component = '{MAIN_TANK}'"
 _COUNTS = {
     "rows": "Rows under the header, blank ones apart: accepted + merged + skipped + refused",
     "accepted": "Rows that gave a new sample, or an entry of an equipment list",
@@ -36,15 +38,17 @@ _COUNTS = {
 VIEWS = [
     View(
         "inspections",
-        "One row for each unit and day: the accepted results, after merges and corrections",
+        "One row for each unit and day: the main tank's accepted results, after merges and corrections",
         _SAMPLE | {"excluded": (_EXCLUDED_BY_DECISION, "Whether an engineer has excluded the sample from grading")},
-        _SAMPLE_SOURCE + "WHERE s.superseded_at IS NULL AND NOT s.excluded",
+        _SAMPLE_SOURCE + "WHERE s.superseded_at IS NULL AND NOT s.excluded AND " + _OF_MAIN_TANK,
     ),
     View(
         "readings",
         "Every reading that was ever loaded, as its file gave it, corrected and withdrawn ones included",
         _SAMPLE
         | {
+            "component": ("s.component", "The main tank, or such as diverter or bushing H1"),
+            "series": ("nullif(s.series, '')", "What keeps it apart from the component's routine results, if anything"),
             "reading": ("s.slot", "The time of day and sample number, if the file gave them"),
             "flagged": ("s.excluded", "Whether the file flagged the row as excluded"),
             "superseded_at": ("s.superseded_at", "When it was merged with, or replaced by, another of the same day"),

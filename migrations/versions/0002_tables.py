@@ -1,0 +1,100 @@
+"""Bring the tables up to their definitions."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    op.drop_constraint(op.f("alert_events_event_check"), "alert_events", schema="thi_data", type_="check")
+    op.create_check_constraint(
+        "known_event_9f7a991a",
+        "alert_events",
+        "event IN ('opened', 'worsened', 'acknowledged', 'resolved')",
+        schema="thi_data",
+    )
+    op.drop_constraint(op.f("alert_sweep_only_row_check"), "alert_sweep", schema="thi_data", type_="check")
+    op.create_check_constraint("one_row_d48b2764", "alert_sweep", "only_row", schema="thi_data")
+    op.drop_constraint(op.f("alerts_kind_check"), "alerts", schema="thi_data", type_="check")
+    op.drop_constraint(op.f("alerts_severity_check"), "alerts", schema="thi_data", type_="check")
+    op.create_check_constraint(
+        "known_kind_3107522b",
+        "alerts",
+        "kind IN ('high_risk', 'gassing', 'grade_worsened', 'possibly_high_risk', 'sample_overdue')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_severity_75ae5c52", "alerts", "severity IN ('low', 'medium', 'high', 'critical')", schema="thi_data"
+    )
+    op.drop_constraint(op.f("decisions_kind_check"), "decisions", schema="thi_data", type_="check")
+    op.create_check_constraint(
+        "known_kind_954f9b9e",
+        "decisions",
+        "kind IN ('degassing', 'oil_change', 'rewind', 'clearance', 'exclusion', 'retirement', 'override')",
+        schema="thi_data",
+    )
+    op.drop_constraint(op.f("files_status_check"), "files", schema="thi_data", type_="check")
+    op.create_check_constraint(
+        "known_status_5b8edc5a", "files", "status IN ('loaded', 'refused', 'withdrawn')", schema="thi_data"
+    )
+    op.drop_constraint(op.f("issues_scope_check"), "issues", schema="thi_data", type_="check")
+    op.create_check_constraint(
+        "known_scope_03112803", "issues", "scope IN ('file', 'row', 'value', 'unit')", schema="thi_data"
+    )
+    op.drop_constraint(op.f("models_kind_check"), "models", schema="thi_data", type_="check")
+    op.drop_constraint(op.f("models_status_check"), "models", schema="thi_data", type_="check")
+    op.create_check_constraint(
+        "known_kind_3de091e8", "models", "kind IN ('ageing', 'condition', 'imputer')", schema="thi_data"
+    )
+    op.create_check_constraint(
+        "known_status_798e60f2", "models", "status IN ('active', 'retired', 'rejected')", schema="thi_data"
+    )
+    op.drop_constraint(op.f("published_only_row_check"), "published", schema="thi_data", type_="check")
+    op.create_check_constraint("one_row_d48b2764", "published", "only_row", schema="thi_data")
+    op.drop_constraint(op.f("runs_status_check"), "runs", schema="thi_data", type_="check")
+    op.create_check_constraint(
+        "known_status_2c658299", "runs", "status IN ('running', 'published', 'finished', 'failed')", schema="thi_data"
+    )
+    op.add_column(
+        "samples",
+        sa.Column("component", sa.Text(), server_default=sa.text("'main tank'"), nullable=False),
+        schema="thi_data",
+    )
+    op.add_column(
+        "samples", sa.Column("series", sa.Text(), server_default=sa.text("''"), nullable=False), schema="thi_data"
+    )
+    op.drop_index(
+        op.f("current_sample"), table_name="samples", schema="thi_data", postgresql_where="(superseded_at IS NULL)"
+    )
+    op.create_index(
+        "current_sample",
+        "samples",
+        ["unit_key", "sampled_on", "component", "series"],
+        unique=True,
+        schema="thi_data",
+        postgresql_where=sa.text("superseded_at IS NULL"),
+    )
+    op.drop_constraint(op.f("finite_values"), "samples", schema="thi_data", type_="check")
+    op.create_check_constraint(
+        "finite_values_556ca46c",
+        "samples",
+        "greatest(h2_ppm, ch4_ppm, c2h6_ppm, c2h4_ppm, c2h2_ppm, co_ppm, co2_ppm, o2_ppm, n2_ppm, tdcg_ppm, tdcg_rate_ppm_day, water_ppm, acidity_mgkoh_g, bdv_kv, bdv_iec60156_kv, bdv_d877_kv, bdv_d1816_1mm_kv, bdv_d1816_2mm_kv, df_pct, df_25c_pct, df_90c_pct, df_100c_pct, ift_mn_m, colour, inhibitor_pct, dbds_ppm, furan_ppm, insulation_resistance_mohm, polarisation_index, winding_pf_pct, excitation_deviation_pct, impedance_deviation_pct, turns_ratio_deviation_pct, bushing_ct_resistance_mohm, sfra_r_low, sfra_r_mid, sfra_r_high, sfra_verdict, partial_discharge_verdict, angular_displacement_verdict, coil_displacement_verdict, winding_insulation_verdict, insulator_damage_verdict, degradation_verdict, age_years, oil_temperature_c, ageing_grade, ageing_index, condition_grade) < 'Infinity'",
+        schema="thi_data",
+    )
+    op.drop_constraint(op.f("grade_respects_its_floor"), "scores", schema="thi_data", type_="check")
+    op.drop_constraint(op.f("probabilities_sum_to_one"), "scores", schema="thi_data", type_="check")
+    op.create_check_constraint(
+        "grade_respects_its_floor_587f51db", "scores", "computed_grade >= limits_grade", schema="thi_data"
+    )
+    op.create_check_constraint(
+        "probabilities_sum_to_one_ca44f063",
+        "scores",
+        "abs(p_very_good + p_good + p_moderate + p_bad + p_very_bad - 1) < 1e-9",
+        schema="thi_data",
+    )
+    op.drop_constraint(op.f("units_fluid_check"), "units", schema="thi_data", type_="check")
+    op.create_check_constraint(
+        "known_fluid_220ecde4", "units", "fluid IN ('mineral', 'ester', 'other')", schema="thi_data"
+    )

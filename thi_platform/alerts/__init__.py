@@ -1,0 +1,1 @@
+"""Each alert rule, and the life of an alert."""

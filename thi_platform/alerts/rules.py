@@ -1,0 +1,190 @@
+"""The alerts that a result calls for. Each rule takes the units, and their live alerts of its own kind."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+
+from thi_platform.alerts.kinds import (
+    CRITICAL,
+    GASSING,
+    HIGH,
+    HIGH_RISK,
+    LOW,
+    MEDIUM,
+    OVERDUE,
+    POSSIBLY_HIGH_RISK,
+    WORSENED,
+)
+from thi_platform.domain.grades import GRADE_NAMES, GRADES, VERY_BAD
+from thi_platform.domain.measurements import TEST_PANELS
+from thi_platform.wording.missing import tests_to_name
+
+ANY_PANEL, GAS_AND_OIL = "any", "gas and oil"
+BADNESS = ("grade", "high_risk_findings", "summed_excess")
+# Retraining moves every probability a little, which must not tip a crowd of units over the threshold.
+NEW_MODEL_MARGIN = 0.1
+_GRADE_WORDING = {
+    grade: f"{grade} ({label.replace('_', ' ')})" for grade, label in zip(GRADES, GRADE_NAMES, strict=True)
+}
+_UNPROVED = "The gas has fallen, but is not yet proved clean. "
+_TESTS = {
+    "gas": "a gas sample",
+    "oil": "an oil test",
+    "furan": "a furan test",
+    "electrical": "electrical tests",
+    "inspection": "an inspection",
+}
+
+
+@dataclass(frozen=True)
+class Policy:
+    high_risk_grade: int
+    worsened_grade: int
+    possible_risk: float
+    overdue_after_days: int
+    due_days: dict[str, int]
+
+    def overdue_before(self, as_of: date) -> date:
+        return as_of - timedelta(days=self.overdue_after_days)
+
+    @property
+    def quiet_under(self) -> tuple[int, float]:
+        """The grade and the risk under which only gassing, a hold, a worsening or lateness can open an alert."""
+        return self.high_risk_grade, self.possible_risk
+
+
+def newest_result(units: pd.DataFrame, panel: pd.Series, of_both: np.ufunc = np.fmax) -> pd.Series:
+    """The date of each unit's newest result in the panel named for it."""
+    days: dict[str, np.ndarray] = {name: units[f"{name}_sampled_on"].to_numpy("M8[s]") for name in TEST_PANELS}
+    days |= {ANY_PANEL: units["last_sampled_on"].to_numpy("M8[s]"), GAS_AND_OIL: of_both(days["gas"], days["oil"])}
+    chosen = pd.Index(days).get_indexer(panel), units.index.get_indexer(panel.index)
+    return pd.Series(np.array(list(days.values()))[chosen], panel.index)
+
+
+def _awaited(units: pd.DataFrame) -> pd.Series:
+    """The panel that can show that a bad grade has improved."""
+    # A model reads gas and oil together. After a sample of one, the other is imputed, and may merely look better.
+    by_model = (units["grade"] > units["limits_grade"]) & ~units["leading_panel"].isin(("electrical", "inspection"))
+    return units["leading_panel"].fillna(ANY_PANEL).where(~by_model, GAS_AND_OIL)
+
+
+def iso(days: pd.Series) -> pd.Series:
+    return pd.Series(days.to_numpy("M8[D]").astype(str), days.index, "str")
+
+
+def _named(grade: pd.Series) -> pd.Series:
+    return grade.map(_GRADE_WORDING).astype("str")
+
+
+def _alerts(units: pd.DataFrame, **columns: object) -> pd.DataFrame:
+    return pd.DataFrame(columns, units.index).astype(dict.fromkeys(("severity", "message", "action", "panel"), "str"))
+
+
+def _action(units: pd.DataFrame) -> pd.Series:
+    return units["action"].where(units["action"].fillna("") != "", "Review the unit, and repeat its tests to confirm.")
+
+
+def _is_overdue(units: pd.DataFrame, policy: Policy, as_of: date) -> pd.Series:
+    return ~(units["gas_sampled_on"] >= pd.Timestamp(policy.overdue_before(as_of)))
+
+
+def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
+    # An engineer who set a grade had not seen the samples that came after it.
+    newest_evidence = units["newest_finding_on"].where(units["high_risk_findings"] > 0, units["last_sampled_on"])
+    unseen = units["overridden"] & (newest_evidence > units["seen_through"])
+    grade = units["grade"].where(~unseen, np.fmax(units["grade"], units["computed_grade"]))
+    high = grade >= policy.high_risk_grade
+    held = units["gas_hold"] & ~units["overridden"] & units.index.isin(old.index[~old["dismissed"]])
+    chosen = units[high | held]
+    grade, high = grade[chosen.index], high[chosen.index]
+    opening = ("Grade " + _named(grade) + ". ").where(high, _UNPROVED)
+    stale = _is_overdue(chosen, policy, as_of) & chosen["gas_sampled_on"].notna()
+    opening += ("No gas result since " + iso(chosen["gas_sampled_on"]) + ". ").where(stale, "")
+    return _alerts(
+        chosen,
+        severity=np.where(grade == VERY_BAD, CRITICAL, HIGH),
+        message=opening + chosen["reason"],
+        action=_action(chosen),
+        panel=_awaited(chosen).where(high, "gas"),
+        grade=grade,
+    )
+
+
+def _gassing(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
+    chosen = units[units["gassing"].notna()]
+    urgency = [chosen["gas_floor"] == VERY_BAD, chosen["gassing_is_urgent"]]
+    when = np.select(urgency, ["at once", "within a week"], "within a month")
+    opening = np.where(_is_overdue(chosen, policy, as_of), "Gassing when last sampled. ", "Actively gassing. ")
+    check = ", and check the load, the cooling and recent through faults."
+    return _alerts(
+        chosen,
+        severity=np.select(urgency, [CRITICAL, HIGH], MEDIUM),
+        message=pd.Series(opening, chosen.index, "str") + chosen["gassing"],
+        action="Resample the gas " + pd.Series(when, chosen.index, "str") + check,
+        panel="gas",
+    )
+
+
+def _worsened(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
+    turned = (units["cause"] == "new data") & (units["grade"] > units["previous_grade"])
+    # It lasts until the unit is back where it was. Once a person has closed it, only a further worsening counts.
+    before = old.loc[~old["dismissed"], "grade_before"].reindex(units.index)
+    before = before.fillna(units["previous_grade"].where(turned))
+    chosen = units[(units["grade"] > before) & (units["grade"] >= policy.worsened_grade)]
+    before = before[chosen.index]
+    return _alerts(
+        chosen,
+        severity=MEDIUM,
+        message="The grade went from " + _named(before).fillna("none") + " to " + _named(chosen["grade"]) + ". "
+        + chosen["reason"],
+        action=_action(chosen),
+        panel=_awaited(chosen),
+        grade_before=before,
+    )  # fmt: skip
+
+
+def _possibly_high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
+    unprompted = units["cause"].isin(("new model", "time")) & ~units.index.isin(old.index)
+    likely = (units["p_high_risk"] >= policy.possible_risk + NEW_MODEL_MARGIN * unprompted) & units["next_test"].notna()
+    # A fault and the samples after it that arrive together leave no high-risk alert to keep.
+    unproved = units["gas_hold"] & ~units["has_high_risk_alert"] & ~unprompted
+    chosen = units[(likely | unproved) & (units["grade"] < policy.high_risk_grade) & ~units["overridden"]]
+    unproved = unproved[chosen.index]
+    panel = chosen["next_test"].astype("str").where(~unproved, "gas")
+    test = panel.map(_TESTS).astype("str")
+    named = pd.Series(map(tests_to_name, panel, chosen["imputed"]), chosen.index, "str")
+    test += (" that includes " + named).where((named != "") & ~unproved, "")
+    percent = (chosen["p_high_risk"] * 100).round().astype(int).astype("str")
+    doubt = "The chance of grade 4 or 5 is " + percent + "%, and " + test + " would do most to settle it. "
+    return _alerts(
+        chosen,
+        severity=MEDIUM,
+        message=doubt.where(~unproved, _UNPROVED) + chosen["reason"],
+        action="Arrange " + test + ".",
+        panel=panel,
+    )
+
+
+def _overdue(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
+    chosen = units[_is_overdue(units, policy, as_of)]
+    last = chosen["gas_sampled_on"]
+    late = "No gas result since " + iso(last) + f". One is due every {policy.overdue_after_days} days."
+    return _alerts(
+        chosen,
+        severity=LOW,
+        message=late.where(last.notna(), "No gas result is on record."),
+        action="Take a gas sample.",
+        panel="gas",
+        **dict.fromkeys(BADNESS, 0),
+    )
+
+
+RULES = {
+    HIGH_RISK: _high_risk,
+    GASSING: _gassing,
+    WORSENED: _worsened,
+    POSSIBLY_HIGH_RISK: _possibly_high_risk,
+    OVERDUE: _overdue,
+}

@@ -1,0 +1,1 @@
+"""What the other layers speak of: measurements, components, decisions and the fleet's arrays."""

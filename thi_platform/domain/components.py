@@ -1,0 +1,31 @@
+"""The components of a unit. Each has samples and findings of its own, and the worst one's floor is the unit's."""
+
+from enum import StrEnum
+
+MAIN_TANK = "main tank"
+ROUTINE = ""
+"""The series of a component's ordinary results. Results of different series are never merged or compared."""
+
+
+class ComponentKind(StrEnum):
+    MAIN_TANK = "main_tank"
+    TAP_CHANGER = "tap_changer"
+    BUSHING = "bushing"
+    WINDING = "winding"
+
+
+OPENINGS = {
+    ComponentKind.MAIN_TANK: (MAIN_TANK,),
+    ComponentKind.TAP_CHANGER: ("tap changer", "diverter", "selector"),
+    ComponentKind.BUSHING: ("bushing",),
+    ComponentKind.WINDING: ("winding",),
+}
+"""A component's name opens with words that give its kind."""
+
+
+def kind_of(component: str) -> ComponentKind:
+    """
+    >>> kind_of("bushing H1").value
+    'bushing'
+    """
+    return next(kind for kind, openings in OPENINGS.items() if component.startswith(openings))

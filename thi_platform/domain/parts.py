@@ -1,0 +1,84 @@
+"""The components that an abnormal result points to.
+
+The sites are those of the failure-mode table in "Autoencoder-Based Missing Data Imputation for Enhanced Power
+Transformer Health Index Assessment". A test points to each site whose listed failures or effects it can detect.
+"""
+
+from enum import IntFlag, auto
+
+from thi_platform.domain.measurements import in_family
+
+
+class Part(IntFlag):
+    WINDING_CONDUCTORS = auto()
+    WINDING_INSULATION = auto()
+    CORE = auto()
+    TANK = auto()
+    OIL = auto()
+    BUSHINGS = auto()
+    TAP_CHANGER = auto()
+
+
+CONDUCTORS, INSULATION, CORE, TANK, OIL, BUSHINGS, TAP_CHANGER = Part
+_PARTIAL_DISCHARGE = INSULATION | CORE | BUSHINGS
+_ARCING = CONDUCTORS | INSULATION | BUSHINGS | TAP_CHANGER
+_WARM = CONDUCTORS | INSULATION | CORE
+_HOT = CONDUCTORS | CORE | TAP_CHANGER
+
+# The fault type says more than any one gas, so it replaces the fault gases' own entries where it is known.
+BY_FAULT = {
+    "PD": _PARTIAL_DISCHARGE,
+    "D1": INSULATION | CORE | BUSHINGS | TAP_CHANGER,
+    "D2": _ARCING,
+    "DT": _ARCING | _HOT,
+    "T1": _WARM,
+    "T2": _HOT,
+    "T3": _HOT,
+    "S": OIL,
+}
+
+BY_TEST = {
+    "h2_ppm": _PARTIAL_DISCHARGE | OIL,
+    "ch4_ppm": _WARM,
+    "c2h6_ppm": _WARM | OIL,
+    "c2h4_ppm": _HOT,
+    "c2h2_ppm": _ARCING,
+    "co_ppm": INSULATION,
+    "co2_ppm": INSULATION,
+    "tdcg_ppm": _WARM,
+    "water_ppm": OIL | INSULATION,
+    **dict.fromkeys(("acidity_mgkoh_g", "ift_mn_m", *in_family("breakdown"), *in_family("loss")), OIL),
+    "furan_ppm": INSULATION,
+    "insulation_resistance_mohm": INSULATION | OIL | BUSHINGS,
+    "polarisation_index": INSULATION | OIL,
+    "winding_pf_pct": INSULATION | OIL | BUSHINGS,
+    "excitation_deviation_pct": CONDUCTORS | CORE | TAP_CHANGER,
+    "impedance_deviation_pct": CONDUCTORS,
+    "turns_ratio_deviation_pct": CONDUCTORS | TAP_CHANGER,
+    "bushing_ct_resistance_mohm": BUSHINGS,
+    "sfra_r_low": CONDUCTORS | CORE,
+    "sfra_r_mid": CONDUCTORS,
+    "sfra_r_high": CONDUCTORS | TAP_CHANGER,
+    "sfra_verdict": CONDUCTORS | CORE,
+    "partial_discharge_verdict": _PARTIAL_DISCHARGE,
+    "angular_displacement_verdict": CONDUCTORS | TAP_CHANGER,
+    "coil_displacement_verdict": CONDUCTORS,
+    "winding_insulation_verdict": INSULATION,
+    "insulator_damage_verdict": BUSHINGS,
+    "degradation_verdict": TANK | OIL,
+}
+
+
+FAILURE_MODES = {
+    "winding conductors": "a turn-to-turn, ground or lead fault, after a through fault or an overvoltage",
+    "winding insulation": "a short circuit or discharge, from deterioration or static electrification",
+    "core": "shorted laminations or failed core insulation, with eddy currents and stray flux",
+    "tank": "oil leaks, loose bolts, marks of overheating or flashover",
+    "oil": "leaks, spent inhibitor, contamination",
+    "bushings": "breakdown, discharge or carbonisation, after lightning or from loose bolts",
+    "tap changer": "discharge or overheating at worn or loose contacts",
+}
+
+
+def named(flags: int) -> str:
+    return ", ".join(str(part.name).lower().replace("_", " ") for part in Part if flags & part)

@@ -1,0 +1,1 @@
+"""The private database server, dumps, and the supervisor with its processes."""

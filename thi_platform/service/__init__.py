@@ -1,1 +1,0 @@
-"""The background service that `thi up` starts, and its health."""

@@ -1,0 +1,1 @@
+"""Findings and grades as sentences."""

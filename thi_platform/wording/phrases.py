@@ -1,0 +1,100 @@
+"""Findings, and their sentences for many units at once. A value that recurs is formatted only once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from thi_platform.domain.fleet import Bools, Floats, Ints, to_dates
+from thi_platform.domain.measurements import CATALOGUE
+from thi_platform.standards.ladder import Grades, Ladder
+
+Texts = NDArray[np.object_]
+CUSTOM_SOURCE = "your limits file"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One rule that sets a floor above 1, in the units where it does. The arrays are as long as `unit`."""
+
+    measurement: str
+    unit: Ints
+    grade: Grades
+    day: Floats
+    excess: Floats
+    text: Texts
+
+
+@dataclass(frozen=True)
+class Examination:
+    """What one kind of test says."""
+
+    findings: list[Finding]
+    columns: dict[str, Any]
+    """Its part of the diagnostics table."""
+    action: Texts
+    """(units,) '' where there is nothing to do."""
+    ladders: Callable[[], list[Ladder]] = field(repr=False)
+    """The limits that an imputed value would be held to."""
+
+
+def each(values: NDArray[Any], write: Callable[[Any], str]) -> Texts:
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    return np.array([write(value) for value in distinct.tolist()], object)[codes]
+
+
+def choose(options: Sequence[str], positions: NDArray[Any]) -> Texts:
+    return np.array(options, object)[positions.astype(int)]
+
+
+def category(options: Sequence[str], positions: NDArray[Any], known: Bools | bool = True) -> pd.Categorical:
+    return pd.Categorical.from_codes(np.where(known, positions, -1).astype(int), list(options), validate=False)
+
+
+def or_null(texts: Texts) -> pd.api.extensions.ExtensionArray:
+    return pd.array(np.where(texts == "", None, texts), "str")  # type: ignore[call-overload]
+
+
+def number(value: float) -> str:
+    return f"{round(value, 4):.10g}"
+
+
+def amounts(name: str, values: Floats, before: str = "", after: str = "") -> Texts:
+    unit = CATALOGUE[name].unit
+    suffix = unit if unit in ("", "%") else f" {unit}"
+    return each(values, lambda value: f"{before}{number(value)}{suffix}{after}")
+
+
+def dates(days: Floats, before: str = "", after: str = "") -> Texts:
+    codes, distinct = pd.factorize(days)
+    return np.array([f"{before}{day}{after}" for day in to_dates(distinct).astype(str).tolist()], object)[codes]
+
+
+def title(name: str) -> str:
+    text = CATALOGUE[name].title
+    return text[0].upper() + text[1:]
+
+
+def measured(name: str, values: Floats, days: Floats) -> Texts:
+    """'Water 45 ppm on 2016-03-01'"""
+    return amounts(name, values, before=f"{title(name)} ") + dates(days, before=" on ")
+
+
+def comparison(name: str, limits: Floats, sources: Texts | str, custom: Bools) -> Texts:
+    """' is above 40 ppm (IEC 60422)'"""
+    side = " is above " if CATALOGUE[name].worse == "high" else " is below "
+    return amounts(name, limits, side, " (") + np.where(custom, CUSTOM_SOURCE, np.asarray(sources, object)) + ")"
+
+
+def joined(count: int, unit: Ints, texts: Texts, separator: str) -> Texts:
+    """(count,) each unit's texts in one, or ''. `unit` is sorted."""
+    result = np.full(count, "", object)
+    if len(unit):
+        starts = np.flatnonzero(np.append(True, unit[1:] != unit[:-1]))
+        parts, bounds = texts.tolist(), [*starts.tolist(), len(unit)]
+        result[unit[starts]] = [separator.join(parts[a:b]) for a, b in pairwise(bounds)]
+    return result
