@@ -49,7 +49,7 @@ def _word_reader(name: str, meaning: Meaning) -> Reader | None:
         # Under any other header, 1 may as well mean "failed" as "watch".
         return lambda text: known.get(squashed(text), _figure(text) if meaning.rank <= OWN_NAME else None)
     if entry.panel == "label" and entry.is_whole:
-        return lambda text: words.GRADES.get(squashed(text), _figure(text))
+        return lambda text: words.GRADE_WORDS.get(squashed(text), _figure(text))
     readers: dict[str, Reader] = {
         "criticality": lambda text: words.CRITICALITY.get(squashed(text), _figure(text)),
         "year_built": _year,
