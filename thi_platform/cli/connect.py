@@ -3,8 +3,8 @@
 import click
 
 from thi_platform.cli.demo_home import demo_option
+from thi_platform.hosting import database
 from thi_platform.settings import load_settings
-from thi_platform.store import connection
 from thi_platform.store.analyst import analyst_address, as_url
 
 
@@ -18,6 +18,6 @@ def connect(fields: bool, rotate: bool) -> None:
     \b
     psql "$(thi connect)"
     """
-    with connection.connect(load_settings()) as db:
+    with database.connect(load_settings()) as db:
         address = analyst_address(db, rotate)
     click.echo("\n".join(f"{name}={value}" for name, value in address.items()) if fields else as_url(address))
