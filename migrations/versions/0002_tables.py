@@ -8,6 +8,24 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    op.create_table(
+        "findings",
+        sa.Column("unit_key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("run_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("place", sa.SmallInteger(), autoincrement=False, nullable=False),
+        sa.Column("floor", sa.SmallInteger(), nullable=False),
+        sa.Column("measured_on", sa.Date(), nullable=True),
+        sa.Column("value", sa.Double(), nullable=True),
+        sa.Column("limit_value", sa.Double(), nullable=True),
+        sa.Column("component", sa.Text(), nullable=False),
+        sa.Column("measurement", sa.Text(), nullable=False),
+        sa.Column("rule", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("unit_key", "run_id", "place"),
+        schema="thi_data",
+    )
+    op.create_index("findings_by_run", "findings", ["run_id"], unique=False, schema="thi_data")
     op.drop_constraint(op.f("alert_events_event_check"), "alert_events", schema="thi_data", type_="check")
     op.create_check_constraint(
         "known_event_9f7a991a",
@@ -17,6 +35,12 @@ def upgrade() -> None:
     )
     op.drop_constraint(op.f("alert_sweep_only_row_check"), "alert_sweep", schema="thi_data", type_="check")
     op.create_check_constraint("one_row_d48b2764", "alert_sweep", "only_row", schema="thi_data")
+    op.add_column("alerts", sa.Column("awaits_after", sa.Date(), nullable=True), schema="thi_data")
+    op.add_column(
+        "alerts",
+        sa.Column("component", sa.Text(), server_default=sa.text("'main tank'"), nullable=False),
+        schema="thi_data",
+    )
     op.drop_constraint(op.f("alerts_kind_check"), "alerts", schema="thi_data", type_="check")
     op.drop_constraint(op.f("alerts_severity_check"), "alerts", schema="thi_data", type_="check")
     op.create_check_constraint(
@@ -35,6 +59,7 @@ def upgrade() -> None:
         "kind IN ('degassing', 'oil_change', 'rewind', 'clearance', 'exclusion', 'retirement', 'override')",
         schema="thi_data",
     )
+    op.add_column("diagnostics", sa.Column("leading_component", sa.Text(), nullable=True), schema="thi_data")
     op.drop_constraint(op.f("files_status_check"), "files", schema="thi_data", type_="check")
     op.create_check_constraint(
         "known_status_5b8edc5a", "files", "status IN ('loaded', 'refused', 'withdrawn')", schema="thi_data"

@@ -18,6 +18,7 @@ RESULT = {
     "leading_panel": None, "high_risk_findings": 0, "summed_excess": 0.0, "last_sampled_on": JANUARY,
     "gas_sampled_on": JANUARY, "oil_sampled_on": JANUARY, "furan_sampled_on": pd.NaT, "electrical_sampled_on": pd.NaT,
     "inspection_sampled_on": pd.NaT, "newest_finding_on": JANUARY, "limits_grade": 2, "gas_floor": 1, "imputed": (),
+    "leading_component": "main tank",
 }  # fmt: skip
 NEW_OIL = {"cause": "new data", "oil_sampled_on": JUNE, "last_sampled_on": JUNE}
 
@@ -34,6 +35,7 @@ def nights(*results):
     flags = {"alert_id": 1, "dismissed": False, "acknowledged": False, "still_applies": True}
     live = pd.DataFrame(columns=["unit_key", "kind", "severity", "message", "action", "panel"], dtype="str")
     live = live.assign(**flags, grade=0, grade_before=0, high_risk_findings=0, summed_excess=0.0, evidence_on=JANUARY)
+    live = live.assign(awaits_after=JANUARY, component="main tank")
     for result in results:
         changes = reconcile(frame(result), live, policy, date(2020, 6, 2))
         seen.append(dict(zip(changes["kind"], changes["change"], strict=True)))

@@ -13,6 +13,7 @@ from thi_platform.alerts.kinds import (
     SEVERITIES,
 )
 from thi_platform.alerts.rules import ANY_PANEL, BADNESS, RULES, Policy, iso, newest_result
+from thi_platform.domain.components import MAIN_TANK
 
 # The serious findings must double between them: laboratory scatter alone seldom does that.
 WORSE_EXCESS = np.log10(2)
@@ -39,9 +40,12 @@ def reconcile(results: pd.DataFrame, live: pd.DataFrame, policy: Policy, as_of: 
         if wanted.empty and old.empty:
             continue
         wanted = wanted[units.loc[wanted.index, "in_service"]]
+        newest = newest_result(units, wanted["panel"])
         wanted = wanted.assign(
+            component=wanted.get("component", MAIN_TANK),
+            evidence_on=wanted.get("evidence_on", newest),
             **{name: units.loc[wanted.index, name] for name in BADNESS if name not in wanted},
-            evidence_on=newest_result(units, wanted["panel"]),
+            awaits_after=newest,
             due_on=pd.Timestamp(as_of) + pd.to_timedelta(wanted["severity"].map(policy.due_days), "D"),
         )
         stays = old.index.isin(wanted.index)
@@ -70,7 +74,7 @@ def _continued(kind: str, units: pd.DataFrame, old: pd.DataFrame, new: pd.DataFr
         | (new["summed_excess"] >= old["summed_excess"] + WORSE_EXCESS)
     ) & ((cause != "new model") | (kind == HIGH_RISK))
     # A sample that shows an improvement is no reason to trouble a person who has already closed the alert.
-    fresh = _is_later(newest_result(units, old["panel"]), old["evidence_on"]) & (new["grade"] >= old["grade"])
+    fresh = _is_later(newest_result(units, old["panel"]), old["awaits_after"]) & (new["grade"] >= old["grade"])
     reopened = old["dismissed"] & (worse | fresh)
 
     new = new.assign(alert_id=old["alert_id"])
@@ -79,9 +83,9 @@ def _continued(kind: str, units: pd.DataFrame, old: pd.DataFrame, new: pd.DataFr
         new[name] = new[name].where(~seen, old[name])
     # Only data can change what an alert waits for. Otherwise a new model could hand it to a routine sample.
     settled = ~cause.isin(("new data", *_BY_A_PERSON))
-    for name in ("panel", "evidence_on"):
+    for name in ("panel", "awaits_after"):
         new[name] = new[name].where(~settled, old[name])
-    compared = ["severity", "message", "action", "panel", "evidence_on", *BADNESS]
+    compared = ["severity", "message", "action", "panel", "awaits_after", "component", "evidence_on", *BADNESS]
     differs = ((new[compared] != old[compared]) & (new[compared].notna() | old[compared].notna())).any(axis=1)
     return [
         old.loc[reopened, ["alert_id"]].assign(change="forgotten"),
@@ -98,9 +102,9 @@ def _ended(kind: str, units: pd.DataFrame, old: pd.DataFrame, policy: Policy) ->
     is_high_risk = now["grade"] >= policy.high_risk_grade
     notes = [
         (~now["in_service"], "The unit is out of service."),
-        (_is_later(newest_result(units, old["panel"], np.fmin), old["evidence_on"]), measured),
+        (_is_later(newest_result(units, old["panel"], np.fmin), old["awaits_after"]), measured),
         (is_high_risk & (now["cause"] == "new data") & (kind == POSSIBLY_HIGH_RISK), "New data proved it high risk."),
-        (_is_later(old["evidence_on"], sampled_on), "The sample behind it was excluded or withdrawn."),
+        (_is_later(old["awaits_after"], sampled_on), "The sample behind it was excluded or withdrawn."),
         (old["still_applies"] & now["cause"].isin(_BY_A_PERSON), now["cause"].map(_BY_A_PERSON)),
         (now["overridden"] & (now["cause"] == "decision") & (kind != GASSING), _BY_A_PERSON["decision"]),
         (pd.Series(kind == OVERDUE, old.index), "The sampling interval was changed."),

@@ -17,6 +17,7 @@ from thi_platform.alerts.kinds import (
     POSSIBLY_HIGH_RISK,
     WORSENED,
 )
+from thi_platform.domain.components import MAIN_TANK
 from thi_platform.domain.grades import GRADE_NAMES, GRADES, VERY_BAD
 from thi_platform.domain.measurements import TEST_PANELS
 from thi_platform.wording.missing import tests_to_name
@@ -49,11 +50,6 @@ class Policy:
     def overdue_before(self, as_of: date) -> date:
         return as_of - timedelta(days=self.overdue_after_days)
 
-    @property
-    def quiet_under(self) -> tuple[int, float]:
-        """The grade and the risk under which only gassing, a hold, a worsening or lateness can open an alert."""
-        return self.high_risk_grade, self.possible_risk
-
 
 def newest_result(units: pd.DataFrame, panel: pd.Series, of_both: np.ufunc = np.fmax) -> pd.Series:
     """The date of each unit's newest result in the panel named for it."""
@@ -80,6 +76,15 @@ def _named(grade: pd.Series) -> pd.Series:
 
 def _alerts(units: pd.DataFrame, **columns: object) -> pd.DataFrame:
     return pd.DataFrame(columns, units.index).astype(dict.fromkeys(("severity", "message", "action", "panel"), "str"))
+
+
+def _behind(units: pd.DataFrame) -> dict[str, pd.Series]:
+    """The component and the date of the findings that set the grade. A model's grade rests on the newest sample."""
+    by_limits = units["computed_grade"] <= units["limits_grade"]
+    return {
+        "component": units["leading_component"].where(by_limits).fillna(MAIN_TANK).astype("str"),
+        "evidence_on": units["newest_finding_on"].where(by_limits).fillna(units["last_sampled_on"]),
+    }
 
 
 def _action(units: pd.DataFrame) -> pd.Series:
@@ -109,6 +114,7 @@ def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: da
         action=_action(chosen),
         panel=_awaited(chosen).where(high, "gas"),
         grade=grade,
+        **_behind(chosen),
     )
 
 
@@ -142,6 +148,7 @@ def _worsened(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: dat
         action=_action(chosen),
         panel=_awaited(chosen),
         grade_before=before,
+        **_behind(chosen),
     )  # fmt: skip
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from thi_platform.assessment.distribution import DECIMALS, above_floor, median_grade, summarise
 from thi_platform.assessment.doubt import Doubt, doubt_of_old_floors
+from thi_platform.assessment.reasons import Verdict, explain
 from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints, to_dates
 from thi_platform.domain.grades import GRADES, MODERATE
 from thi_platform.domain.measurements import CATALOGUE, TEST_PANELS, in_family
@@ -16,7 +17,6 @@ from thi_platform.grading.model import GradingModel
 from thi_platform.imputation.imputer import Belief, Imputer
 from thi_platform.standards.findings import FLOOR_COLUMNS, Findings, examine
 from thi_platform.standards.limits import Limits
-from thi_platform.wording.reasons import Verdict, explain
 
 DRAWS = 256
 # Unit-draws in a tile: its arrays stay in the processor's cache.

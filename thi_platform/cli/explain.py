@@ -36,6 +36,10 @@ def explain(unit_id: str) -> None:
     _print_grade(dossier)
     if dossier.issues:
         _print_issues(dossier.issues, dossier.health["data_issues"])
+    if dossier.findings:
+        _heading("Limits exceeded")
+        for finding in dossier.findings:
+            paragraph(finding["text"], f"  floor {finding['floor']}  ")
     _print_diagnostics(dossier.diagnostics)
     if dossier.inputs:
         _heading("Values")
@@ -117,12 +121,6 @@ def _print_issues(issues: list[Row], count: int) -> None:
 
 
 def _print_diagnostics(found: Row) -> None:
-    if found["findings"]:
-        _heading("Limits exceeded")
-        for line in found["findings"].splitlines():
-            floor, _, text = line.partition(": ")
-            paragraph(text, f"  floor {floor}  ")
-
     if found["components"]:
         _heading("These point to")
         table(

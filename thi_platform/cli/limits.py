@@ -29,12 +29,15 @@ def limits(unit_id: str | None, defaults: bool) -> None:
             fluid = fluid if unit_id is None else fluid_of(db, unit_id)
             strangers = unknown_units(db, list(loaded.user.units))
 
-    profile = loaded.profile(fluid, unit_id)
     lines = (
-        (key, "none" if math.isnan(numbers[0]) else _spelt(numbers), "yours" * (key in profile.custom))
-        for key, numbers in profile.values.items()
+        (
+            key,
+            "none" if math.isnan(limit.figures[0]) else _spelt(limit.figures),
+            "yours" if limit.is_custom else limit.source,
+        )
+        for key, limit in loaded.in_force(fluid, unit_id).items()
     )
-    table(("Limit", "Value", ""), lines)
+    table(("Limit", "Value", "Source"), lines)
     click.echo()
     paragraph(
         f"Tables 1 and 2 go by age: {', '.join(AGE_BANDS)}. Oil limits go by class: {', '.join(VOLTAGE_CLASSES)}."

@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from thi_platform.domain.findings import Finding
 from thi_platform.domain.fleet import Fleet
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
 from thi_platform.domain.measurements import ABNORMAL, CATALOGUE, NORMAL, VERDICTS, WATCH, in_panel
+from thi_platform.domain.rules import Rule
 from thi_platform.domain.state import State
+from thi_platform.standards.examination import Examination
 from thi_platform.standards.ladder import Ladder, UnitLimits
-from thi_platform.standards.limits import source_of
-from thi_platform.wording.phrases import Examination, Finding, category, choose, comparison, dates, measured, title
+from thi_platform.wording.phrases import category, choose
 
 TESTS = in_panel("electrical") + in_panel("inspection")
 # An abnormal result of these means damage to the windings or their insulation.
@@ -45,15 +47,15 @@ def examine_tests(fleet: Fleet, state: State, limits: UnitLimits) -> Examination
         worst, classes[panel] = np.maximum(worst, floor), np.maximum(classes[panel], verdict)
 
         unit = np.flatnonzero(floor > 1)
-        on_watch = floor[unit] == GOOD
+        about = {"unit": unit, "floor": floor[unit], "day": day[unit], "value": value[unit]}
+        about |= {"measurement": name, "excess": steps.excess(value, unit)}
         if CATALOGUE[name].is_verdict:
-            text = dates(day[unit], f"{title(name)} on ") + choose([" was abnormal", " was on watch"], on_watch)
-            text += " (the tester's verdict)"
+            findings.append(Finding(Rule.TESTERS_VERDICT, **about, source="the tester's verdict"))
         else:
-            custom = np.where(on_watch, *(limits.is_custom(f"{name}.{kind}", unit) for kind in ("watch", "abnormal")))
-            text = measured(name, value[unit], day[unit])
-            text += comparison(name, steps.limit_at(floor[unit], unit), source_of(name), custom)
-        findings.append(Finding(name, unit, floor[unit], day[unit], steps.excess(value, unit), text))
+            source = np.where(
+                floor[unit] == GOOD, *(limits.source(f"{name}.{kind}", unit) for kind in ("watch", "abnormal"))
+            )
+            findings.append(Finding(Rule.TEST_LIMIT, **about, limit=steps.limit_at(floor[unit], unit), source=source))
 
     columns = {f"{panel}_class": category(VERDICTS, verdict) for panel, verdict in classes.items()}
     return Examination(findings, columns, choose(_ACTIONS, worst), lambda: [ladder(name) for name in TESTS])

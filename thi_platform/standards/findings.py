@@ -9,22 +9,27 @@ import numpy as np
 import pandas as pd
 
 from thi_platform.domain import parts
+from thi_platform.domain.components import MAIN_TANK
+from thi_platform.domain.findings import Finding, Grades, Texts
 from thi_platform.domain.fleet import Fleet, Floats, Ints, to_dates
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
-from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES, TEST_PANELS, Panel, in_panel
+from thi_platform.domain.measurements import FAULT_GASES, TEST_PANELS, Panel, in_panel
 from thi_platform.domain.state import State
 from thi_platform.standards import duval
 from thi_platform.standards.electrical import TESTS, examine_tests
+from thi_platform.standards.examination import Examination
 from thi_platform.standards.gas import GASES, TDCG, GasRecord
 from thi_platform.standards.gas_findings import examine_gas
-from thi_platform.standards.ladder import Grades, Ladder, UnitLimits
+from thi_platform.standards.ladder import Ladder, UnitLimits
 from thi_platform.standards.limits import FLUIDS, Limits
 from thi_platform.standards.oil import OIL_CLASSES, OIL_TESTS, POOR, POOR_TESTS_FOR_MODERATE, examine_oil, rated_kv
 from thi_platform.standards.paper import FURAN, examine_paper
-from thi_platform.wording.phrases import Examination, Finding, Texts, category, choose, each, joined, or_null
+from thi_platform.wording.findings import sentences
+from thi_platform.wording.phrases import category, choose, each, joined, or_null
 
 _OIL_TEST_OF = {name: test for test, methods in OIL_TESTS.items() for name in methods}
 FLOOR_COLUMNS = (*GASES, TDCG, *_OIL_TEST_OF, FURAN, *TESTS)
+_PANEL_OF = {name: number for number, panel in enumerate(TEST_PANELS) for name in in_panel(panel)}
 FINDINGS_IN_A_REASON = 3
 # A ratio of CO2 to CO under this suggests that a fault involves paper.
 _PAPER_CO2_CO = 3
@@ -49,6 +54,8 @@ class Findings:
     caveats: Texts
     worst_furan: Floats
     diagnostics: pd.DataFrame
+    rows: pd.DataFrame
+    """One for each finding, sorted by `unit` and then the worst first."""
     _examinations: tuple[Examination, ...]
 
     @cached_property
@@ -101,7 +108,8 @@ def examine(fleet: Fleet, state: State, limits: Limits) -> Findings:
     floor = np.max(list(floors.values()), axis=0)
     findings = [finding for examination in subjects.values() for finding in examination.findings]
     columns = {name: column for examination in subjects.values() for name, column in examination.columns.items()}
-    reason, excess, summary = _summarise(findings, floor)
+    rows = _as_rows(findings)
+    reason, excess, summary = _summarise(rows, floor)
     diagnostics = {
         **{f"{panel}_sampled_on": to_dates(_newest_day(state, panel)) for panel in TEST_PANELS},
         **columns,
@@ -117,6 +125,7 @@ def examine(fleet: Fleet, state: State, limits: Limits) -> Findings:
         _caveats(fleet, unit_limits, columns),
         columns["worst_furan_ppm"],
         pd.DataFrame(diagnostics, copy=False),
+        rows,
         tuple(subjects.values()),
     )
 
@@ -130,24 +139,44 @@ def _newest_day(state: State, panel: Panel) -> Floats:
 def _floor(count: int, findings: list[Finding]) -> Grades:
     floor = np.ones(count, np.int8)
     for finding in findings:
-        floor[finding.unit] = np.maximum(floor[finding.unit], finding.grade)
+        np.maximum.at(floor, finding.unit, finding.column("floor"))
     return floor
 
 
-def _summarise(findings: list[Finding], floor: Grades) -> tuple[Texts, Floats, dict[str, Any]]:
+def _as_rows(findings: list[Finding]) -> pd.DataFrame:
+    fields = {"measured_on": "day", "limit_value": "limit"}
+    names = (
+        "unit",
+        "component",
+        "measurement",
+        "rule",
+        "value",
+        "limit_value",
+        "source",
+        "measured_on",
+        "floor",
+        "excess",
+    )
+    columns = {name: np.concatenate([finding.column(fields.get(name, name)) for finding in findings]) for name in names}
+    columns["measured_on"] = to_dates(columns["measured_on"])
+    columns["text"] = np.concatenate([sentences(finding) for finding in findings])
+    order = np.lexsort((-columns["excess"], -columns["floor"], columns["unit"]))
+    rows = pd.DataFrame(
+        {
+            name: pd.Series(column[order], dtype=object if column.dtype == object else None)
+            for name, column in columns.items()
+        }
+    )
+    return rows.assign(place=rows.index - rows["unit"].searchsorted(rows["unit"]))
+
+
+def _summarise(rows: pd.DataFrame, floor: Grades) -> tuple[Texts, Floats, dict[str, Any]]:
     """The reason, which quotes the worst findings, the excess, and the diagnostics that sum them all up."""
     count = len(floor)
-    panels = [TEST_PANELS.index(CATALOGUE[finding.measurement].panel) for finding in findings]
-    panel = np.repeat(panels, [len(finding.unit) for finding in findings])
-    unit, grade, day, past, text = (
-        np.concatenate([getattr(finding, part) for finding in findings])
-        for part in ("unit", "grade", "day", "excess", "text")
-    )
-    order = np.lexsort((-past, -grade, unit))
-    unit, grade, day, past, text, panel = (part[order] for part in (unit, grade, day, past, text + ".", panel))
-
+    unit, grade, past, text, place = (rows[name].to_numpy() for name in ("unit", "floor", "excess", "text", "place"))
+    day = rows["measured_on"].to_numpy("M8[D]")
+    panel = rows["measurement"].map(_PANEL_OF).fillna(TEST_PANELS.index("electrical")).to_numpy(int)
     total = np.bincount(unit, minlength=count)
-    place = np.arange(len(unit)) - (np.cumsum(total) - total)[unit]
     quoted = place < FINDINGS_IN_A_REASON
     reason = joined(count, unit[quoted], text[quoted], " ")
     more = total > FINDINGS_IN_A_REASON
@@ -158,14 +187,17 @@ def _summarise(findings: list[Finding], floor: Grades) -> tuple[Texts, Floats, d
     np.maximum.at(excess, unit, past)
     # Of the findings that could raise an alert, the gas leads if it is among them.
     serious = grade >= np.minimum(floor[unit], BAD)
-    leading, newest = np.full(count, len(TEST_PANELS)), np.full(count, np.nan)
+    leading, newest = np.full(count, len(TEST_PANELS)), np.full(count, "NaT", "M8[D]")
     np.minimum.at(leading, unit[serious], panel[serious])
     np.fmax.at(newest, unit[serious], day[serious])
+    component = np.full(count, MAIN_TANK, object)
+    component[unit[place == 0]] = rows["component"].to_numpy()[place == 0]
     summary = {
         "findings": or_null(listed),
         "high_risk_findings": np.bincount(unit[grade >= BAD], minlength=count),
         "leading_panel": category(TEST_PANELS, leading, total > 0),
-        "newest_finding_on": to_dates(newest),
+        "newest_finding_on": newest,
+        "leading_component": component,
         "summed_excess": np.bincount(unit, past * (grade >= MODERATE), count).round(6),
     }
     return reason, excess.round(6), summary
@@ -196,5 +228,7 @@ def _components(count: int, findings: list[Finding], columns: dict[str, Any]) ->
     flags |= (typed & (columns["co2_co_ratio"] < _PAPER_CO2_CO)) * parts.INSULATION
     for finding in findings:
         by_type = finding.measurement in (*FAULT_GASES, TDCG)
-        flags[finding.unit[~typed[finding.unit]] if by_type else finding.unit] |= parts.BY_TEST[finding.measurement]
+        flags[finding.unit[~typed[finding.unit]] if by_type else finding.unit] |= parts.BY_TEST.get(
+            finding.measurement, 0
+        )
     return category([parts.named(bits) for bits in range(1 << len(parts.Part))], flags, flags > 0)

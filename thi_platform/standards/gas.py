@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from thi_platform.domain.findings import Grades
 from thi_platform.domain.fleet import DAYS_PER_YEAR, Bools, Fleet, Floats, Ints, pick
 from thi_platform.domain.grades import BAD, GOOD, MODERATE, VERY_BAD
 from thi_platform.domain.measurements import COMBUSTIBLE_GASES, FAULT_GASES
 from thi_platform.domain.state import State
-from thi_platform.standards.ladder import Grades, Ladder, UnitLimits
+from thi_platform.standards.ladder import Ladder, UnitLimits
 
 GASES = (*COMBUSTIBLE_GASES, "co2_ppm")
 ACETYLENE, TDCG = "c2h2_ppm", "tdcg_ppm"

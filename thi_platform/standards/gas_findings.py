@@ -5,28 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from thi_platform.domain.findings import Finding, Grades, Texts
 from thi_platform.domain.fleet import Bools, Floats, Ints, pick
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
 from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES
+from thi_platform.domain.rules import Rule
 from thi_platform.standards import duval
+from thi_platform.standards.examination import Examination
 from thi_platform.standards.gas import ACETYLENE, GASES, TDCG, TREATMENTS, GasLimits, GasRecord, Reading, Total
 from thi_platform.standards.hold import Hold, holds, treated_while_faulty
-from thi_platform.standards.ladder import Grades, Ladder
-from thi_platform.standards.limits import AGE_BANDS, PRESERVATIONS
-from thi_platform.wording.phrases import (
-    Examination,
-    Finding,
-    Texts,
-    amounts,
-    category,
-    choose,
-    comparison,
-    dates,
-    each,
-    measured,
-    number,
-    or_null,
-)
+from thi_platform.standards.ladder import Ladder
+from thi_platform.standards.limits import AGE_BANDS, CUSTOM_SOURCE, PRESERVATIONS
+from thi_platform.wording.findings import sentences
+from thi_platform.wording.phrases import category, choose, or_null
 
 _ACTIONS = (
     "",
@@ -41,13 +32,7 @@ _ACTIONS = (
 _NO_ACTION, _CONFIRM, _HELD, _ARCING = 0, 1, 6, 7
 _POINT_COLUMNS = ("triangle_ch4_pct", "triangle_c2h4_pct", "triangle_c2h2_pct", "pentagon_x", "pentagon_y")
 _GAS_FACTOR_BOUNDS = (1.2, 1.5, 2, 3)
-_CONDITIONS = ("IEEE C57.104-2008, top of condition 2", "IEEE C57.104-2008, top of condition 3")
-_TABLES = [
-    f"IEEE C57.104-2019 Table {table}, {preservation}, age {band}"
-    for table in (1, 2)
-    for preservation in PRESERVATIONS
-    for band in AGE_BANDS
-]
+_CONDITIONS = tuple(f"top of condition {number}" for number in (1, 2, 3))
 _GAS_LISTS = [
     ", ".join(CATALOGUE[gas].title for bit, gas in enumerate(GASES) if flags >> bit & 1)
     for flags in range(1 << len(GASES))
@@ -66,7 +51,7 @@ def examine_gas(record: GasRecord) -> Examination:
     # Acetylene first, then down to the gases of the coolest faults.
     for finding, reading in reversed(list(zip(findings, readings.values(), strict=False))):
         active = reading.is_gassing[finding.unit]
-        gassing[finding.unit[active]] += finding.text[active] + ". "
+        gassing[finding.unit[active]] += sentences(finding)[active] + " "
     is_gassing = gassing != ""
     gassing[is_gassing] = [text[:-1] for text in gassing[is_gassing]]
 
@@ -157,77 +142,74 @@ def _gas_finding(reading: Reading) -> Finding:
     against, gas = reading.against, reading.against.gas
     unit = np.flatnonzero(reading.floor > 1)
     level: Grades = against.levels.floor(reading.value)[unit]
-    limit, breathing = against.levels.limit_at(level, unit), against.breathing[unit]
-    is_condition = (level >= BAD) & (limit != against.table2[unit])
-    table = np.minimum(level, MODERATE) - GOOD
-    position = (table * len(PRESERVATIONS) + breathing) * len(AGE_BANDS) + against.age_band[unit]
-    source = choose([*_TABLES, *_CONDITIONS], np.where(is_condition, len(_TABLES) + level - BAD, position))
-    custom = np.where(table == 0, _is_custom(against, "table1", unit), _is_custom(against, "table2", unit))
-    if is_condition.any():
-        custom = np.where(is_condition, against.limits.is_custom(f"{gas}.conditions", unit), custom)
+    limit = against.levels.limit_at(level, unit)
+    source = np.where(level == GOOD, *(_table_source(against, table, unit) for table in ("table1", "table2")))
+    if (by_condition := (level >= BAD) & (limit != against.table2[unit])).any():
+        steps = level[by_condition] - MODERATE
+        source[by_condition] = against.limits.source(f"{gas}.conditions", unit[by_condition], _CONDITIONS, steps)
+    active = (reading.value > against.active_above)[unit] & (gas in FAULT_GASES)
+    first = np.isnan(against.previous[unit])
+    facts = {
+        "unproved": active & first & (level < MODERATE),
+        "risen": active & ~first,
+        "fast": (reading.rate_is_high & reading.above_table1)[unit] & ~active & (gas in FAULT_GASES),
+        **{name: getattr(against, name)[unit] for name in ("previous", "table3")},
+        **{name: getattr(reading, name)[unit] for name in ("previous_day", "rate", "rate_since", "table4")},
+        **{f"own_{table}": _table_source(against, table, unit) == CUSTOM_SOURCE for table in ("table3", "table4")},
+    }
+    excess = against.levels.excess(reading.value, unit)
+    return Finding(
+        Rule.GAS_LEVEL,
+        gas,
+        unit,
+        reading.floor[unit],
+        reading.day[unit],
+        reading.value[unit],
+        limit,
+        source,
+        excess,
+        facts=facts,
+    )
 
-    text = measured(gas, reading.value[unit], reading.day[unit]) + comparison(gas, limit, source, custom)
-    if gas in FAULT_GASES:
-        _add_trend(text, reading, unit, level)
-    return Finding(gas, unit, reading.floor[unit], reading.day[unit], against.levels.excess(reading.value, unit), text)
 
-
-def _is_custom(against: GasLimits, table: str, unit: Ints) -> Bools:
-    sealed, breathing = (against.limits.is_custom(f"{against.gas}.{table}.{kind}", unit) for kind in PRESERVATIONS)
+def _table_source(against: GasLimits, table: str, unit: Ints) -> Texts:
+    sealed, breathing = (
+        against.limits.source(
+            f"{against.gas}.{table}.{kind}", unit, [f"{kind}, age {band}" for band in AGE_BANDS], against.age_band[unit]
+        )
+        for kind in PRESERVATIONS
+    )
     return np.where(against.breathing[unit], breathing, sealed)
-
-
-def _add_trend(text: Texts, reading: Reading, unit: Ints, level: Grades) -> None:
-    against, gas = reading.against, reading.against.gas
-
-    def allowed(table: str, limit: Floats, units: Ints, per: str) -> Texts:
-        source = choose([f" (Table {table[-1]} allows ", " (your limits allow "], _is_custom(against, table, units))
-        return source + each(limit[units], lambda value: f"{number(value)} ppm{per})" if value else "no rise)")
-
-    active = (reading.value > against.active_above)[unit]
-    first = active & np.isnan(against.previous[unit])
-    text[first & (level < MODERATE)] += ", with no earlier result to show that it is stable"
-    risen = unit[active & ~first]
-    clause = amounts(gas, against.previous[risen], ", up from ") + dates(reading.previous_day[risen], " on ")
-    if gas != ACETYLENE:
-        clause += allowed("table3", against.table3, risen, " more")
-    text[active & ~first] += clause
-    fast = (reading.rate_is_high & reading.above_table1)[unit] & ~active
-    speed = each(reading.rate[unit[fast]].round(1), lambda rate: f", and rose {number(rate)} ppm a year since ")
-    speed += dates(reading.rate_since[unit[fast]])
-    text[fast] += speed + allowed("table4", reading.table4, unit[fast], " a year")
 
 
 def _total_finding(record: GasRecord, total: Total) -> Finding:
     unit = np.flatnonzero(total.floor > 1)
     grade = total.floor[unit]
-    custom = record.limits.is_custom(f"{TDCG}.conditions", unit)
-    text = (
-        measured(TDCG, total.value[unit], total.day[unit])
-        + choose(["", ", summing each gas's newest result,"], total.is_pieced[unit])
-        + comparison(TDCG, total.ladder.limit_at(grade, unit), choose(_CONDITIONS, grade - MODERATE), custom)
+    source = record.limits.source(f"{TDCG}.conditions", unit, _CONDITIONS, grade - GOOD)
+    return Finding(
+        Rule.GAS_TOTAL,
+        TDCG,
+        unit,
+        grade,
+        total.day[unit],
+        total.value[unit],
+        total.ladder.limit_at(grade, unit),
+        source,
+        total.ladder.excess(total.value, unit),
+        facts={"is_pieced": total.is_pieced[unit]},
     )
-    return Finding(TDCG, unit, grade, total.day[unit], total.ladder.excess(total.value, unit), text)
 
 
 def _hold_finding(hold: Hold, keep: Bools) -> Finding:
-    unit, day = hold.unit[keep], hold.day[keep]
-    text = measured(hold.gas, hold.value[keep], day) + amounts(
-        hold.gas,
-        hold.limit[keep],
-        " was above the high-risk limit of ",
-        ", so the grade is held at 3 until two clean samples a month apart, or a clearance",
+    return Finding(
+        Rule.GAS_HOLD, hold.gas, hold.unit[keep], MODERATE, hold.day[keep], hold.value[keep], hold.limit[keep]
     )
-    return Finding(hold.gas, unit, np.full(len(unit), MODERATE, np.int8), day, np.zeros(len(unit)), text)
 
 
 def _treatment_finding(record: GasRecord) -> Finding:
     events = treated_while_faulty(record)
     unit, day = events["unit"].to_numpy(), events["day"].to_numpy(float)
-    text = each(events["kind"].to_numpy(object), lambda kind: f"The {kind.replace('_', ' ')}") + dates(
-        day, " on ", " removed fault gas but not its cause, so the grade is 2 at best until a clearance"
-    )
-    return Finding(TDCG, unit, np.full(len(unit), GOOD, np.int8), day, np.zeros(len(unit)), text)
+    return Finding(Rule.TREATED_WHILE_FAULTY, TDCG, unit, GOOD, day, facts={"kind": events["kind"].to_numpy(object)})
 
 
 def _fault_types(record: GasRecord, readings: dict[str, Reading]) -> dict[str, Any]:

@@ -1,16 +1,15 @@
 """Each unit's limits as arrays, and the one comparison that turns a value into a floor."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from thi_platform.domain.findings import Grades, Texts
 from thi_platform.domain.fleet import Bools, Floats, Ints
 from thi_platform.domain.measurements import CATALOGUE
-from thi_platform.standards.limits import FLUIDS, Limits
-
-Grades = NDArray[np.int8]
+from thi_platform.standards.limits import FLUIDS, PRESERVATIONS, Limits
 
 
 class UnitLimits:
@@ -18,22 +17,30 @@ class UnitLimits:
 
     def __init__(self, limits: Limits, units: pd.DataFrame) -> None:
         self.fluid = np.maximum(pd.Index(FLUIDS).get_indexer(units["fluid"]), 0)
-        self._profiles = [limits.profile(fluid) for fluid in FLUIDS]
-        self._profile_of = self.fluid.copy()
+        self._sets = [limits.in_force(fluid) for fluid in FLUIDS]
+        self._set_of = self.fluid.copy()
         if limits.user.units:
             for position in np.flatnonzero(units["unit_id"].isin(limits.user.units.keys())):
-                self._profile_of[position] = len(self._profiles)
-                self._profiles.append(limits.profile(FLUIDS[self.fluid[position]], units["unit_id"].iat[position]))
+                self._set_of[position] = len(self._sets)
+                self._sets.append(limits.in_force(FLUIDS[self.fluid[position]], units["unit_id"].iat[position]))
 
     def get(self, key: str, unit: Ints, column: Ints | int = 0) -> Floats:
-        return np.array([profile.values[key] for profile in self._profiles])[self._profile_of[unit], column]
+        return np.array([limits[key].figures for limits in self._sets])[self._set_of[unit], column]
 
     def is_custom(self, key: str, unit: Ints) -> Bools:
-        return np.array([key in profile.custom for profile in self._profiles])[self._profile_of[unit]]
+        return np.array([limits[key].is_custom for limits in self._sets])[self._set_of[unit]]
+
+    def source(self, key: str, unit: Ints, classes: Sequence[str] = ("",), column: Ints | int = 0) -> Texts:
+        """Where each unit's limit comes from. A shipped one adds the name of its class, if `classes` has one."""
+        named = [
+            [f"{limit.source}, {name}" if name and not limit.is_custom else limit.source for name in classes]
+            for limit in (limits[key] for limits in self._sets)
+        ]
+        return np.array(named, object)[self._set_of[unit], column]
 
     def by_preservation(self, key: str, unit: Ints, breathing: Bools, column: Ints | int = 0) -> Floats:
-        table = np.array([[p.values[f"{key}.sealed"], p.values[f"{key}.breathing"]] for p in self._profiles])
-        return table[self._profile_of[unit], breathing.view(np.int8), column]
+        table = np.array([[limits[f"{key}.{kind}"].figures for kind in PRESERVATIONS] for limits in self._sets])
+        return table[self._set_of[unit], breathing.view(np.int8), column]
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from thi_platform.domain.findings import Finding
 from thi_platform.domain.fleet import Fleet, Floats, Ints
 from thi_platform.domain.grades import GOOD, MODERATE
-from thi_platform.domain.measurements import CATALOGUE, in_family
+from thi_platform.domain.measurements import in_family
+from thi_platform.domain.rules import Rule
 from thi_platform.domain.state import State
+from thi_platform.standards.examination import Examination
 from thi_platform.standards.ladder import Ladder, UnitLimits
-from thi_platform.standards.limits import VOLTAGE_CLASSES, source_of
-from thi_platform.wording.phrases import Examination, Finding, category, choose, comparison, each, measured
+from thi_platform.standards.limits import VOLTAGE_CLASSES
+from thi_platform.wording.phrases import category, choose
 
 # A test has one or more methods, each with its own limits.
 OIL_TESTS = {
@@ -65,18 +68,22 @@ def examine_oil(fleet: Fleet, state: State, limits: UnitLimits) -> Examination:
     findings = []
     for test, steps, value, floor in failed:
         name, unit = steps.name, np.flatnonzero(floor > 1)
-        sources = choose([f"{source_of(name)}, {rating}" for rating in VOLTAGE_CLASSES], voltage[unit])
         several = poor_tests[unit] >= POOR_TESTS_FOR_MODERATE
-        side = "over" if CATALOGUE[name].worse == "high" else "under"
-        very = f", and {side} {_VERY_POOR.get(test, _VERY_POOR_OTHERWISE)[1]} that limit"
-        text = (
-            measured(name, value[unit], state.last_day[name][unit])
-            + comparison(name, steps.rungs[GOOD][unit], sources, limits.is_custom(f"{name}.poor", unit))
-            + choose(["", very], floor[unit] == MODERATE)
-            + each(poor_tests[unit] * several, lambda count: f", one of {count} poor oil tests" if count else "")
+        very = choose(["", _VERY_POOR.get(test, _VERY_POOR_OTHERWISE)[1]], floor[unit] == MODERATE)
+        findings.append(
+            Finding(
+                Rule.POOR_OIL,
+                name,
+                unit,
+                np.where(several, MODERATE, floor[unit]).astype(np.int8),
+                state.last_day[name][unit],
+                value[unit],
+                steps.rungs[GOOD][unit],
+                limits.source(f"{name}.poor", unit, VOLTAGE_CLASSES, voltage[unit]),
+                steps.excess(value, unit),
+                facts={"very": very, "poor_tests": poor_tests[unit] * several},
+            )
         )
-        grade = np.where(several, MODERATE, floor[unit]).astype(np.int8)
-        findings.append(Finding(name, unit, grade, state.last_day[name][unit], steps.excess(value, unit), text))
 
     columns: dict[str, Any] = {
         "voltage_class": category(VOLTAGE_CLASSES, voltage),

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from thi_platform.domain.findings import Finding
 from thi_platform.domain.fleet import Fleet, Floats, pick
 from thi_platform.domain.grades import BAD, MODERATE, VERY_BAD
+from thi_platform.domain.rules import Rule
+from thi_platform.standards.examination import Examination
 from thi_platform.standards.ladder import Ladder, UnitLimits
-from thi_platform.standards.limits import source_of
-from thi_platform.wording.phrases import CUSTOM_SOURCE, Examination, Finding, choose, each, measured, number
+from thi_platform.wording.phrases import choose
 
 FURAN = "furan_ppm"
 NEW_PAPER_DP = 1200
@@ -39,12 +41,18 @@ def examine_paper(fleet: Fleet, limits: UnitLimits) -> Examination:
     ladder = Ladder(FURAN, {grade: furan_at(bound) for grade, bound in bounds.items()})
     floor = ladder.floor(worst)
     unit = np.flatnonzero(floor > 1)
-    text = (
-        measured(FURAN, worst[unit], day[unit])
-        + each(np.floor(dp[unit]), lambda value: f", the worst on record, gives DP {number(value)} (Chendong), below ")
-        + each(Ladder(FURAN, bounds).limit_at(floor[unit], unit), number)
-        + choose([f" ({source_of(FURAN)})", f" ({CUSTOM_SOURCE})"], limits.is_custom(f"{FURAN}.dp", unit))
+    facts = {"dp": dp[unit], "dp_limit": Ladder(FURAN, bounds).limit_at(floor[unit], unit)}
+    finding = Finding(
+        Rule.AGED_PAPER,
+        FURAN,
+        unit,
+        floor[unit],
+        day[unit],
+        worst[unit],
+        ladder.limit_at(floor[unit], unit),
+        limits.source(f"{FURAN}.dp", unit),
+        ladder.excess(worst, unit),
+        facts=facts,
     )
-    finding = Finding(FURAN, unit, floor[unit], day[unit], ladder.excess(worst, unit), text)
     columns = {"worst_furan_ppm": worst, "dp": np.floor(dp.round(6))}
     return Examination([finding], columns, choose(_ACTIONS, floor), lambda: [ladder])

@@ -8,14 +8,25 @@ import pandas as pd
 from thi_platform.alerts.kinds import SEVERITIES
 from thi_platform.domain.codes import MEASUREMENT_CODES, SOURCES
 from thi_platform.domain.fleet import Ints
-from thi_platform.domain.grades import BAD, MODERATE
+from thi_platform.domain.grades import BAD
 from thi_platform.domain.measurements import TEST_PANELS
 from thi_platform.store.bulk import read_frame, write_frame
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import AMONG_KEYS, among
 
 _LIVE = "(resolved_at IS NULL OR dismissed)"
-_WORDING = ("severity", "message", "action", "panel", "evidence_on", "grade", "high_risk_findings", "summed_excess")
+_WORDING = (
+    "severity",
+    "message",
+    "action",
+    "panel",
+    "awaits_after",
+    "component",
+    "evidence_on",
+    "grade",
+    "high_risk_findings",
+    "summed_excess",
+)
 _COLUMNS = ("unit_key", "kind", "due_on", "grade_before", *_WORDING)
 _NAMES = {code: name for name, code in MEASUREMENT_CODES.items()}
 _PRIORITY = f"""array_position(ARRAY{list(SEVERITIES)}, a.severity) + (
@@ -33,32 +44,14 @@ def begin_sweep(db: Connection, overdue_before: date, policy: str) -> date | Non
     return last[0] if last and last[1] == policy else None
 
 
-def units_to_review(
-    db: Connection, run_id: int, overdue_before: date, last_overdue_before: date | None, quiet: tuple[int, float]
-) -> Ints:
-    """Units that the run scored or that time has made overdue, in order.
-
-    Most of a fleet is left out: it has no alert, a recent and steady gas result, and a grade that has not worsened and
-    that, like its risk, is under `quiet`'s.
-    """
+def units_to_review(db: Connection, run_id: int, overdue_before: date, last_overdue_before: date | None) -> Ints:
+    """Units that the run scored or that time has made overdue, in order. The rules say which of them alert."""
     which, span = "true", {}
     if last_overdue_before is not None:
         which = "run_id = %(run_id)s OR last_gas_on >= %(first)s AND last_gas_on < %(end)s"
         span = dict(zip(("first", "end"), sorted((overdue_before, last_overdue_before)), strict=True))
-    query = f"""
-        SELECT string_agg(int4send(unit_key), '') FROM thi_data.scores s
-        WHERE ({which}) AND (
-            in_service AND (greatest(grade, computed_grade) >= %(grade)s OR p_high_risk >= %(risk)s
-                            OR grade > coalesce(previous_grade, 0) AND cause = 'new data'
-                            OR coalesce(last_gas_on < %(overdue_before)s, true)
-                            -- Gassing and a hold set a floor, so few units need this lookup.
-                            OR limits_grade >= {MODERATE} AND (
-                                SELECT gassing IS NOT NULL OR gas_hold FROM thi_data.diagnostics d
-                                WHERE (d.unit_key, d.run_id) = (s.unit_key, s.run_id)))
-            OR EXISTS (SELECT FROM thi_data.alerts WHERE unit_key = s.unit_key AND {_LIVE}))"""
-    params = {"run_id": run_id, "overdue_before": overdue_before, "grade": quiet[0], "risk": quiet[1], **span}
-    packed = db.execute(query, params, binary=True).fetchall()[0][0]
-    return np.sort(np.frombuffer(packed or b"", ">i4").astype(np.int32))
+    query = f"SELECT array_agg(unit_key) FROM thi_data.scores WHERE {which}"
+    return np.sort(db.execute(query, {"run_id": run_id, **span}, binary=True).fetchall()[0][0] or [])
 
 
 def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str, risk: float) -> pd.DataFrame:
@@ -76,8 +69,8 @@ def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str
                 SELECT code FROM thi_data.score_inputs i, unnest(i.measurement, i.source) AS each (code, origin)
                 WHERE (i.unit_key, i.run_id) = (s.unit_key, s.run_id) AND origin = {SOURCES.index("imputed")})
             END AS imputed,
-            gassing, gassing_is_urgent, gas_floor, gas_hold, leading_panel, newest_finding_on, high_risk_findings,
-            summed_excess, {", ".join(f"{panel}_sampled_on" for panel in TEST_PANELS)}, run_id
+            gassing, gassing_is_urgent, gas_floor, gas_hold, leading_panel, leading_component, newest_finding_on,
+            high_risk_findings, summed_excess, {", ".join(f"{panel}_sampled_on" for panel in TEST_PANELS)}, run_id
         FROM (SELECT * FROM thi_data.scores WHERE {AMONG_KEYS} AND run_id <= %(run_id)s) s
         JOIN (SELECT * FROM thi_data.diagnostics WHERE unit_key BETWEEN %(first)s AND %(last)s) d
             USING (unit_key, run_id)"""
@@ -94,7 +87,7 @@ def read_live_alerts(db: Connection, keys: Ints) -> pd.DataFrame:
 
 
 def write_changes(db: Connection, run_id: int, changes: pd.DataFrame) -> None:
-    """`changes` is what `assessment.alerts.reconcile` returns."""
+    """`changes` is what `alerts.life.reconcile` returns."""
     if changes.empty:
         return
     columns = ", ".join(_COLUMNS)

@@ -49,9 +49,12 @@ def read_previous(db: Connection, unit_keys: Keys, columns: Sequence[str]) -> pd
 
 
 def write_results(
-    db: Connection, run_id: int, scores: pd.DataFrame, diagnostics: pd.DataFrame, inputs: dict[str, pa.Array]
+    db: Connection, run_id: int, scores: pd.DataFrame, details: dict[str, pd.DataFrame], inputs: dict[str, pa.Array]
 ) -> None:
-    """One batch, whole or not at all. Writing it again replaces it, so a step can be retried."""
+    """One batch, whole or not at all. Writing it again replaces it, so a step can be retried.
+
+    `details` has the rows of other CURRENT_TABLES, each indexed by its unit's position in `scores`.
+    """
     keys = pd.DataFrame({"unit_key": scores["unit_key"], "run_id": run_id}, dtype="int32")
     batch = {"run_id": run_id, "first": int(keys["unit_key"].min()), "last": int(keys["unit_key"].max())}
     with db.transaction():
@@ -59,7 +62,10 @@ def write_results(
         for table in RESULT_TABLES:
             db.execute(f"DELETE FROM thi_data.{table} WHERE {_OF_RUN_AND_RANGE}", batch)
         write_frame(db, "thi_data.scores", scores.assign(run_id=run_id))
-        write_frame(db, "thi_data.diagnostics", diagnostics.assign(**keys))
+        for table, rows in details.items():
+            write_frame(
+                db, f"thi_data.{table}", rows.assign(unit_key=keys["unit_key"].to_numpy()[rows.index], run_id=run_id)
+            )
         write_arrow(db, "thi_data.score_inputs", pa.table({name: keys[name].to_numpy() for name in keys} | inputs))
         db.execute(
             f"INSERT INTO thi_data.history ({_HISTORY_COLUMNS}) "

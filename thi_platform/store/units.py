@@ -19,6 +19,7 @@ _SAMPLES_SHOWN, _CHANGES_SHOWN, _ISSUES_SHOWN = 6, 10, 5
 class Dossier:
     health: Row
     diagnostics: Row
+    findings: list[Row]
     inputs: list[Row]
     gas_samples: list[Row]
     alerts: list[Row]
@@ -65,6 +66,7 @@ def read_dossier(db: Connection, unit_id: str) -> Dossier:
         return Dossier(
             health[0],
             of("unit_diagnostics")[0],
+            of("findings", "ORDER BY rank"),
             of("unit_inputs"),
             of("inspections", f"AND {with_gas} ORDER BY sampled_on DESC LIMIT {_SAMPLES_SHOWN}"),
             of("open_alerts", "ORDER BY priority DESC, alert_id"),

@@ -43,8 +43,8 @@ def render_page(summary: dict[str, Any], fluids: dict[str, str], tables: dict[st
         "duval": {"triangle": duval.TRIANGLE_ZONES, "pentagon": duval.PENTAGON_ZONES, "faults": FAULTS},
         "failureModes": FAILURE_MODES,
         "fluids": [(unit_id, fluid) for unit_id, fluid in fluids.items() if fluid != "mineral"],
-        "fluidLines": {fluid: _limit_lines(limits.profile(fluid)) for fluid in FLUIDS},
-        "unitLines": [(unit_id, _limit_lines(limits.profile(fluids[unit_id], unit_id))) for unit_id in special],
+        "fluidLines": {fluid: _limit_lines(limits.in_force(fluid)) for fluid in FLUIDS},
+        "unitLines": [(unit_id, _limit_lines(limits.in_force(fluids[unit_id], unit_id))) for unit_id in special],
         "ageBands": AGE_BANDS,
         "voltageClasses": VOLTAGE_CLASSES,
         **{name: msgspec.Raw(text) for name, text in tables.items()},
@@ -65,8 +65,8 @@ def render_page(summary: dict[str, Any], fluids: dict[str, str], tables: dict[st
 
 
 def _limit_lines(profile: LimitSet) -> dict[str, Any]:
-    lines = {key: numbers for key, numbers in profile.values.items() if key.split(".")[0] in CHARTED}
-    return lines | {f"{FURAN}.ppm": [float(furan_at(dp)) for dp in profile.values[f"{FURAN}.dp"]]}
+    lines = {key: limit.figures for key, limit in profile.items() if key.split(".")[0] in CHARTED}
+    return lines | {f"{FURAN}.ppm": [float(furan_at(dp)) for dp in profile[f"{FURAN}.dp"].figures]}
 
 
 def _overview(summary: dict[str, Any]) -> dict[str, Any]:

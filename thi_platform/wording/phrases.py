@@ -1,7 +1,6 @@
-"""Findings, and their sentences for many units at once. A value that recurs is formatted only once."""
+"""Phrases for many units at once. A value that recurs is formatted only once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
@@ -9,37 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from thi_platform.domain.findings import Finding, Texts
 from thi_platform.domain.fleet import Bools, Floats, Ints, to_dates
 from thi_platform.domain.measurements import CATALOGUE
-from thi_platform.standards.ladder import Grades, Ladder
-
-Texts = NDArray[np.object_]
-CUSTOM_SOURCE = "your limits file"
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One rule that sets a floor above 1, in the units where it does. The arrays are as long as `unit`."""
-
-    measurement: str
-    unit: Ints
-    grade: Grades
-    day: Floats
-    excess: Floats
-    text: Texts
-
-
-@dataclass(frozen=True)
-class Examination:
-    """What one kind of test says."""
-
-    findings: list[Finding]
-    columns: dict[str, Any]
-    """Its part of the diagnostics table."""
-    action: Texts
-    """(units,) '' where there is nothing to do."""
-    ladders: Callable[[], list[Ladder]] = field(repr=False)
-    """The limits that an imputed value would be held to."""
 
 
 def each(values: NDArray[Any], write: Callable[[Any], str]) -> Texts:
@@ -79,15 +50,16 @@ def title(name: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def measured(name: str, values: Floats, days: Floats) -> Texts:
+def measured(finding: Finding) -> Texts:
     """'Water 45 ppm on 2016-03-01'"""
-    return amounts(name, values, before=f"{title(name)} ") + dates(days, before=" on ")
+    name = finding.measurement
+    return amounts(name, finding.column("value"), before=f"{title(name)} ") + dates(finding.day, before=" on ")
 
 
-def comparison(name: str, limits: Floats, sources: Texts | str, custom: Bools) -> Texts:
+def comparison(finding: Finding) -> Texts:
     """' is above 40 ppm (IEC 60422)'"""
-    side = " is above " if CATALOGUE[name].worse == "high" else " is below "
-    return amounts(name, limits, side, " (") + np.where(custom, CUSTOM_SOURCE, np.asarray(sources, object)) + ")"
+    side = " is below " if CATALOGUE[finding.measurement].worse == "low" else " is above "
+    return amounts(finding.measurement, finding.column("limit"), side, " (") + finding.source + ")"
 
 
 def joined(count: int, unit: Ints, texts: Texts, separator: str) -> Texts:

@@ -28,7 +28,7 @@ def update_alerts(db: Connection, settings: Settings, run_id: int, as_of: date) 
     policy = alert_policy(settings)
     overdue_before = policy.overdue_before(as_of)
     last_overdue_before = alert_updates.begin_sweep(db, overdue_before, repr(policy))
-    keys = alert_updates.units_to_review(db, run_id, overdue_before, last_overdue_before, policy.quiet_under)
+    keys = alert_updates.units_to_review(db, run_id, overdue_before, last_overdue_before)
     counts = Counter(resolved=alert_updates.resolve_unlisted(db, run_id))
     unscored = "time" if last_overdue_before else "new settings"
     for start in range(0, len(keys), BATCH_UNITS):

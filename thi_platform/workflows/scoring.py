@@ -122,9 +122,12 @@ def score_units(settings: Settings, assignment: Assignment, keys: Ints) -> Count
             scores, assessment = _score(db, assignment, models, batch)
             if len(scores):
                 scores = compare(scores, results.read_previous(db, scores["unit_key"].to_numpy(), COMPARED_COLUMNS))
-                results.write_results(
-                    db, assignment.run_id, scores, assessment.findings.diagnostics, input_lists(assessment)
-                )
+                found = assessment.findings
+                details = {
+                    "diagnostics": found.diagnostics,
+                    "findings": found.rows.set_index("unit").drop(columns="excess"),
+                }
+                results.write_results(db, assignment.run_id, scores, details, input_lists(assessment))
             return _counts(scores, assessment)
 
     # While one thread waits for PostgreSQL, another computes. BLAS threads on top of these would only contend.

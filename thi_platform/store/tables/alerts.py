@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from thi_platform.alerts.kinds import KINDS, SEVERITIES
+from thi_platform.domain.components import MAIN_TANK
 from thi_platform.store.tables.base import identity, metadata, moment, one_of, only_row, required, stamp
 from thi_platform.store.tables.records import units
 from thi_platform.store.tables.results import scores
@@ -26,8 +27,11 @@ alerts = sa.Table(
     # A person resolved it, and the same evidence must not open it again.
     required("dismissed", sa.Boolean, "false"),
     required("still_applies", sa.Boolean, "true"),
-    # A result from this panel, dated after `evidence_on`, can resolve it.
+    # A result from this panel, dated after `awaits_after`, can resolve it.
     required("panel", sa.Text),
+    sa.Column("awaits_after", sa.Date),
+    # The component of the worst finding behind it, and the date of the newest.
+    required("component", sa.Text, f"'{MAIN_TANK}'"),
     sa.Column("evidence_on", sa.Date),
     sa.Column("grade_before", sa.SmallInteger),
     # How bad things were. These stand still once a person has seen the alert, so that a slow worsening adds up.

@@ -72,6 +72,7 @@ diagnostics = sa.Table(
     *(sa.Column(name, type_) for name, (type_, _) in DESCRIBED.items()),
     # For alerts: which panel can clear one, and whether things have worsened.
     sa.Column("leading_panel", sa.Text),
+    sa.Column("leading_component", sa.Text),
     sa.Column("newest_finding_on", sa.Date),
     sa.Column("high_risk_findings", sa.SmallInteger),
     sa.Column("summed_excess", sa.Double),

@@ -29,6 +29,8 @@ open_alerts = View(
         "acknowledged_by": ("a.acknowledged_by", "Who acknowledged it"),
         "still_applies": ("a.still_applies", "False if it is open only until a measurement confirms an improvement"),
         "awaits": ("a.panel", "The panel, or panels, whose next result can resolve it"),
+        "component": ("a.component", "The component of the worst finding behind it"),
+        "evidence_on": ("a.evidence_on", "The date of the newest finding behind it"),
         "grade": ("s.grade", "The unit's grade now"),
         "station": ("u.station", "Where the unit stands"),
         "criticality": ("u.criticality", "1 to 5 (most critical)"),

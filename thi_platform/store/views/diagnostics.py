@@ -1,5 +1,6 @@
 """The diagnostics of the standards, and what engineers have decided or could teach."""
 
+from thi_platform.domain.rules import Rule
 from thi_platform.store.tables.diagnostics import DESCRIBED
 from thi_platform.store.views.base import View
 
@@ -11,6 +12,25 @@ unit_diagnostics = View(
     "One row for each unit: what the standards say of its measured values. Nothing here is imputed",
     _UNIT | {name: (f"s.{name}", comment) for name, (_, comment) in DESCRIBED.items()},
     f"FROM thi_data.diagnostics s {_PUBLISHED}",
+)
+
+findings = View(
+    "findings",
+    "One row for each limit that a component of a unit is past",
+    {
+        **_UNIT,
+        "component": ("s.component", "The main tank, or such as diverter or bushing H1"),
+        "measurement": ("s.measurement", "The name of an input column, or of a figure worked out from some"),
+        "rule": ("s.rule", ", ".join(Rule)),
+        "value": ("s.value", "What was measured"),
+        "limit_value": ("s.limit_value", "The highest limit that it is past, in the same unit"),
+        "source": ("s.source", "Where that limit comes from"),
+        "measured_on": ("s.measured_on", "The date of the result"),
+        "floor": ("s.floor", "The best grade that this finding allows"),
+        "text": ("s.text", "The finding as a sentence"),
+        "rank": ("s.place + 1", "1 for the unit's worst finding, and so on"),
+    },
+    f"FROM thi_data.findings s {_PUBLISHED}",
 )
 
 decisions = View(
@@ -50,4 +70,4 @@ WHERE s.evidence <> 'insufficient' AND NOT EXISTS (
       AND coalesce(x.ageing_grade, x.ageing_index) IS NOT NULL)""",
 )
 
-VIEWS = [unit_diagnostics, decisions, units_to_grade]
+VIEWS = [unit_diagnostics, findings, decisions, units_to_grade]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from thi_platform.domain.findings import Texts
 from thi_platform.domain.fleet import Floats, Ints
 from thi_platform.domain.grades import GRADES, MODERATE, VERY_GOOD
 from thi_platform.domain.measurements import CATALOGUE
@@ -13,7 +14,7 @@ from thi_platform.grading.inputs import columns, severities
 from thi_platform.grading.model import GradingModel
 from thi_platform.imputation.imputer import Belief
 from thi_platform.standards.findings import Findings
-from thi_platform.wording.phrases import Texts, amounts, choose, dates, each, joined
+from thi_platform.wording.phrases import amounts, choose, dates, each, joined
 
 # An input that adds less than this to the expected grade is not worth naming.
 LEAST_CONTRIBUTION = 0.1
