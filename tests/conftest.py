@@ -17,9 +17,20 @@ from thi_platform.settings import Settings, load_settings
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 hypothesis.settings.load_profile("seeded")
 
-# A developer's own settings must not lead a test to their database or their inbox.
-for _name in Settings.__struct_fields__:
+# A developer's own settings must not lead a test to their database or their inbox. THI_POSTGRES_BIN chooses the
+# server's programs for the whole suite.
+for _name in set(Settings.__struct_fields__) - {"postgres_bin"}:
     os.environ.pop(f"THI_{_name.upper()}", None)
+
+
+def pytest_sessionfinish(session):
+    """In CI, a test that was skipped has not passed."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") == "true" and reporter and (skipped := reporter.stats.get("skipped")):
+        reporter.write_line("\nWith CI=true nothing may be skipped:", red=True)
+        for report in skipped:
+            reporter.write_line(f"  {report.nodeid}: {report.longrepr[-1]}")
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +42,7 @@ def terminal_width(monkeypatch):
 @pytest.fixture(scope="session")
 def new_database(tmp_path_factory):
     """Makes a migrated database (an empty one with `template="template0"`) and returns its URL."""
-    home = Settings(home=tmp_path_factory.mktemp("cluster"))
+    home = Settings(home=tmp_path_factory.mktemp("cluster"), postgres_bin=os.environ.get("THI_POSTGRES_BIN"))
     cluster = Cluster(home)
     cluster.create()
     (cluster.data / "postgresql.auto.conf").write_text("fsync = off\nfull_page_writes = off\nshared_buffers = 128MB\n")
