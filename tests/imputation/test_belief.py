@@ -12,7 +12,7 @@ from thi_platform.domain.state import current_state
 from thi_platform.grading.inputs import AGEING, CONDITION, columns, severities
 from thi_platform.grading.model import reference_model
 from thi_platform.imputation.imputer import Imputer
-from thi_platform.imputation.priors import PRIORS
+from thi_platform.imputation.priors import population
 from thi_platform.standards.limits import load_limits
 
 GAS = {"h2_ppm": 12, "ch4_ppm": 8, "c2h6_ppm": 6, "c2h4_ppm": 4, "c2h2_ppm": 0, "co_ppm": 150, "co2_ppm": 1500}
@@ -26,11 +26,21 @@ def without(sample, *names):
 
 def test_every_measurement_has_a_prior_that_is_not_dangerous(unit, believe):
     belief, _ = believe(Imputer.untrained(), unit({"oil_temperature_c": 30, "colour": 1}))
-    assert set(PRIORS) == set(NAMES)
-    for name, prior in PRIORS.items():
+    for name in NAMES:
+        prior = population(name)
         assert (np.diff(prior.knots) > 0).all()
         if belief.imputed[name][0] and prior.danger is not None:
             assert (belief.value[name][0] < prior.danger) == (CATALOGUE[name].worse == "high"), name
+
+
+@pytest.mark.parametrize("name", ["water_ppm", "tdcg_rate_ppm_day", "oil_temperature_c"])
+def test_a_measurement_without_a_prior_may_have_any_possible_value(name, unit, believe, monkeypatch, request):
+    entry = replace(CATALOGUE[name], prior=None)
+    monkeypatch.setitem(CATALOGUE, name, entry)
+    population.cache_clear()
+    request.addfinalizer(population.cache_clear)
+    belief, _ = believe(Imputer.untrained(), unit({"colour": 1}))
+    assert entry.low <= belief.low[name][0] < belief.value[name][0] < belief.high[name][0] <= entry.high
 
 
 @pytest.mark.parametrize("inputs", [AGEING, CONDITION])

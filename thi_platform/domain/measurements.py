@@ -10,6 +10,29 @@ NORMAL, WATCH, ABNORMAL = range(3)
 
 
 @dataclass(frozen=True)
+class Typical:
+    """The 5th, 50th and 95th percentiles of a measurement across units in service."""
+
+    low: float
+    median: float
+    high: float
+    danger: float | None = None
+    """A unit last measured at this value or worse is never imputed back to health."""
+
+
+@dataclass(frozen=True)
+class MostlyZero:
+    """The share of units in service in which anything is found, and the 99th percentile."""
+
+    share: float
+    top: float
+    danger: float | None = None
+
+
+Population = Typical | MostlyZero
+
+
+@dataclass(frozen=True)
 class Measurement:
     name: str
     title: str
@@ -27,6 +50,9 @@ class Measurement:
     Case, accents and punctuation do not count. One marked ~ gives way to any other column for the measurement."""
     family: str | None = None
     """Methods of one test share a family. Their results are never converted into each other."""
+    prior: Population | None = None
+    """What to assume where the fleet has too few results to learn from. The figures are this product's own rough
+    description of mineral-oil units, not a standard's. Without one, any possible value is thought likely."""
 
     @property
     def is_whole(self) -> bool:
@@ -37,130 +63,152 @@ class Measurement:
         return self.unit == "verdict"
 
 
-def _gas(name: str, title: str, description: str, *aliases: str, dangerous: bool = True) -> Measurement:
+def _gas(
+    name: str, title: str, description: str, *aliases: str, dangerous: bool = True, prior: Population | None = None
+) -> Measurement:
     worse: Literal["high", "neither"] = "high" if dangerous else "neither"
-    return Measurement(name, title, "ppm", "gas", 0, 1e6, worse, 1, description, aliases)
+    return Measurement(name, title, "ppm", "gas", 0, 1e6, worse, 1, description, aliases, prior=prior)
 
 
-def _breakdown(name: str, title: str, method: str, *aliases: str) -> Measurement:
+def _breakdown(name: str, title: str, method: str, *aliases: str, prior: Population | None = None) -> Measurement:
     description = f"Breakdown voltage of the oil, {method}"
-    return Measurement(name, title, "kV", "oil", 1, 120, "low", 1, description, aliases, family="breakdown")
+    return Measurement(name, title, "kV", "oil", 1, 120, "low", 1, description, aliases, "breakdown", prior)
 
 
-def _loss(name: str, title: str, temperature: str, *aliases: str) -> Measurement:
+def _loss(name: str, title: str, temperature: str, *aliases: str, prior: Population | None = None) -> Measurement:
     description = f"Dissipation (power) factor of the oil, {temperature}"
-    return Measurement(name, title, "%", "oil", 0, 500, "high", 0.01, description, aliases, family="loss")
+    return Measurement(name, title, "%", "oil", 0, 500, "high", 0.01, description, aliases, "loss", prior)
 
 
-def _deviation(name: str, title: str, description: str, *aliases: str) -> Measurement:
-    return Measurement(name, title, "%", "electrical", 0, 1000, "high", 0.05, description, aliases)
+def _deviation(name: str, title: str, description: str, *aliases: str, prior: Population | None = None) -> Measurement:
+    return Measurement(name, title, "%", "electrical", 0, 1000, "high", 0.05, description, aliases, prior=prior)
 
 
-def _resistance(name: str, title: str, description: str, *aliases: str) -> Measurement:
-    return Measurement(name, title, "MΩ", "electrical", 0, 1e8, "low", 1, description, aliases)
+def _resistance(name: str, title: str, description: str, *aliases: str, prior: Population | None = None) -> Measurement:
+    return Measurement(name, title, "MΩ", "electrical", 0, 1e8, "low", 1, description, aliases, prior=prior)
 
 
-def _sfra(band: str, frequencies: str, *aliases: str) -> Measurement:
+def _sfra(band: str, frequencies: str, *aliases: str, prior: Population | None = None) -> Measurement:
     description = f"SFRA relative factor R of DL/T 911, {frequencies}"
     title = f"SFRA {band}-band R"
-    return Measurement(f"sfra_r_{band}", title, "", "electrical", 0, 10, "low", 0.1, description, aliases)
+    return Measurement(f"sfra_r_{band}", title, "", "electrical", 0, 10, "low", 0.1, description, aliases, prior=prior)
 
 
 def _verdict(name: str, title: str, panel: Panel, description: str, *aliases: str) -> Measurement:
     description = f"{description}: 0 normal, 1 watch, 2 abnormal"
-    return Measurement(name, title, "verdict", panel, NORMAL, ABNORMAL, "high", 1, description, aliases)
+    prior = MostlyZero(0.05, 1.5, danger=WATCH)
+    return Measurement(name, title, "verdict", panel, NORMAL, ABNORMAL, "high", 1, description, aliases, prior=prior)
 
 
 # fmt: off
 MEASUREMENTS = (
     _gas("h2_ppm", "H2", "Dissolved hydrogen",
-         "hydrogen, hidrógeno, hidrogênio, hydrogène, Wasserstoff, 氢气, 氢"),
-    _gas("ch4_ppm", "CH4", "Dissolved methane", "methane, metano, Methan, 甲烷"),
-    _gas("c2h6_ppm", "C2H6", "Dissolved ethane", "ethane, etano, Ethan, Äthan, 乙烷"),
-    _gas("c2h4_ppm", "C2H4", "Dissolved ethylene", "ethylene, ethene, etileno, eteno, Ethylen, Ethen, Äthylen, 乙烯"),
+         "hydrogen, hidrógeno, hidrogênio, hydrogène, Wasserstoff, 氢气, 氢", prior=Typical(1, 12, 150, danger=200)),
+    _gas("ch4_ppm", "CH4", "Dissolved methane", "methane, metano, Methan, 甲烷", prior=Typical(1, 10, 110, danger=200)),
+    _gas("c2h6_ppm", "C2H6", "Dissolved ethane", "ethane, etano, Ethan, Äthan, 乙烷",
+         prior=Typical(0, 8, 120, danger=250)),
+    _gas("c2h4_ppm", "C2H4", "Dissolved ethylene", "ethylene, ethene, etileno, eteno, Ethylen, Ethen, Äthylen, 乙烯",
+         prior=Typical(0, 5, 70, danger=100)),
     _gas("c2h2_ppm", "C2H2", "Dissolved acetylene",
-         "acetylene, acethylene, ethyne, acetileno, etino, Acetylen, Azetylen, Ethin, 乙炔"),
+         "acetylene, acethylene, ethyne, acetileno, etino, Acetylen, Azetylen, Ethin, 乙炔",
+         prior=MostlyZero(0.1, 10, danger=7)),
     _gas("co_ppm", "CO", "Dissolved carbon monoxide",
-         "carbon monoxide, monóxido de carbono, monoxyde de carbone, Kohlenmonoxid, Kohlenstoffmonoxid, 一氧化碳"),
+         "carbon monoxide, monóxido de carbono, monoxyde de carbone, Kohlenmonoxid, Kohlenstoffmonoxid, 一氧化碳",
+         prior=Typical(20, 180, 900, danger=1400)),
     _gas("co2_ppm", "CO2", "Dissolved carbon dioxide",
          "carbon dioxide, dióxido de carbono, bióxido de carbono, gás carbônico, dioxyde de carbone",
-         "Kohlendioxid, Kohlenstoffdioxid, 二氧化碳"),
+         "Kohlendioxid, Kohlenstoffdioxid, 二氧化碳", prior=Typical(300, 2000, 9000)),
     _gas("o2_ppm", "O2", "Dissolved oxygen",
-         "oxygen, oxigen, oxígeno, oxigênio, oxygène, Sauerstoff, 氧气, 氧", dangerous=False),
+         "oxygen, oxigen, oxígeno, oxigênio, oxygène, Sauerstoff, 氧气, 氧", dangerous=False,
+         prior=Typical(800, 8000, 28_000)),
     _gas("n2_ppm", "N2", "Dissolved nitrogen",
-         "nitrogen, nitrógeno, nitrogênio, azote, azoto, Stickstoff, 氮气, 氮", dangerous=False),
+         "nitrogen, nitrógeno, nitrogênio, azote, azoto, Stickstoff, 氮气, 氮", dangerous=False,
+         prior=Typical(30_000, 65_000, 110_000)),
     _gas("tdcg_ppm", "TDCG", "Total dissolved combustible gas: H2, the four hydrocarbons and CO",
          "total dissolved combustible gas, total dissolved combustible gases, dissolved combustible gas",
          "total combustible gas, total combustible gases, total combustibles, ~TCG, TGCD, gases combustibles",
-         "total de gases combustibles, total de gases combustíveis, gaz combustibles, brennbare Gase, 总可燃气体"),
+         "total de gases combustibles, total de gases combustíveis, gaz combustibles, brennbare Gase, 总可燃气体",
+         prior=Typical(40, 250, 1200, danger=1920)),
     Measurement("tdcg_rate_ppm_day", "TDCG rate", "ppm/day", "gas", -1e6, 1e6, "high", 0.1,
-                "Rate of increase of TDCG; derived from the last two results where it is not given"),
+                "Rate of increase of TDCG; derived from the last two results where it is not given",
+                prior=Typical(-0.5, 0.02, 1, danger=10)),
     Measurement("water_ppm", "water", "ppm", "oil", 0, 10_000, "high", 1, "Water in the oil, by mass",
                 ("moisture, H2O, Karl Fischer, KF, agua, humedad, umidade, humidade, eau, humidité",
-                 "Wasser, Wassergehalt, Feuchte, Feuchtigkeit, 水分, 微水, 含水量, 水含量")),
+                 "Wasser, Wassergehalt, Feuchte, Feuchtigkeit, 水分, 微水, 含水量, 水含量"),
+                prior=Typical(3, 12, 35, danger=60)),
     Measurement("acidity_mgkoh_g", "acidity", "mg KOH/g", "oil", 0, 10, "high", 0.01, "Acid number of the oil",
                 ("acid, acidnum, acid no, acid number, total acid number, total acidity, TAN, NN, neut no",
                  "neutralisation, neutralization, neutralisation number, neutralization number, acidez",
-                 "neutralización, neutralização, acidité, acide, Säurezahl, Neutralisationszahl, NZ, 酸值, 酸度")),
+                 "neutralización, neutralização, acidité, acide, Säurezahl, Neutralisationszahl, NZ, 酸值, 酸度"),
+                prior=Typical(0.005, 0.035, 0.18, danger=0.2)),
     _breakdown("bdv_kv", "breakdown", "method not stated; read as IEC 60156",
                "BDV, DBV, breakdown voltage, breakdown strength, dielectric, dielectric breakdown",
                "dielectric breakdown voltage, dielectric strength, dielectric rigidity, electric strength",
                "rigidez, rigidez dieléctrica, rigidez dielétrica, tensión de ruptura, tensão de ruptura",
                "rigidité diélectrique, tension de claquage, Durchschlagspannung, Durchschlagsspannung",
-               "Durchschlagfestigkeit, Durchschlagsfestigkeit, 击穿电压, 耐压"),
-    _breakdown("bdv_iec60156_kv", "breakdown (IEC 60156)", "IEC 60156"),
-    _breakdown("bdv_d877_kv", "breakdown (D877)", "ASTM D877"),
-    _breakdown("bdv_d1816_1mm_kv", "breakdown (D1816, 1 mm)", "ASTM D1816 with a 1 mm gap"),
-    _breakdown("bdv_d1816_2mm_kv", "breakdown (D1816, 2 mm)", "ASTM D1816 with a 2 mm gap"),
+               "Durchschlagfestigkeit, Durchschlagsfestigkeit, 击穿电压, 耐压", prior=Typical(35, 60, 80, danger=27)),
+    _breakdown("bdv_iec60156_kv", "breakdown (IEC 60156)", "IEC 60156", prior=Typical(35, 60, 80, danger=27)),
+    _breakdown("bdv_d877_kv", "breakdown (D877)", "ASTM D877", prior=Typical(29, 43, 56, danger=17)),
+    _breakdown("bdv_d1816_1mm_kv", "breakdown (D1816, 1 mm)", "ASTM D1816 with a 1 mm gap",
+               prior=Typical(20, 32, 44, danger=15)),
+    _breakdown("bdv_d1816_2mm_kv", "breakdown (D1816, 2 mm)", "ASTM D1816 with a 2 mm gap",
+               prior=Typical(28, 50, 68, danger=20)),
     _loss("df_pct", "dissipation factor", "temperature not stated; read as 25 °C",
           "DF, DDF, PF, power factor, loss factor, dielectric dissipation factor, dielectric loss, tan delta",
           "tg delta, tand, factor de potencia, factor de disipación, fator de potência, fator de dissipação",
           "fator de perdas, perdas dielétricas, facteur de dissipation, facteur de puissance, facteur de pertes",
-          "Verlustfaktor, dielektrischer Verlustfaktor, 介质损耗因数, 介质损耗, 介损"),
-    _loss("df_25c_pct", "dissipation factor (25 °C)", "at 25 °C"),
-    _loss("df_90c_pct", "dissipation factor (90 °C)", "at 90 °C"),
-    _loss("df_100c_pct", "dissipation factor (100 °C)", "at 100 °C"),
+          "Verlustfaktor, dielektrischer Verlustfaktor, 介质损耗因数, 介质损耗, 介损",
+          prior=Typical(0.01, 0.08, 0.6, danger=1)),
+    _loss("df_25c_pct", "dissipation factor (25 °C)", "at 25 °C", prior=Typical(0.01, 0.08, 0.6, danger=1)),
+    _loss("df_90c_pct", "dissipation factor (90 °C)", "at 90 °C", prior=Typical(0.15, 1.5, 15, danger=20)),
+    _loss("df_100c_pct", "dissipation factor (100 °C)", "at 100 °C", prior=Typical(0.2, 2, 20, danger=25)),
     Measurement("ift_mn_m", "interfacial tension", "mN/m", "oil", 1, 70, "low", 1,
                 "Interfacial tension between the oil and water",
                 ("IFT, interfacial, interfacial V, tensión interfacial, tensão interfacial, tension interfaciale",
-                 "Grenzflächenspannung, 界面张力")),
+                 "Grenzflächenspannung, 界面张力"), prior=Typical(22, 34, 45, danger=18)),
     Measurement("colour", "colour", "", "oil", 0, 8, "high", 0.5, "Colour of the oil on the ASTM D1500 scale",
-                ("color, colour number, color number, cor, couleur, Farbe, Farbzahl, 色度",)),
+                ("color, colour number, color number, cor, couleur, Farbe, Farbzahl, 色度",),
+                prior=Typical(0.5, 1.5, 4)),
     Measurement("inhibitor_pct", "inhibitor", "%", "oil", 0, 5, "low", 0.01, "Oxidation inhibitor, by mass",
-                ("oxidation inhibitor, DBPC, inhibidor, inibidor, inhibiteur, Inhibitorgehalt, 抗氧化剂",)),
+                ("oxidation inhibitor, DBPC, inhibidor, inibidor, inhibiteur, Inhibitorgehalt, 抗氧化剂",),
+                prior=Typical(0.02, 0.2, 0.4)),
     Measurement("dbds_ppm", "DBDS", "ppm", "oil", 0, 5000, "high", 1, "Dibenzyl disulphide (corrosive sulphur)",
-                ("dibenzyl disulphide, dibenzyl disulfide",)),
+                ("dibenzyl disulphide, dibenzyl disulfide",), prior=MostlyZero(0.15, 200)),
     Measurement("furan_ppm", "furan", "ppm", "furan", 0, 100, "high", 0.005, "2-furfural (2-FAL) in the oil",
                 ("2-FAL, FAL, furfural, 2-furfural, furaldehyde, 2-furaldehyde, furfuraldehyde, 2-furfuraldehyde",
                  "furfuraldehído, 2-furfuraldehído, 2-furfuraldeído, 糠醛, ~furan, ~furans, ~furano, ~furanos",
-                 "~furane, ~furanes")),
+                 "~furane, ~furanes"), prior=Typical(0.003, 0.06, 1.2, danger=1)),
     _resistance("insulation_resistance_mohm", "insulation resistance",
                 "Lowest one-minute insulation resistance of the windings, corrected to 20 °C",
                 "IR, megger, winding insulation resistance, resistencia de aislamiento, resistência de isolamento",
-                "résistance d'isolement, Isolationswiderstand, 绝缘电阻"),
+                "résistance d'isolement, Isolationswiderstand, 绝缘电阻", prior=Typical(800, 5000, 30_000, danger=300)),
     Measurement("polarisation_index", "polarisation index", "", "electrical", 0, 50, "low", 0.1,
                 "Ten-minute insulation resistance over the one-minute value",
                 ("PI, polarization index, índice de polarización, índice de polarização, indice de polarisation",
-                 "极化指数")),
+                 "极化指数"), prior=Typical(1.2, 1.8, 3, danger=1)),
     Measurement("winding_pf_pct", "winding power factor", "%", "electrical", 0, 100, "high", 0.05,
                 "Power factor of the winding insulation (the Doble test), corrected to 20 °C",
                 ("winding PF, winding tan delta, winding dissipation factor, insulation power factor, insulation PF",
-                 "Doble, Doble PF, Doble power factor, double test, 绕组介损")),
+                 "Doble, Doble PF, Doble power factor, double test, 绕组介损"),
+                prior=Typical(0.18, 0.3, 0.55, danger=1)),
     _deviation("excitation_deviation_pct", "excitation current deviation",
                "Difference between the excitation currents of the outer phases",
-               "excitation deviation, exciting current deviation"),
+               "excitation deviation, exciting current deviation", prior=Typical(0.3, 2, 6, danger=10)),
     _deviation("impedance_deviation_pct", "short-circuit impedance deviation",
                "Size of the short-circuit impedance's departure from the factory value",
-               "impedance deviation, impedance change, leakage reactance deviation, 短路阻抗偏差"),
+               "impedance deviation, impedance change, leakage reactance deviation, 短路阻抗偏差",
+               prior=Typical(0.1, 0.6, 2, danger=3)),
     _deviation("turns_ratio_deviation_pct", "turns ratio deviation",
                "Size of the worst turns ratio's departure from the nameplate",
                "TTR deviation, TTR error, ratio deviation, ratio error, turns ratio error, turn ratio deviation",
-               "error de relación, erro de relação, Übersetzungsfehler, 变比误差, 变比偏差"),
+               "error de relación, erro de relação, Übersetzungsfehler, 变比误差, 变比偏差",
+               prior=Typical(0.02, 0.1, 0.3, danger=0.5)),
     _resistance("bushing_ct_resistance_mohm", "bushing CT insulation resistance",
-                "Lowest insulation resistance of the bushing current transformers", "bushing CT resistance"),
-    _sfra("low", "1 to 100 kHz", "SFRA R low, SFRA low, RLF"),
-    _sfra("mid", "100 to 600 kHz", "SFRA R mid, SFRA mid, RMF"),
-    _sfra("high", "600 to 1000 kHz", "SFRA R high, SFRA high, RHF"),
+                "Lowest insulation resistance of the bushing current transformers", "bushing CT resistance",
+                prior=Typical(200, 2000, 15_000, danger=10)),
+    _sfra("low", "1 to 100 kHz", "SFRA R low, SFRA low, RLF", prior=Typical(1.9, 2.6, 3.5, danger=1)),
+    _sfra("mid", "100 to 600 kHz", "SFRA R mid, SFRA mid, RMF", prior=Typical(1, 1.7, 2.6, danger=0.6)),
+    _sfra("high", "600 to 1000 kHz", "SFRA R high, SFRA high, RHF", prior=Typical(0.6, 1.2, 2, danger=0.5)),
     _verdict("sfra_verdict", "SFRA", "electrical", "Sweep frequency response analysis",
              "FRA, sweep frequency response analysis, frequency response"),
     _verdict("partial_discharge_verdict", "partial discharge", "electrical", "Partial discharge test",
@@ -176,12 +224,12 @@ MEASUREMENTS = (
              "deterioration, degradación, degradação"),
     Measurement("age_years", "age", "years", "context", 0, 150, "high", 1,
                 "Age on the sample date; derived from the year of manufacture where it is not given",
-                ("transformer age, unit age, edad, idade, Alter, 运行年限",)),
+                ("transformer age, unit age, edad, idade, Alter, 运行年限",), prior=Typical(3, 25, 52)),
     Measurement("oil_temperature_c", "oil temperature", "°C", "context", -60, 160, "neither", 1,
                 "Temperature of the oil when it was sampled",
                 ("oil temp, top oil temp, top oil temperature, fluid temp, fluid temp C, fluid temperature",
                  "sample temp, sample temperature, temperatura del aceite, temperatura do óleo",
-                 "température de l'huile, Öltemperatur, 油温")),
+                 "température de l'huile, Öltemperatur, 油温"), prior=Typical(15, 40, 65)),
 )
 
 LABELS = (

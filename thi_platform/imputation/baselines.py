@@ -22,7 +22,7 @@ from thi_platform.imputation.gaps import commonest_methods, find_gaps
 from thi_platform.imputation.history import recall, reported
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.imputation.plain_autoencoder import PlainAutoencoder
-from thi_platform.imputation.priors import PRIORS
+from thi_platform.imputation.priors import population
 from thi_platform.imputation.scales import MEDIAN, SCORES, reporting_step, to_scale
 
 MEAN, LOG_MEAN, MODE, PREVIOUS = "mean", "mean of logs", "mode", "previous value"
@@ -54,7 +54,7 @@ class Baseline(Imputer):
         filled = dict(zip(self.names, table.T, strict=False))
         forecasts = {}
         for name, where in gaps.items():
-            points = filled[name][where] if name in filled else np.full(where.sum(), PRIORS[name].knots[MEDIAN])
+            points = filled[name][where] if name in filled else np.full(where.sum(), population(name).knots[MEDIAN])
             # A fine step, so that a copy of a value at a limit does not come out a hair above it.
             step = reporting_step(name) / 100
             forecasts[name] = Estimate(where, points[:, None].repeat(len(SCORES), 1), where & (name in filled), step)

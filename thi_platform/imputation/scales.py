@@ -20,11 +20,11 @@ _LINEAR = frozenset({"oil_temperature_c", AGE} | {name for name, entry in CATALO
 
 
 def to_scale(name: str, value: Floats) -> Floats:
-    """Logarithmic, but for the rate (which has a sign), verdicts, age and temperature."""
-    resolution = CATALOGUE[name].resolution
+    """Logarithmic, but for verdicts, age, temperature and what can be negative."""
+    entry = CATALOGUE[name]
     if name in _LINEAR:
         return value
-    return np.arcsinh(value / resolution) if name == RATE else np.log(value + resolution)
+    return np.arcsinh(value / entry.resolution) if entry.low < 0 else np.log(value + entry.resolution)
 
 
 def from_scale(name: str, scaled: Floats, step: float = 0) -> Floats:
@@ -32,7 +32,7 @@ def from_scale(name: str, scaled: Floats, step: float = 0) -> Floats:
     entry = CATALOGUE[name]
     low, high = _bounds(name)
     value = scaled.clip(low, high)
-    if name == RATE:
+    if name not in _LINEAR and entry.low < 0:
         value = np.sinh(value) * entry.resolution
     elif name not in _LINEAR:
         np.exp(value, out=value)

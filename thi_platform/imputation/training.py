@@ -14,7 +14,7 @@ from thi_platform.imputation.gaps import commonest_methods
 from thi_platform.imputation.gate import judge
 from thi_platform.imputation.history import results
 from thi_platform.imputation.imputer import Imputer
-from thi_platform.imputation.priors import PRIORS
+from thi_platform.imputation.priors import population
 from thi_platform.imputation.scales import AGE, reporting_step, to_scale
 from thi_platform.imputation.validation import calibrate, error_correlation, run_trials
 
@@ -67,7 +67,7 @@ def fit_imputer(fleet: Fleet, seed: int, window_days: int, quick: bool = False) 
 
     scaled = {name: to_scale(name, seen[name]) for name in names}
     columns = [
-        (name, float(values.mean()), max(float(values.std()), float(PRIORS[name].spread) / 4))
+        (name, float(values.mean()), max(float(values.std()), float(population(name).spread) / 4))
         for name, values in scaled.items()
     ]
     held = _held_out(fleet, sampled, seed)[fleet.unit[rows]]
