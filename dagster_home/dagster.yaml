@@ -1,7 +1,7 @@
 # thi copies this file to THI_HOME/dagster. To change it, put the keys to replace in THI_HOME/dagster.yaml.
 
 instance_class:
-  module: thi_platform.pipeline.instance
+  module: thi_platform.hosting.instance
   class: WatchedInstance
 
 storage:

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from thi_platform.pipeline.instance import open_instance
+from thi_platform.hosting.instance import open_instance
 
 ARCING = f"unit_id,sampled_on,c2h2_ppm,water_ppm,bdv_kv\nT1,{date.today()},500,5,651\n"
 

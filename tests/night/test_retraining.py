@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from thi_platform.grading import training
-from thi_platform.pipeline.instance import open_instance
+from thi_platform.hosting.instance import open_instance
 from thi_platform.simulation.fleet import simulate
 from thi_platform.workflows.retraining import retrain_grader
 from thi_platform.workflows.turn import take_turn
@@ -32,7 +32,7 @@ def test_models_are_retrained_only_on_news_and_rolling_back_returns_the_old_scor
     assert "condition" in trained
     with open_instance(settings) as instance:
         shown = instance.get_latest_materialization_event(instance.get_asset_keys(["health_model"])[0])
-    assert any("data:image/png" in str(item.value) for item in shown.asset_materialization.metadata.values())
+    assert any("/model-plots/" in str(item.value) for item in shown.asset_materialization.metadata.values())
 
     graded.night()
     after = graded.results()["fleet_health"]

@@ -44,7 +44,7 @@ VOLATILE = "^(run|file|alert|event|model|imputer)_id$|_at$"
 
 # Runs are forked from a process that has done the imports, so that faults strike real work.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PRELOADED = ["thi_platform.pipeline.launch", "dagster_postgres", "great_expectations"]
+_PRELOADED = ["thi_platform.cli.launch", "dagster_postgres", "great_expectations"]
 _PROCESSES.set_forkserver_preload(_PRELOADED)
 
 

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from thi_platform.errors import ThiError
 from thi_platform.hosting.dagster_database import dagster_address
+from thi_platform.hosting.instance import open_instance, run_lock
 from thi_platform.hosting.webserver import is_own_request
 from thi_platform.pipeline.automation import reason_to_run, schedules, sensors, waiting_data
-from thi_platform.pipeline.instance import open_instance, run_lock
 from thi_platform.pipeline.watchdog import settle_runs
 from thi_platform.settings import Settings
 from thi_platform.store.connection import exclusive
@@ -85,7 +85,7 @@ def test_a_mended_profile_asks_for_a_run_at_once(settings, monkeypatch):
 
 HANGING_RUN = """
 import time, dagster as dg
-from thi_platform.pipeline.instance import open_instance
+from thi_platform.hosting.instance import open_instance
 from thi_platform.settings import load_settings
 
 @dg.op

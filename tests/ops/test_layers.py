@@ -15,12 +15,12 @@ FRONTS = {"cli", "web", "pipeline"}
 # What is imported: the layers that may import it.
 IMPORTERS = {
     "thi_platform.cli": {"cli", "__main__.py"},
-    "thi_platform.pipeline": {"hosting", *FRONTS},
+    "thi_platform.pipeline": {"cli", "pipeline"},
     "thi_platform.web": {"hosting", *FRONTS},
     "thi_platform.hosting": {"hosting", "workflows", *FRONTS},
     "thi_platform.workflows": {"hosting", "workflows", *FRONTS},
     "thi_platform.store": {"store", "hosting", "workflows", *FRONTS},
-    "dagster": {"pipeline", "hosting"},
+    "dagster": {"pipeline", "hosting", "cli"},
     "psycopg": {"store", "hosting", "workflows", *FRONTS},
     "click": {"cli"},
 }

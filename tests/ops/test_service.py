@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 from thi_platform.hosting.cluster import Cluster
 from thi_platform.hosting.control import Service
 from thi_platform.hosting.database import connect
-from thi_platform.pipeline.instance import open_instance
+from thi_platform.hosting.instance import open_instance
 from thi_platform.settings import Settings
 from thi_platform.workflows.inbox import waiting_files
 

@@ -21,9 +21,9 @@ def demo(units: int) -> None:
     It lives in THI_HOME/demo, with a database of its own, and never mixes with your data.
     """
     enter_demo_home()
+    from thi_platform.cli.launch import run_nightly, run_retraining
     from thi_platform.cli.summary import print_night
     from thi_platform.hosting.database import connect
-    from thi_platform.pipeline.launch import run_nightly, run_retraining
     from thi_platform.simulation.fleet import simulate
     from thi_platform.store.fleet import count_samples
 

@@ -3,7 +3,7 @@
 import click
 
 from thi_platform.hosting.database import connect
-from thi_platform.pipeline.instance import open_instance
+from thi_platform.hosting.instance import open_instance
 from thi_platform.settings import load_settings
 from thi_platform.store.revisions import stored_revision
 

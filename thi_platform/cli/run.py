@@ -26,8 +26,8 @@ def run(files: tuple[Path, ...], as_of: datetime | None, profile: "Profile") -> 
     An --as-of date before that of the published results replays that day and publishes nothing. The exit code is 1 if
     a file was refused; the other files are still graded.
     """
+    from thi_platform.cli.launch import run_nightly
     from thi_platform.cli.summary import print_night
-    from thi_platform.pipeline.launch import run_nightly
 
     settings = load_settings()
     show_progress()

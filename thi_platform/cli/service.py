@@ -15,8 +15,8 @@ from thi_platform.settings import Settings, load_settings
 
 def _check(settings: Settings) -> str:
     """Finds a wrong setting here, where its message is seen, and returns the schedules' time zone."""
+    from thi_platform.hosting.instance import open_instance
     from thi_platform.pipeline.automation import schedules, time_zone
-    from thi_platform.pipeline.instance import open_instance
     from thi_platform.workflows.digest import destinations
 
     schedules(settings)

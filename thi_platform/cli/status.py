@@ -10,8 +10,8 @@ import psycopg
 from thi_platform.cli.demo_home import demo_option
 from thi_platform.cli.terminal import printable
 from thi_platform.errors import ThiError
-from thi_platform.hosting.health import Level, Problem, examine
 from thi_platform.settings import load_settings
+from thi_platform.workflows.health import Level, Problem, examine
 
 
 def _lines(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -2,9 +2,9 @@
 
 import click
 
+from thi_platform.cli.launch import Night
 from thi_platform.cli.terminal import counted, paragraph, printable
 from thi_platform.hosting.database import connect
-from thi_platform.pipeline.launch import Night
 from thi_platform.settings import Settings
 from thi_platform.store.summary import count_open_alerts
 

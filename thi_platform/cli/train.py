@@ -9,7 +9,7 @@ from thi_platform.settings import load_settings
 @click.option("--force", is_flag=True, help="Retrain even if neither the data nor the settings have changed.")
 def train(force: bool) -> None:
     """Retrain the imputer and the grading models, and activate each that passes its gate."""
-    from thi_platform.pipeline.launch import run_retraining
+    from thi_platform.cli.launch import run_retraining
 
     trainings = run_retraining(load_settings(), force)
     for training in trainings:

@@ -18,7 +18,7 @@ def worker(dask_options: tuple[str, ...]) -> None:
 
     from distributed.cli.dask_worker import main
 
-    from thi_platform.pipeline.instance import open_instance
+    from thi_platform.hosting.instance import open_instance
 
     # Dagster runs one step at a time in a process. Inside a step, scoring has threads of its own.
     fixed = ["--nthreads=1", "--no-nanny", "--no-dashboard", "--memory-limit=0"]

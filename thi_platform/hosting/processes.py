@@ -11,7 +11,7 @@ from dagster._cli import cli as dagster_command
 from dagster._daemon.cli import cli as daemon_command
 
 from thi_platform.hosting.control import Service
-from thi_platform.pipeline.instance import LOCATION, open_instance
+from thi_platform.hosting.instance import LOCATION, open_instance
 from thi_platform.private_files import private_folder, write_private
 from thi_platform.settings import Settings
 

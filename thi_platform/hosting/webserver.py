@@ -18,6 +18,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from thi_platform.hosting.control import DEFAULT_UI_PORT
+from thi_platform.hosting.plots import plot_route
 from thi_platform.settings import Settings
 
 
@@ -47,8 +48,10 @@ def serve_ui(settings: Settings, instance: dg.DagsterInstance, workspace_file: s
         instance, WorkspaceFileTarget(paths=[workspace_file]), version=dg.__version__
     )
     with context:
+        app = create_app_from_workspace_process_context(context)
+        app.routes.insert(0, plot_route(settings))
         uvicorn.run(
-            _guarded(create_app_from_workspace_process_context(context), names),
+            _guarded(app, names),
             host=settings.ui_host,
             port=settings.ui_port or DEFAULT_UI_PORT,
             log_level="warning",

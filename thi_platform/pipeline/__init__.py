@@ -1,1 +1,1 @@
-"""Assets, checks, jobs, schedules and sensors: the only importer of Dagster."""
+"""Dagster's definitions: assets, checks, jobs, schedules and sensors."""

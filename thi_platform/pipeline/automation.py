@@ -11,7 +11,7 @@ import tzlocal
 
 from thi_platform.errors import ThiError
 from thi_platform.hosting.database import connect
-from thi_platform.pipeline.watchdog import keep_watch
+from thi_platform.pipeline.watchdog import watchdog_sensor
 from thi_platform.settings import Settings
 from thi_platform.store.watch import staged_rows
 from thi_platform.workflows.inbox import unread
@@ -96,14 +96,4 @@ def sensors(settings: Settings) -> list[dg.SensorDefinition]:
         # No run key: Dagster would never again accept one whose run had failed.
         return dg.RunRequest(tags={"thi/reason": reason})
 
-    @dg.sensor(
-        minimum_interval_seconds=30,
-        default_status=dg.DefaultSensorStatus.RUNNING,
-        description="Marks dead runs as failed, records every failure in SQL, and sends the digest.",
-    )
-    def watchdog(context: dg.SensorEvaluationContext) -> dg.SkipReason:
-        if problems := keep_watch(context.instance, settings):
-            raise dg.Failure(" ".join(problems))
-        return dg.SkipReason("All is on record, and no message is waiting.")
-
-    return [inbox, watchdog]
+    return [inbox, watchdog_sensor(settings)]

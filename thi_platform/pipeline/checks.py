@@ -8,27 +8,34 @@ import dagster as dg
 from thi_platform.imputation.drift import DRIFT_FACTOR, drifted
 from thi_platform.pipeline.metadata import table
 from thi_platform.store import summary
+from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import read_fleet
+from thi_platform.store.intake_summary import refused_files, standing_issues
 from thi_platform.store.models import list_models
 from thi_platform.store.summary import Summary
 from thi_platform.store.units import Row
+from thi_platform.text import one_line
 from thi_platform.workflows.turn import Turn
 
 MOST_STALE_SHARE = 0.25
 MOST_QUIET_DAYS = 400
 MOST_REGRADED_SHARE, FEWEST_REGRADED = 0.1, 10
 _DRIFT_UNITS = 1000
+_MOST_SHOWN = 10
 
 _CHECKS = {
     "files_were_read": (
         "ingested_records",
-        "Every file of the last week could be read. thi.data_issues gives each cause.",
+        "Every file of the last week could be read, or has been mended.",
     ),
     "no_rows_refused": (
         "validated_inspections",
-        "No row was refused in the last week. thi.data_issues gives each cause.",
+        "No row that was refused in the last week still waits to be mended.",
     ),
-    "values_are_possible": ("validated_inspections", "Great Expectations found nothing impossible in the last week."),
+    "values_are_possible": (
+        "validated_inspections",
+        "No value that was set aside in the last week, as impossible or unreadable, still waits to be mended.",
+    ),
     "imputer_passed_its_gate": ("imputer", "The newest imputer was good enough to activate."),
     "models_passed_their_gate": ("health_model", "The newest models converged, validated and passed the safety cases."),
     "inputs_have_not_drifted": (
@@ -57,20 +64,29 @@ def _result(name: str, passed: bool, metadata: dict[str, Any], error: bool = Fal
     return dg.AssetCheckResult(asset_key=asset, check_name=name, passed=passed, severity=severity, metadata=metadata)
 
 
-def files_were_read(files: Sequence[Row]) -> dg.AssetCheckResult:
-    failed = [{"file": file["name"], "cause": file["error"]} for file in files if file["error"]]
-    return _result("files_were_read", not failed, {"refused files": table(failed)}, error=True)
+def _none_of(name: str, found: Sequence[Row], error: bool = False) -> dg.AssetCheckResult:
+    """Each finding is a sentence: the UI gives a table's columns too little width for a cause."""
+    shown = {f"problem {number}": _sentence(row) for number, row in enumerate(found[:_MOST_SHOWN], 1)}
+    more = {"the rest": "thi.data_issues lists them all."} if found[_MOST_SHOWN:] else {}
+    return _result(name, not found, shown | more, error)
 
 
-def no_rows_refused(files: Sequence[Row]) -> dg.AssetCheckResult:
-    refused = [{"file": file["name"], "rows": count} for file in files if (count := file["report"].get("refused"))]
-    return _result("no_rows_refused", not refused, {"refused rows": table(refused)})
+def _sentence(issue: Row) -> str:
+    place = [issue["file"], issue.get("row") and f"row {issue['row']}", issue.get("unit"), issue.get("column")]
+    text = f' = "{issue["text"]}"' if issue.get("text") else ""
+    return one_line(f"{', '.join(filter(None, place))}{text}: {issue['cause']}")
 
 
-def values_are_possible(files: Sequence[Row]) -> dg.AssetCheckResult:
-    results = [(file["name"], *check) for file in files for check in file["report"].get("checks", {}).items()]
-    failed = [{"file": file, "expectation": name, "failures": count} for file, name, count in results if count]
-    return _result("values_are_possible", not failed, {"expectations run": len(results), "failed": table(failed)})
+def files_were_read(db: Connection) -> dg.AssetCheckResult:
+    return _none_of("files_were_read", refused_files(db), error=True)
+
+
+def no_rows_refused(db: Connection) -> dg.AssetCheckResult:
+    return _none_of("no_rows_refused", standing_issues(db, "row", _MOST_SHOWN + 1))
+
+
+def values_are_possible(db: Connection) -> dg.AssetCheckResult:
+    return _none_of("values_are_possible", standing_issues(db, "value", _MOST_SHOWN + 1))
 
 
 def passed_gate(turn: Turn, name: str, *kinds: str) -> dg.AssetCheckResult:

@@ -1,11 +1,12 @@
-"""The two jobs. Each runs in one process: a process for each step would pay for every import again."""
+"""The jobs. Each runs in one process: a process for each step would pay for every import again."""
 
 import dagster as dg
 
-from thi_platform.pipeline.assets import ASSETS, health_model, imputer
-from thi_platform.pipeline.resources import TurnResource
+from thi_platform.pipeline.assets import ASSETS, MODELS
+from thi_platform.pipeline.replay import replay
+from thi_platform.pipeline.resources import NoStorage, TurnResource
 
-KEEP_MODELS = {name: {"config": {"retrain": False}} for name in ("imputer", "health_model")}
+KEEP_MODELS = {model.op.name: {"config": {"retrain": False}} for model in MODELS}
 
 nightly = dg.define_asset_job(
     "nightly",
@@ -16,14 +17,14 @@ nightly = dg.define_asset_job(
 
 retraining = dg.define_asset_job(
     "retraining",
-    selection=[imputer, health_model],
+    selection=MODELS,
     description="Retrain each model whose data or settings have changed, and activate it if it passes the gate.",
     tags={"thi/job": "retraining"},
 )
 
 JOBS = dg.Definitions(
     assets=ASSETS,
-    jobs=[nightly, retraining],
-    resources={"turn": TurnResource.configure_at_launch(), "io_manager": dg.mem_io_manager},
+    jobs=[nightly, retraining, replay],
+    resources={"turn": TurnResource.configure_at_launch(), "io_manager": NoStorage()},
     executor=dg.in_process_executor,
 )

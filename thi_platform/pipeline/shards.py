@@ -17,7 +17,7 @@ import numpy as np
 from thi_platform.domain.fleet import Ints
 from thi_platform.errors import ThiError
 from thi_platform.hosting.database import connect
-from thi_platform.pipeline.failures import first_cause
+from thi_platform.hosting.failures import first_cause
 from thi_platform.settings import Settings, load_settings
 from thi_platform.workflows.scoring import Assignment, Scorer, score_units, units_to_score
 

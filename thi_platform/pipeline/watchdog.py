@@ -1,12 +1,12 @@
-"""Accounts for runs that died, or failed before they could say so."""
+"""The sensor that accounts for runs that died, or failed before they could say so."""
 
 from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 
 from thi_platform.hosting.database import connect
-from thi_platform.pipeline.failures import first_cause
-from thi_platform.pipeline.instance import run_lock
+from thi_platform.hosting.failures import first_cause
+from thi_platform.hosting.instance import job_title, run_lock
 from thi_platform.settings import Settings
 from thi_platform.store.connection import exclusive, is_held
 from thi_platform.store.runs import STOPPED
@@ -29,14 +29,16 @@ def settle_runs(instance: dg.DagsterInstance, settings: Settings) -> None:
         lately = dg.RunsFilter(statuses=[status.FAILURE, status.CANCELED], updated_after=datetime.now(UTC) - _LOOK_BACK)
         for record in instance.get_run_records(lately, ascending=True):
             run = record.dagster_run
-            if _RECORDED_TAG in run.tags:
+            # A re-execution inherits the tags of the run that it repeats.
+            if run.tags.get(_RECORDED_TAG) == run.run_id:
                 continue
             cause = _cause(instance, run)
             with db.transaction():
                 # The next run may have marked a killed one already, but it tells nobody.
-                if record_failure(db, run.run_id, run.job_name, record.create_timestamp, cause) or cause == STOPPED:
+                is_new = record_failure(db, run.run_id, job_title(run), record.create_timestamp, cause)
+                if is_new or cause == STOPPED:
                     queue_failure(db, settings, cause)
-            instance.add_run_tags(run.run_id, {_RECORDED_TAG: "true"})
+            instance.add_run_tags(run.run_id, {_RECORDED_TAG: run.run_id})
 
 
 def _cause(instance: dg.DagsterInstance, run: dg.DagsterRun) -> str:
@@ -50,10 +52,20 @@ def _cause(instance: dg.DagsterInstance, run: dg.DagsterRun) -> str:
     return STOPPED if not event.message or "from outside the execution context" in event.message else event.message
 
 
-def keep_watch(instance: dg.DagsterInstance, settings: Settings) -> list[str]:
-    """Returns what kept the digest from being sent."""
-    settle_runs(instance, settings)
-    # thi.runs keeps every run for good. Dagster's logs and plots of old ones would only fill the disk.
-    for run_id in instance.get_run_ids(dg.RunsFilter(created_before=datetime.now(UTC) - _KEEP_RUNS), limit=5):
-        instance.delete_run(run_id)
-    return send_digests(settings)
+def watchdog_sensor(settings: Settings) -> dg.SensorDefinition:
+    @dg.sensor(
+        minimum_interval_seconds=30,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+        description="Marks dead runs as failed, records every failure in SQL, and sends the digest.",
+    )
+    def watchdog(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+        settle_runs(context.instance, settings)
+        # thi.runs keeps every run for good. Dagster's logs of old ones would only fill the disk.
+        old = dg.RunsFilter(created_before=datetime.now(UTC) - _KEEP_RUNS)
+        for run_id in context.instance.get_run_ids(old, limit=5):
+            context.instance.delete_run(run_id)
+        if problems := send_digests(settings):
+            raise dg.Failure(" ".join(problems))
+        return dg.SkipReason("All is on record, and no message is due.")
+
+    return watchdog

@@ -9,7 +9,7 @@ from thi_platform.domain.grades import GRADE_NAMES
 from thi_platform.store import alerts, totals
 from thi_platform.store.connection import Connection
 from thi_platform.store.runs import read_published
-from thi_platform.store.units import Row, rows
+from thi_platform.store.units import rows
 
 
 @dataclass(frozen=True)
@@ -56,23 +56,6 @@ def read_summary(db: Connection, worst: int, replayed: bool = False) -> Summary:
 
 def count_open_alerts(db: Connection) -> dict[str, int]:
     return {row["kind"]: row["alerts"] for row in alerts.count_open(db)}
-
-
-def recent_files(db: Connection) -> list[Row]:
-    """Those of the last week, newest first, but for any that was withdrawn, or refused and then sent again."""
-    query = """
-        SELECT name, error, report FROM thi_data.files AS this
-        WHERE loaded_at > now() - interval '7 days' AND (status = 'loaded' OR status = 'refused' AND NOT EXISTS (
-            SELECT FROM thi_data.files WHERE name = this.name AND status = 'loaded' AND loaded_at > this.loaded_at))
-        ORDER BY loaded_at DESC"""
-    return rows(db, query)
-
-
-def count_loaded(db: Connection) -> tuple[int, int]:
-    """The rows of all files in force, and how many of them were accepted."""
-    query = "SELECT sum(rows), sum(accepted) FROM thi.source_files WHERE status = 'loaded'"
-    read, accepted = db.execute(query).fetchall()[0]
-    return int(read or 0), int(accepted or 0)
 
 
 def count_regraded(db: Connection) -> tuple[int, int]:

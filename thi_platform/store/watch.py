@@ -6,12 +6,14 @@ from typing import Any
 from psycopg.rows import dict_row
 
 from thi_platform.store.connection import Connection
+from thi_platform.store.intake_summary import GAVE_SOMETHING, refused_files
 
 
 def vital_signs(db: Connection) -> dict[str, Any]:
-    query = """
+    query = f"""
         WITH latest AS (
-            SELECT DISTINCT ON (job) * FROM thi.runs WHERE status <> 'running' ORDER BY job, started_at DESC
+            SELECT DISTINCT ON (job) * FROM thi.runs WHERE status <> 'running' AND job <> 'replay'
+            ORDER BY job, started_at DESC
         )
         SELECT now(), good.run_id, good.finished_at, good.as_of, good.units_scored, good.error,
             (SELECT min(started_at) FROM thi.runs WHERE status = 'running') AS running_since,
@@ -19,13 +21,7 @@ def vital_signs(db: Connection) -> dict[str, Any]:
              FROM latest WHERE status = 'failed' AND (job = 'retraining' OR started_at >= good.started_at IS NOT FALSE)
             ) AS failures,
             (SELECT max(sampled_on) FROM thi_data.panel_totals) AS newest_sample_on,
-            (SELECT max(loaded_at) FROM thi_data.files WHERE status = 'loaded') AS last_loaded_at,
-            ARRAY(
-                SELECT name FROM thi_data.files AS refused
-                WHERE status = 'refused' AND loaded_at > now() - interval '7 days' AND NOT EXISTS (
-                    SELECT FROM thi_data.files
-                    WHERE name = refused.name AND status = 'loaded' AND loaded_at > refused.loaded_at)
-                ORDER BY loaded_at DESC) AS refused_files,
+            (SELECT max(loaded_at) FROM thi.source_files WHERE {GAVE_SOMETHING}) AS last_loaded_at,
             (SELECT coalesce(json_agg(active ORDER BY kind), '[]') FROM (
                 SELECT kind, model_id, trained_at::date AS trained_on FROM thi_data.models WHERE status = 'active'
              ) AS active) AS models,
@@ -33,7 +29,7 @@ def vital_signs(db: Connection) -> dict[str, Any]:
              WHERE sent_at IS NULL AND queued_at < now() - interval '5 minutes') AS unsent_messages
         FROM (SELECT) AS always LEFT JOIN (thi_data.published JOIN thi.runs USING (run_id, as_of)) AS good ON true"""
     with db.cursor(row_factory=dict_row) as cursor:
-        return cursor.execute(query).fetchall()[0]
+        return cursor.execute(query).fetchall()[0] | {"refused_files": [each["file"] for each in refused_files(db)]}
 
 
 def staged_rows(db: Connection) -> tuple[int | None, int | None]:

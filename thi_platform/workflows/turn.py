@@ -31,7 +31,7 @@ class Turn:
             yield
         except BaseException as error:
             message = str(error) if isinstance(error, ThiError) else f"{type(error).__name__}: {error}"
-            self._fail(message)
+            self._fail(message if isinstance(error, Exception) else runs.STOPPED)
             raise
 
     def close(self, must_publish: bool) -> None:
@@ -49,11 +49,15 @@ class Turn:
             queue_failure(self.db, self.settings, message)
 
 
+def lies_before_published(db: Connection, as_of: date | None) -> bool:
+    published = runs.read_published(db)
+    return as_of is not None and published is not None and as_of < published.as_of
+
+
 @contextmanager
 def take_turn(settings: Settings, job: str, as_of: date | None, dagster_run_id: str | None = None) -> Iterator[Turn]:
     """Waits for any other run to end. With no date, the run is as of today and always publishes."""
     with connect(settings) as db, exclusive(db, "run"):
-        published = runs.read_published(db)
-        is_replay = as_of is not None and published is not None and as_of < published.as_of
+        is_replay = lies_before_published(db, as_of)
         as_of = as_of or settings.today()
         yield Turn(settings, db, runs.begin_run(db, job, as_of, dagster_run_id), as_of, is_replay)

@@ -19,7 +19,7 @@ runs = View(
     "One row for each run, failed ones too",
     _as_stored(
         run_id="The run",
-        job="nightly or retraining, or the name that Dagster gave a run of chosen assets",
+        job="nightly, retraining, replay, or chosen assets if someone picked them in the Dagster UI",
         as_of="Samples dated after this day were not used",
         started_at="When it started",
         finished_at="When it published, finished or failed",

@@ -9,15 +9,17 @@ from typing import Any
 import dagster as dg
 
 from thi_platform.errors import ThiError
+from thi_platform.hosting.database import connect
+from thi_platform.hosting.failures import first_cause
+from thi_platform.hosting.instance import RUN_TAGS, open_instance
 from thi_platform.intake.profile import Profile
 from thi_platform.intake.report import FileReport
-from thi_platform.pipeline.failures import first_cause
-from thi_platform.pipeline.instance import RUN_TAGS, open_instance
 from thi_platform.pipeline.jobs import JOBS, KEEP_MODELS
 from thi_platform.settings import Settings
 from thi_platform.store.summary import Summary
 from thi_platform.workflows.digest import send_digests
 from thi_platform.workflows.retraining import Training
+from thi_platform.workflows.turn import lies_before_published
 
 
 @dataclass(frozen=True)
@@ -25,16 +27,22 @@ class Night:
     files: list[FileReport]
     fleet: Summary
     is_replay: bool
-    report: Path
+    report: Path | None
 
 
 def run_nightly(
     settings: Settings, paths: Sequence[Path] = (), profile: Profile | None = None, as_of: date | None = None
 ) -> Night:
     files = {"paths": [str(path.absolute()) for path in paths], "profile": profile.as_toml() if profile else ""}
-    result = _run(settings, "nightly", KEEP_MODELS | {"load": {"config": files}}, as_of)
-    fleet, is_replay = result.asset_value("health_scores")
-    return Night(result.asset_value("ingested_records"), fleet, is_replay, result.asset_value("fleet_report"))
+    with connect(settings) as db:
+        is_replay = lies_before_published(db, as_of)
+    if is_replay:
+        reports, fleet = _run(settings, "replay", {"replay_day": {"config": files}}, as_of).output_for_node(
+            "replay_day"
+        )
+        return Night(reports, fleet, True, None)
+    value = _run(settings, "nightly", KEEP_MODELS | {"load": {"config": files}}, as_of).asset_value
+    return Night(value("ingested_records"), value("health_scores"), False, value("fleet_report"))
 
 
 def run_retraining(settings: Settings, force: bool = False) -> list[Training]:

@@ -15,6 +15,7 @@ from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobO
 from thi_platform.errors import ThiError
 from thi_platform.hosting.dagster_database import dagster_address, setting_up
 from thi_platform.hosting.database import connect
+from thi_platform.hosting.failures import in_plain_words
 from thi_platform.private_files import private_folder, write_private
 from thi_platform.resources import DAGSTER_HOME
 from thi_platform.settings import Settings, load_settings
@@ -24,11 +25,21 @@ LOCATION = "thi"
 RUN_TAGS = {".dagster/repository": f"__repository__@{LOCATION}"}
 """Lists a run that was started outside the UI on its job's page."""
 
+_FAILURES = {
+    dg.DagsterEventType.STEP_FAILURE,
+    dg.DagsterEventType.RESOURCE_INIT_FAILURE,
+    dg.DagsterEventType.RUN_FAILURE,
+}
 _ENDINGS = {dg.DagsterEventType.RUN_SUCCESS, dg.DagsterEventType.RUN_FAILURE, dg.DagsterEventType.RUN_CANCELED}
 
 
 def run_lock(dagster_run_id: str) -> str:
     return f"run {dagster_run_id}"
+
+
+def job_title(run: dg.DagsterRun) -> str:
+    """Dagster has only an internal name for the job that makes the assets which someone picked in the UI."""
+    return "chosen assets" if run.job_name.startswith("__") else run.job_name
 
 
 class WatchedInstance(dg.DagsterInstance):
@@ -57,6 +68,9 @@ class WatchedInstance(dg.DagsterInstance):
         if event.dagster_event_type == dg.DagsterEventType.RUN_START:
             held = self._run_locks.setdefault(event.run_id, ExitStack())
             held.enter_context(exclusive(held.enter_context(connect(load_settings())), run_lock(event.run_id)))
+        if event.dagster_event and event.dagster_event_type in _FAILURES:
+            plain = in_plain_words(event.dagster_event)
+            event = event._replace(dagster_event=plain, user_message=plain.message or "")
         super().handle_new_event(event, *args, **kwargs)
         if event.dagster_event_type in _ENDINGS:
             self._release(event.run_id)
