@@ -44,6 +44,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     high_risk_alert_grade: Annotated[int, msgspec.Meta(ge=2, le=5)] = 4
     worsened_alert_grade: Annotated[int, msgspec.Meta(ge=2, le=5)] = 3
     possible_risk_probability: Probability = 0.2
+    live_evidence_days: Days = 365
     overdue_after_days: Days | None = None
     critical_due_days: Days = 1
     high_due_days: Days = 7

@@ -41,12 +41,24 @@ def upgrade() -> None:
         sa.Column("component", sa.Text(), server_default=sa.text("'main tank'"), nullable=False),
         schema="thi_data",
     )
+    op.add_column(
+        "alerts", sa.Column("is_old", sa.Boolean(), server_default=sa.text("false"), nullable=False), schema="thi_data"
+    )
+    op.add_column("alerts", sa.Column("review_on", sa.Date(), nullable=True), schema="thi_data")
+    op.create_index(
+        "alerts_to_review",
+        "alerts",
+        ["review_on"],
+        unique=False,
+        schema="thi_data",
+        postgresql_where=sa.text("resolved_at IS NULL AND still_applies"),
+    )
     op.drop_constraint(op.f("alerts_kind_check"), "alerts", schema="thi_data", type_="check")
     op.drop_constraint(op.f("alerts_severity_check"), "alerts", schema="thi_data", type_="check")
     op.create_check_constraint(
-        "known_kind_3107522b",
+        "known_kind_7bb0900e",
         "alerts",
-        "kind IN ('high_risk', 'gassing', 'grade_worsened', 'possibly_high_risk', 'sample_overdue')",
+        "kind IN ('high_risk', 'gassing', 'abnormal_result', 'grade_worsened', 'possibly_high_risk', 'sample_overdue')",
         schema="thi_data",
     )
     op.create_check_constraint(
@@ -59,7 +71,16 @@ def upgrade() -> None:
         "kind IN ('degassing', 'oil_change', 'rewind', 'clearance', 'exclusion', 'retirement', 'override')",
         schema="thi_data",
     )
+    op.add_column("diagnostics", sa.Column("gas_urgency", sa.SmallInteger(), nullable=True), schema="thi_data")
     op.add_column("diagnostics", sa.Column("leading_component", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("worst_finding_on", sa.Date(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("gassing_on", sa.Date(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("abnormal_on", sa.Date(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("abnormal", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("abnormal_panel", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("abnormal_component", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("abnormal_floor", sa.SmallInteger(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("abnormal_severity", sa.SmallInteger(), nullable=True), schema="thi_data")
     op.drop_constraint(op.f("files_status_check"), "files", schema="thi_data", type_="check")
     op.create_check_constraint(
         "known_status_5b8edc5a", "files", "status IN ('loaded', 'refused', 'withdrawn')", schema="thi_data"

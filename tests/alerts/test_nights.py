@@ -55,7 +55,7 @@ def test_gassing_is_as_urgent_as_the_units_own_action_and_says_when_it_is_old(ut
         assert (alert["severity"], when in alert["action"]) == (severity, True)
         assert when in utility.health(f"T{c2h2}")["action"]
     assert utility.night("2023-01-01") == QUIET | {"opened": 3}
-    assert utility.alerts("T50")["gassing"]["message"].startswith("Gassing when last sampled.")
+    assert utility.alerts("T50")["gassing"]["message"].startswith("The evidence is old, from 2020-01-01. Gassing when")
     assert "No gas result since 2020-01-01" in utility.alerts("T50")["high_risk"]["message"]
 
 

@@ -18,7 +18,9 @@ RESULT = {
     "leading_panel": None, "high_risk_findings": 0, "summed_excess": 0.0, "last_sampled_on": JANUARY,
     "gas_sampled_on": JANUARY, "oil_sampled_on": JANUARY, "furan_sampled_on": pd.NaT, "electrical_sampled_on": pd.NaT,
     "inspection_sampled_on": pd.NaT, "newest_finding_on": JANUARY, "limits_grade": 2, "gas_floor": 1, "imputed": (),
-    "leading_component": "main tank",
+    "leading_component": "main tank", "gassing_on": pd.NaT, "gas_urgency": 0, "worst_finding_on": JANUARY,
+    "abnormal": None, "abnormal_on": pd.NaT, "abnormal_floor": 0, "abnormal_severity": 0, "abnormal_panel": None,
+    "abnormal_component": None,
 }  # fmt: skip
 NEW_OIL = {"cause": "new data", "oil_sampled_on": JUNE, "last_sampled_on": JUNE}
 
@@ -29,13 +31,13 @@ def nights(*results):
 
     def frame(result):
         return pd.DataFrame([RESULT | result]).astype(
-            dict.fromkeys(("action", "next_test", "gassing", "leading_panel"), "str")
+            dict.fromkeys(("action", "next_test", "gassing", "leading_panel", "abnormal"), "str")
         )
 
     flags = {"alert_id": 1, "dismissed": False, "acknowledged": False, "still_applies": True}
     live = pd.DataFrame(columns=["unit_key", "kind", "severity", "message", "action", "panel"], dtype="str")
     live = live.assign(**flags, grade=0, grade_before=0, high_risk_findings=0, summed_excess=0.0, evidence_on=JANUARY)
-    live = live.assign(awaits_after=JANUARY, component="main tank")
+    live = live.assign(awaits_after=JANUARY, review_on=JANUARY, component="main tank")
     for result in results:
         changes = reconcile(frame(result), live, policy, date(2020, 6, 2))
         seen.append(dict(zip(changes["kind"], changes["change"], strict=True)))

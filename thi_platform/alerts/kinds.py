@@ -1,7 +1,9 @@
 """The kinds of alert and their severities."""
 
-KINDS = ("high_risk", "gassing", "grade_worsened", "possibly_high_risk", "sample_overdue")
-HIGH_RISK, GASSING, WORSENED, POSSIBLY_HIGH_RISK, OVERDUE = KINDS
+from thi_platform.domain.severity import Severity
 
-SEVERITIES = ("low", "medium", "high", "critical")
+KINDS = ("high_risk", "gassing", "abnormal_result", "grade_worsened", "possibly_high_risk", "sample_overdue")
+HIGH_RISK, GASSING, ABNORMAL, WORSENED, POSSIBLY_HIGH_RISK, OVERDUE = KINDS
+
+SEVERITIES = tuple(severity.name.lower() for severity in Severity if severity)
 LOW, MEDIUM, HIGH, CRITICAL = SEVERITIES

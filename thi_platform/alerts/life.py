@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from thi_platform.alerts.kinds import (
+    ABNORMAL,
     GASSING,
     HIGH_RISK,
     OVERDUE,
     POSSIBLY_HIGH_RISK,
     SEVERITIES,
 )
-from thi_platform.alerts.rules import ANY_PANEL, BADNESS, RULES, Policy, iso, newest_result
+from thi_platform.alerts.policy import Policy, iso, tempered
+from thi_platform.alerts.rules import ANY_PANEL, BADNESS, RULES, newest_result
 from thi_platform.domain.components import MAIN_TANK
 
 # The serious findings must double between them: laboratory scatter alone seldom does that.
@@ -46,8 +48,9 @@ def reconcile(results: pd.DataFrame, live: pd.DataFrame, policy: Policy, as_of: 
             evidence_on=wanted.get("evidence_on", newest),
             **{name: units.loc[wanted.index, name] for name in BADNESS if name not in wanted},
             awaits_after=newest,
-            due_on=pd.Timestamp(as_of) + pd.to_timedelta(wanted["severity"].map(policy.due_days), "D"),
         )
+        wanted = tempered(wanted, policy, as_of)
+        wanted["due_on"] = pd.Timestamp(as_of) + pd.to_timedelta(wanted["severity"].map(policy.due_days), "D")
         stays = old.index.isin(wanted.index)
         parts = [wanted[~wanted.index.isin(old.index)].assign(change="opened")]
         if stays.any():
@@ -85,7 +88,17 @@ def _continued(kind: str, units: pd.DataFrame, old: pd.DataFrame, new: pd.DataFr
     settled = ~cause.isin(("new data", *_BY_A_PERSON))
     for name in ("panel", "awaits_after"):
         new[name] = new[name].where(~settled, old[name])
-    compared = ["severity", "message", "action", "panel", "awaits_after", "component", "evidence_on", *BADNESS]
+    compared = [
+        "severity",
+        "message",
+        "action",
+        "panel",
+        "awaits_after",
+        "component",
+        "evidence_on",
+        "review_on",
+        *BADNESS,
+    ]
     differs = ((new[compared] != old[compared]) & (new[compared].notna() | old[compared].notna())).any(axis=1)
     return [
         old.loc[reopened, ["alert_id"]].assign(change="forgotten"),
@@ -104,9 +117,13 @@ def _ended(kind: str, units: pd.DataFrame, old: pd.DataFrame, policy: Policy) ->
         (~now["in_service"], "The unit is out of service."),
         (_is_later(newest_result(units, old["panel"], np.fmin), old["awaits_after"]), measured),
         (is_high_risk & (now["cause"] == "new data") & (kind == POSSIBLY_HIGH_RISK), "New data proved it high risk."),
+        (is_high_risk & now["abnormal"].notna() & (kind == ABNORMAL), "The high-risk alert stands for it."),
         (_is_later(old["awaits_after"], sampled_on), "The sample behind it was excluded or withdrawn."),
         (old["still_applies"] & now["cause"].isin(_BY_A_PERSON), now["cause"].map(_BY_A_PERSON)),
-        (now["overridden"] & (now["cause"] == "decision") & (kind != GASSING), _BY_A_PERSON["decision"]),
+        (
+            now["overridden"] & (now["cause"] == "decision") & (kind not in (GASSING, ABNORMAL)),
+            _BY_A_PERSON["decision"],
+        ),
         (pd.Series(kind == OVERDUE, old.index), "The sampling interval was changed."),
     ]
     note = np.select([holds.to_numpy(bool) for holds, _ in notes], [np.asarray(text, object) for _, text in notes], "")

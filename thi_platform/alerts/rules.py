@@ -1,12 +1,12 @@
 """The alerts that a result calls for. Each rule takes the units, and their live alerts of its own kind."""
 
-from dataclasses import dataclass
 from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
 
 from thi_platform.alerts.kinds import (
+    ABNORMAL,
     CRITICAL,
     GASSING,
     HIGH,
@@ -15,8 +15,10 @@ from thi_platform.alerts.kinds import (
     MEDIUM,
     OVERDUE,
     POSSIBLY_HIGH_RISK,
+    SEVERITIES,
     WORSENED,
 )
+from thi_platform.alerts.policy import Policy, iso
 from thi_platform.domain.components import MAIN_TANK
 from thi_platform.domain.grades import GRADE_NAMES, GRADES, VERY_BAD
 from thi_platform.domain.measurements import TEST_PANELS
@@ -29,6 +31,7 @@ NEW_MODEL_MARGIN = 0.1
 _GRADE_WORDING = {
     grade: f"{grade} ({label.replace('_', ' ')})" for grade, label in zip(GRADES, GRADE_NAMES, strict=True)
 }
+_RESAMPLE = {MEDIUM: "within a month", HIGH: "within a week", CRITICAL: "at once, within a day"}
 _UNPROVED = "The gas has fallen, but is not yet proved clean. "
 _TESTS = {
     "gas": "a gas sample",
@@ -37,18 +40,6 @@ _TESTS = {
     "electrical": "electrical tests",
     "inspection": "an inspection",
 }
-
-
-@dataclass(frozen=True)
-class Policy:
-    high_risk_grade: int
-    worsened_grade: int
-    possible_risk: float
-    overdue_after_days: int
-    due_days: dict[str, int]
-
-    def overdue_before(self, as_of: date) -> date:
-        return as_of - timedelta(days=self.overdue_after_days)
 
 
 def newest_result(units: pd.DataFrame, panel: pd.Series, of_both: np.ufunc = np.fmax) -> pd.Series:
@@ -64,10 +55,6 @@ def _awaited(units: pd.DataFrame) -> pd.Series:
     # A model reads gas and oil together. After a sample of one, the other is imputed, and may merely look better.
     by_model = (units["grade"] > units["limits_grade"]) & ~units["leading_panel"].isin(("electrical", "inspection"))
     return units["leading_panel"].fillna(ANY_PANEL).where(~by_model, GAS_AND_OIL)
-
-
-def iso(days: pd.Series) -> pd.Series:
-    return pd.Series(days.to_numpy("M8[D]").astype(str), days.index, "str")
 
 
 def _named(grade: pd.Series) -> pd.Series:
@@ -107,9 +94,11 @@ def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: da
     opening = ("Grade " + _named(grade) + ". ").where(high, _UNPROVED)
     stale = _is_overdue(chosen, policy, as_of) & chosen["gas_sampled_on"].notna()
     opening += ("No gas result since " + iso(chosen["gas_sampled_on"]) + ". ").where(stale, "")
+    # A floor of 5 from years ago does not make a live floor of 4 critical.
+    is_live = chosen["worst_finding_on"] >= pd.Timestamp(as_of - timedelta(days=policy.live_days))
     return _alerts(
         chosen,
-        severity=np.where(grade == VERY_BAD, CRITICAL, HIGH),
+        severity=np.where((grade == VERY_BAD) & (is_live | (chosen["limits_grade"] < VERY_BAD)), CRITICAL, HIGH),
         message=opening + chosen["reason"],
         action=_action(chosen),
         panel=_awaited(chosen).where(high, "gas"),
@@ -118,18 +107,37 @@ def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: da
     )
 
 
+def _severity(rank: pd.Series) -> pd.Series:
+    return rank.map(dict(enumerate(SEVERITIES, 1))).astype("str")
+
+
 def _gassing(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
     chosen = units[units["gassing"].notna()]
-    urgency = [chosen["gas_floor"] == VERY_BAD, chosen["gassing_is_urgent"]]
-    when = np.select(urgency, ["at once", "within a week"], "within a month")
-    opening = np.where(_is_overdue(chosen, policy, as_of), "Gassing when last sampled. ", "Actively gassing. ")
+    severity = _severity(chosen["gas_urgency"])
+    is_live = chosen["gassing_on"] >= pd.Timestamp(as_of - timedelta(days=policy.live_days))
     check = ", and check the load, the cooling and recent through faults."
     return _alerts(
         chosen,
-        severity=np.select(urgency, [CRITICAL, HIGH], MEDIUM),
-        message=pd.Series(opening, chosen.index, "str") + chosen["gassing"],
-        action="Resample the gas " + pd.Series(when, chosen.index, "str") + check,
+        severity=severity,
+        message=is_live.map({True: "Actively gassing. ", False: "Gassing when last sampled. "}).astype("str")
+        + chosen["gassing"],
+        action="Resample the gas " + severity.map(_RESAMPLE).astype("str") + check,
         panel="gas",
+        evidence_on=chosen["gassing_on"],
+    )
+
+
+def _abnormal(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
+    """A finding that asks for a look, unless it is grave enough for `high_risk`."""
+    chosen = units[units["abnormal"].notna() & (units["abnormal_floor"] < policy.high_risk_grade)]
+    return _alerts(
+        chosen,
+        severity=_severity(chosen["abnormal_severity"]),
+        message=chosen["abnormal"],
+        action=_action(chosen),
+        panel=chosen["abnormal_panel"],
+        component=chosen["abnormal_component"],
+        evidence_on=chosen["abnormal_on"],
     )
 
 
@@ -191,6 +199,7 @@ def _overdue(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date
 RULES = {
     HIGH_RISK: _high_risk,
     GASSING: _gassing,
+    ABNORMAL: _abnormal,
     WORSENED: _worsened,
     POSSIBLY_HIGH_RISK: _possibly_high_risk,
     OVERDUE: _overdue,

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from thi_platform.domain.components import MAIN_TANK
 from thi_platform.domain.fleet import Floats, Ints
 from thi_platform.domain.rules import Rule
+from thi_platform.domain.severity import Severity
 
 Texts = NDArray[np.object_]
 Grades = NDArray[np.int8]
@@ -33,6 +34,8 @@ class Finding:
     component: Texts | str = MAIN_TANK
     facts: dict[str, NDArray[Any]] = field(default_factory=dict)
     """Whatever else the rule's sentence quotes."""
+    alert: Ints | int = Severity.NONE
+    """A Severity, if the finding needs a look although it does not make the unit high risk."""
 
     def column(self, name: str) -> NDArray[Any]:
         """One of the fields, with an element for each of `unit`."""

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from thi_platform.domain import parts
-from thi_platform.domain.components import MAIN_TANK
 from thi_platform.domain.findings import Finding, Grades, Texts
-from thi_platform.domain.fleet import Fleet, Floats, Ints, to_dates
+from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints, to_dates
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
 from thi_platform.domain.measurements import FAULT_GASES, TEST_PANELS, Panel, in_panel
 from thi_platform.domain.state import State
@@ -156,6 +156,7 @@ def _as_rows(findings: list[Finding]) -> pd.DataFrame:
         "measured_on",
         "floor",
         "excess",
+        "alert",
     )
     columns = {name: np.concatenate([finding.column(fields.get(name, name)) for finding in findings]) for name in names}
     columns["measured_on"] = to_dates(columns["measured_on"])
@@ -183,24 +184,44 @@ def _summarise(rows: pd.DataFrame, floor: Grades) -> tuple[Texts, Floats, dict[s
     reason[more] += each(total[more] - FINDINGS_IN_A_REASON, lambda n: f" {n} more finding{'s' * (n > 1)}.")
     listed = joined(count, unit, choose([f"{g}: " for g in range(6)], grade) + text, "\n")
 
-    excess = np.zeros(count)
-    np.maximum.at(excess, unit, past)
-    # Of the findings that could raise an alert, the gas leads if it is among them.
-    serious = grade >= np.minimum(floor[unit], BAD)
-    leading, newest = np.full(count, len(TEST_PANELS)), np.full(count, "NaT", "M8[D]")
-    np.minimum.at(leading, unit[serious], panel[serious])
-    np.fmax.at(newest, unit[serious], day[serious])
-    component = np.full(count, MAIN_TANK, object)
-    component[unit[place == 0]] = rows["component"].to_numpy()[place == 0]
+    serious, worst, flagged = grade >= np.minimum(floor[unit], BAD), grade == floor[unit], rows["alert"].to_numpy()
+
+    def newest(where: Bools) -> NDArray[np.datetime64]:
+        days = np.full(count, "NaT", "M8[D]")
+        np.fmax.at(days, unit[where], day[where])
+        return days
+
+    def most(values: NDArray[Any], where: Bools) -> Floats:
+        found = np.zeros(count, values.dtype)
+        np.maximum.at(found, unit[where], values[where])
+        return found
+
+    def leading(name: str, where: Bools) -> dict[str, Any]:
+        """The component of the worst of these findings, and their panel: the gas if it is among them."""
+        panels, component = np.full(count, len(TEST_PANELS)), np.full(count, "", object)
+        np.minimum.at(panels, unit[where], panel[where])
+        owners, first = np.unique(unit[where], return_index=True)
+        component[owners] = rows["component"].to_numpy()[where][first]
+        return {
+            f"{name}_panel": category(TEST_PANELS, panels, panels < len(TEST_PANELS)),
+            f"{name}_component": or_null(component),
+        }
+
+    abnormal = (flagged > 0) & (grade < BAD)
     summary = {
         "findings": or_null(listed),
         "high_risk_findings": np.bincount(unit[grade >= BAD], minlength=count),
-        "leading_panel": category(TEST_PANELS, leading, total > 0),
-        "newest_finding_on": newest,
-        "leading_component": component,
         "summed_excess": np.bincount(unit, past * (grade >= MODERATE), count).round(6),
+        **leading("leading", serious & (grade > 1)),
+        "newest_finding_on": newest(serious & (grade > 1)),
+        "worst_finding_on": newest(worst),
+        **leading("abnormal", abnormal),
+        "abnormal": or_null(joined(count, unit[abnormal], text[abnormal], " ")),
+        "abnormal_on": newest(abnormal),
+        "abnormal_floor": most(grade, abnormal),
+        "abnormal_severity": most(flagged, abnormal),
     }
-    return reason, excess.round(6), summary
+    return reason, most(past, grade > 1).round(6), summary
 
 
 def _actions(subjects: dict[str, Examination], floors: dict[str, Grades]) -> Texts:

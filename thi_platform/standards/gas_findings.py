@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from thi_platform.domain.findings import Finding, Grades, Texts
-from thi_platform.domain.fleet import Bools, Floats, Ints, pick
-from thi_platform.domain.grades import BAD, GOOD, MODERATE
+from thi_platform.domain.fleet import Bools, Floats, Ints, pick, to_dates
+from thi_platform.domain.grades import BAD, GOOD, MODERATE, VERY_BAD
 from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES
 from thi_platform.domain.rules import Rule
 from thi_platform.standards import duval
@@ -88,6 +88,8 @@ def examine_gas(record: GasRecord) -> Examination:
         "tdcg_condition": np.where(np.isnan(total.value), np.nan, 1 + (total.value > bounds).sum(axis=0)),
         "gassing": or_null(gassing),
         "gassing_is_urgent": arcing | is_gassing & (floor >= BAD),
+        "gas_urgency": np.select([~is_gassing, floor == VERY_BAD, arcing | (floor >= BAD)], [0, 4, 3], 2),
+        "gassing_on": to_dates(np.fmax.reduce([np.where(r.is_gassing, r.day, np.nan) for r in readings.values()])),
         "gas_hold": held,
         "awaits_clean_sample": held & (floor < MODERATE),
         **_fault_types(record, readings),

@@ -23,13 +23,15 @@ _WORDING = (
     "awaits_after",
     "component",
     "evidence_on",
+    "is_old",
+    "review_on",
     "grade",
     "high_risk_findings",
     "summed_excess",
 )
 _COLUMNS = ("unit_key", "kind", "due_on", "grade_before", *_WORDING)
 _NAMES = {code: name for name, code in MEASUREMENT_CODES.items()}
-_PRIORITY = f"""array_position(ARRAY{list(SEVERITIES)}, a.severity) + (
+_PRIORITY = f"""array_position(ARRAY{list(SEVERITIES)}, a.severity) - a.is_old::integer + (
     SELECT health_index * coalesce(criticality, 3) / 5 FROM thi_data.scores JOIN thi_data.units USING (unit_key)
     WHERE unit_key = a.unit_key)"""
 _LOG = "INSERT INTO thi_data.alert_events (alert_id, event, run_id, note)"
@@ -44,14 +46,20 @@ def begin_sweep(db: Connection, overdue_before: date, policy: str) -> date | Non
     return last[0] if last and last[1] == policy else None
 
 
-def units_to_review(db: Connection, run_id: int, overdue_before: date, last_overdue_before: date | None) -> Ints:
-    """Units that the run scored or that time has made overdue, in order. The rules say which of them alert."""
+def units_to_review(
+    db: Connection, run_id: int, as_of: date, overdue_before: date, last_overdue_before: date | None
+) -> Ints:
+    """Units that the run scored, or whose sample or evidence time has aged, in order. The rules say which alert."""
     which, span = "true", {}
     if last_overdue_before is not None:
         which = "run_id = %(run_id)s OR last_gas_on >= %(first)s AND last_gas_on < %(end)s"
         span = dict(zip(("first", "end"), sorted((overdue_before, last_overdue_before)), strict=True))
-    query = f"SELECT array_agg(unit_key) FROM thi_data.scores WHERE {which}"
-    return np.sort(db.execute(query, {"run_id": run_id, **span}, binary=True).fetchall()[0][0] or [])
+    query = f"""
+        SELECT array_agg(unit_key) FROM (
+            SELECT unit_key FROM thi_data.scores WHERE {which} UNION ALL
+            SELECT unit_key FROM thi_data.alerts
+            WHERE resolved_at IS NULL AND still_applies AND review_on <= %(as_of)s) u"""
+    return np.unique(db.execute(query, {"run_id": run_id, "as_of": as_of, **span}, binary=True).fetchall()[0][0] or [])
 
 
 def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str, risk: float) -> pd.DataFrame:
@@ -69,7 +77,9 @@ def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str
                 SELECT code FROM thi_data.score_inputs i, unnest(i.measurement, i.source) AS each (code, origin)
                 WHERE (i.unit_key, i.run_id) = (s.unit_key, s.run_id) AND origin = {SOURCES.index("imputed")})
             END AS imputed,
-            gassing, gassing_is_urgent, gas_floor, gas_hold, leading_panel, leading_component, newest_finding_on,
+            gassing, gassing_on, gas_urgency, gas_hold, leading_panel, leading_component, newest_finding_on,
+            worst_finding_on, abnormal, abnormal_on, abnormal_floor, abnormal_severity, abnormal_panel,
+            abnormal_component,
             high_risk_findings, summed_excess, {", ".join(f"{panel}_sampled_on" for panel in TEST_PANELS)}, run_id
         FROM (SELECT * FROM thi_data.scores WHERE {AMONG_KEYS} AND run_id <= %(run_id)s) s
         JOIN (SELECT * FROM thi_data.diagnostics WHERE unit_key BETWEEN %(first)s AND %(last)s) d

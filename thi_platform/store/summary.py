@@ -11,6 +11,22 @@ from thi_platform.store.connection import Connection
 from thi_platform.store.runs import read_published
 from thi_platform.store.units import rows
 
+_SHOWN = "unit_id, grade, grade_label, health_index, p_high_risk, reason"
+# Units with an alert come first, in its order, so that live evidence leads. Both parts are read from an index.
+_PRESSING = f"""
+    WITH candidates AS (
+        (SELECT unit_id, priority FROM thi.open_alerts WHERE severity <> 'low'
+            ORDER BY priority DESC LIMIT 6 * %(most)s)
+        UNION ALL (
+            SELECT unit_id, 0 FROM thi.fleet_health WHERE in_service AND grade IS NOT NULL
+            ORDER BY health_index DESC LIMIT %(most)s))
+    SELECT {_SHOWN} FROM (SELECT unit_id, max(priority) AS priority FROM candidates GROUP BY unit_id) c
+        JOIN thi.fleet_health USING (unit_id)
+    WHERE grade IS NOT NULL ORDER BY priority DESC, health_index DESC, unit_id LIMIT %(most)s"""
+_REPLAYED = f"""
+    SELECT {_SHOWN} FROM thi.replayed_health JOIN thi.units USING (unit_id)
+    WHERE grade IS NOT NULL AND in_service ORDER BY evidence = 'stale', health_index DESC, unit_id LIMIT %(most)s"""
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -19,7 +35,8 @@ class Summary:
     by_grade: dict[int | None, int]
     by_evidence: dict[str, int]
     worst: list[dict[str, Any]]
-    """`unit_id`, `grade`, `grade_label`, `health_index`, `p_high_risk` and `reason`, worst first."""
+    """`unit_id`, `grade`, `grade_label`, `health_index`, `p_high_risk` and `reason` of units in service, the most
+    pressing first."""
 
     @property
     def units(self) -> int:
@@ -36,22 +53,19 @@ class Summary:
 
 def read_summary(db: Connection, worst: int, replayed: bool = False) -> Summary:
     if replayed:
-        view = "thi.replayed_health"
-        groups = rows(db, f"SELECT grade, evidence, count(*) AS units FROM {view} GROUP BY 1, 2")
+        groups = rows(db, "SELECT grade, evidence, count(*) AS units FROM thi.replayed_health GROUP BY 1, 2")
         as_of, newest = db.execute("SELECT max(as_of), max(last_sampled_on) FROM thi_data.replay").fetchall()[0]
     else:
-        view, groups, published = "thi.fleet_health", totals.by_grade(db), read_published(db)
+        groups, published = totals.by_grade(db), read_published(db)
         as_of = published.as_of if published and groups else None
         newest = max((panel["newest"] for panel in totals.by_panel(db)), default=None)
     by_grade, by_evidence = Counter[int | None](), Counter[str]()
     for group in groups:
         by_grade[group["grade"]] += group["units"]
         by_evidence[group["evidence"]] += group["units"]
-    query = (
-        f"SELECT unit_id, grade, grade_label, health_index, p_high_risk, reason FROM {view} "
-        "WHERE grade IS NOT NULL ORDER BY health_index DESC, unit_id LIMIT %s"
+    return Summary(
+        as_of, newest, by_grade, by_evidence, rows(db, _REPLAYED if replayed else _PRESSING, {"most": worst})
     )
-    return Summary(as_of, newest, by_grade, by_evidence, rows(db, query, (worst,)))
 
 
 def count_open_alerts(db: Connection) -> dict[str, int]:

@@ -5,7 +5,7 @@ from datetime import date
 
 from thi_platform.alerts.kinds import SEVERITIES
 from thi_platform.alerts.life import reconcile
-from thi_platform.alerts.rules import Policy
+from thi_platform.alerts.policy import Policy
 from thi_platform.settings import Settings
 from thi_platform.store import alert_updates
 from thi_platform.store.connection import Connection
@@ -19,6 +19,8 @@ def alert_policy(settings: Settings) -> Policy:
         settings.worsened_alert_grade,
         settings.possible_risk_probability,
         settings.stale_after_days if settings.overdue_after_days is None else settings.overdue_after_days,
+        settings.live_evidence_days,
+        settings.stale_after_days,
         {severity: getattr(settings, f"{severity}_due_days") for severity in SEVERITIES},
     )
 
@@ -28,7 +30,7 @@ def update_alerts(db: Connection, settings: Settings, run_id: int, as_of: date) 
     policy = alert_policy(settings)
     overdue_before = policy.overdue_before(as_of)
     last_overdue_before = alert_updates.begin_sweep(db, overdue_before, repr(policy))
-    keys = alert_updates.units_to_review(db, run_id, overdue_before, last_overdue_before)
+    keys = alert_updates.units_to_review(db, run_id, as_of, overdue_before, last_overdue_before)
     counts = Counter(resolved=alert_updates.resolve_unlisted(db, run_id))
     unscored = "time" if last_overdue_before else "new settings"
     for start in range(0, len(keys), BATCH_UNITS):

@@ -125,7 +125,7 @@ def score_units(settings: Settings, assignment: Assignment, keys: Ints) -> Count
                 found = assessment.findings
                 details = {
                     "diagnostics": found.diagnostics,
-                    "findings": found.rows.set_index("unit").drop(columns="excess"),
+                    "findings": found.rows.set_index("unit").drop(columns=["excess", "alert"]),
                 }
                 results.write_results(db, assignment.run_id, scores, details, input_lists(assessment))
             return _counts(scores, assessment)

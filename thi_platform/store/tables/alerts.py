@@ -33,6 +33,9 @@ alerts = sa.Table(
     # The component of the worst finding behind it, and the date of the newest.
     required("component", sa.Text, f"'{MAIN_TANK}'"),
     sa.Column("evidence_on", sa.Date),
+    # Its evidence is no longer live, so it ranks behind alerts whose evidence is; and when that next changes.
+    required("is_old", sa.Boolean, "false"),
+    sa.Column("review_on", sa.Date),
     sa.Column("grade_before", sa.SmallInteger),
     # How bad things were. These stand still once a person has seen the alert, so that a slow worsening adds up.
     required("grade", sa.SmallInteger),
@@ -44,6 +47,7 @@ alerts = sa.Table(
         "one_live_alert", "unit_key", "kind", unique=True, postgresql_where=sa.text("resolved_at IS NULL OR dismissed")
     ),
     sa.Index("alerts_by_unit", "unit_key"),
+    sa.Index("alerts_to_review", "review_on", postgresql_where=sa.text("resolved_at IS NULL AND still_applies")),
     sa.Index("alerts_by_run", "run_id"),
     sa.Index("open_alerts", "kind", "acknowledged_at", postgresql_where=sa.text("resolved_at IS NULL")),
     sa.Index("pressing_alerts", "priority", postgresql_where=sa.text("resolved_at IS NULL")),

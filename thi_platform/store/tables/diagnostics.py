@@ -31,6 +31,7 @@ DESCRIBED: dict[str, tuple[Any, str]] = {
     "tdcg_condition": (sa.SmallInteger, "The condition of IEEE C57.104-2008 by TDCG, 1 to 4"),
     "gassing": (sa.Text, "The fault gases that are above Table 1 and rising; NULL if none is"),
     "gassing_is_urgent": (sa.Boolean, "Acetylene is above Table 2 and rising, or the gassing has a floor of 4 or 5"),
+    "gas_urgency": (sa.SmallInteger, "0 unless gassing; else 2, 3 or 4: resample in a month, a week or a day"),
     "gas_hold": (sa.Boolean, "A gas floor of 4 or 5 has fallen, without two clean samples or a clearance since"),
     "awaits_clean_sample": (sa.Boolean, "The gas is clean now, and only the hold keeps its floor at 3"),
     "duval_triangle": (sa.Text, f"The zone of Duval's triangle 1: PD, D1, D2, DT, T1, T2 or T3. {_ZONE}"),
@@ -73,7 +74,10 @@ diagnostics = sa.Table(
     # For alerts: which panel can clear one, and whether things have worsened.
     sa.Column("leading_panel", sa.Text),
     sa.Column("leading_component", sa.Text),
-    sa.Column("newest_finding_on", sa.Date),
+    *(sa.Column(name, sa.Date) for name in ("newest_finding_on", "worst_finding_on", "gassing_on", "abnormal_on")),
+    # The findings that need a look although they do not make the unit high risk.
+    *(sa.Column(name, sa.Text) for name in ("abnormal", "abnormal_panel", "abnormal_component")),
+    *(sa.Column(name, sa.SmallInteger) for name in ("abnormal_floor", "abnormal_severity")),
     sa.Column("high_risk_findings", sa.SmallInteger),
     sa.Column("summed_excess", sa.Double),
     sa.Index("diagnostics_by_run", "run_id"),

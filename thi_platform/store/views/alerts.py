@@ -17,7 +17,8 @@ open_alerts = View(
         "severity": ("a.severity", ", ".join(reversed(SEVERITIES))),
         "priority": (
             "a.priority",
-            "Highest first: severity (1 to 4) + health index x criticality / 5, with 3 for an unknown criticality",
+            "Highest first: severity (1 to 4) + health index x criticality / 5, "
+            "with 3 for an unknown criticality; 1 less on old evidence",
         ),
         "message": ("a.message", "What is wrong"),
         "action": ("a.action", "What to do"),
@@ -31,6 +32,7 @@ open_alerts = View(
         "awaits": ("a.panel", "The panel, or panels, whose next result can resolve it"),
         "component": ("a.component", "The component of the worst finding behind it"),
         "evidence_on": ("a.evidence_on", "The date of the newest finding behind it"),
+        "evidence_is_old": ("a.is_old", "Whether that is too long ago to be urgent, so that it needs confirming"),
         "grade": ("s.grade", "The unit's grade now"),
         "station": ("u.station", "Where the unit stands"),
         "criticality": ("u.criticality", "1 to 5 (most critical)"),

@@ -1,0 +1,34 @@
+from tests.standards.cases import PERFECT_OIL, gas, only
+from thi_platform.store.summary import read_summary
+
+
+def ranked(utility):
+    return utility.query("SELECT * FROM thi.open_alerts WHERE kind <> 'sample_overdue' ORDER BY priority DESC")
+
+
+def test_live_evidence_leads_and_old_evidence_keeps_its_grade(utility):
+    utility.sample("Abandoned", gas("2009-05-01", c2h2_ppm=2000), criticality=5)
+    utility.sample("Last year", gas("2018-10-01", c2h2_ppm=2000), criticality=5)
+    utility.sample("Spare", gas("2020-01-01", c2h2_ppm=5000), in_service=False)
+    utility.sample("Live", gas("2020-01-01", c2h2_ppm=12), criticality=1)
+    utility.night("2020-01-05")
+    assert [(alert["unit_id"], alert["severity"], str(alert["evidence_on"])) for alert in ranked(utility)] == [
+        ("Live", "high", "2020-01-01"),
+        ("Last year", "high", "2018-10-01"),
+        ("Abandoned", "medium", "2009-05-01"),
+    ]
+    assert utility.alerts("Abandoned")["high_risk"]["action"].startswith("Confirm the unit's state")
+    assert utility.health("Abandoned")["grade"] == 5
+    assert [unit["unit_id"] for unit in read_summary(utility.db, 5).worst] == ["Live", "Last year", "Abandoned"]
+
+
+def test_time_alone_takes_an_alerts_urgency_and_a_new_result_brings_it_back(arcing, thi):
+    arcing.sample("T", only("2020-12-01", h2_ppm=5, **PERFECT_OIL))
+    thi("alerts", "acknowledge", "--unit", "T")
+    for day, severity in [("2020-12-31", "critical"), ("2021-01-01", "high"), ("2022-01-01", "medium")]:
+        arcing.night(day)
+        assert arcing.alerts()["high_risk"]["severity"] == severity
+    arcing.sample("T", gas("2022-01-02", c2h2_ppm=500))
+    arcing.night("2022-01-03")
+    alert = arcing.alerts()["high_risk"]
+    assert (alert["severity"], alert["acknowledged_at"], alert["evidence_is_old"]) == ("critical", None, False)
