@@ -5,11 +5,13 @@ import hashlib
 import numpy as np
 import pandas as pd
 
-from thi_platform.domain.fleet import EVENT_KINDS, NAMEPLATE_DEFAULTS, Fleet, Ints
+from thi_platform.domain.decisions import EVENT_KINDS
+from thi_platform.domain.fleet import NAMEPLATE_DEFAULTS, Fleet, Ints
 from thi_platform.domain.measurements import NAMES
 
 # A new model or new limits nudge every index. Less than this, with the grade unchanged, is not history.
 NOTABLE_INDEX_CHANGE = 0.02
+_MAIN_TANK_EVENTS = EVENT_KINDS.index("replacement")
 MODEL_COLUMNS = ("model_id", "condition_model_id", "imputer_id")
 COMPARED_COLUMNS = (
     "grade", "limits_grade", "health_index", "input_hash", "results", "decisions", "limits_version", "last_sampled_on",
@@ -28,7 +30,7 @@ def input_hashes(fleet: Fleet) -> Ints:
     totals = np.append(np.uint64(0), np.cumsum(rows))[fleet.start]
     nameplate = fleet.units[list(NAMEPLATE_DEFAULTS)].astype({"rated_kv": float, "year_built": float})
     hashes = np.diff(totals) + pd.util.hash_pandas_object(nameplate, index=False).to_numpy()
-    events = fleet.events["day"] * len(EVENT_KINDS) + fleet.events["kind"].map(EVENT_KINDS.index).astype(np.int64)
+    events = fleet.events["day"] * _MAIN_TANK_EVENTS + fleet.events["kind"].map(EVENT_KINDS.index).astype(np.int64)
     np.add.at(hashes, fleet.events["unit"].to_numpy(), pd.util.hash_array(events.to_numpy()))
     return hashes.view(np.int64)
 
@@ -52,9 +54,10 @@ def compare(new: pd.DataFrame, old: pd.DataFrame) -> pd.DataFrame:
     causes = (
         ("first result", is_first),
         ("new data", inputs & (new["last_sampled_on"] > old["last_sampled_on"])),
-        ("decision", differs("decisions", "override_id")),
+        ("decision", differs("decisions")),
         ("new data", inputs & (new["results"] > old["results"])),
         ("correction", inputs),
+        ("override expired", differs("override_id")),
         ("new limits", differs("limits_version")),
         ("new model", differs(*MODEL_COLUMNS)),
         ("new settings", ~is_first),

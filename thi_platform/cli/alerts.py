@@ -1,18 +1,16 @@
 """`thi alerts`."""
 
-from collections.abc import Callable
-
 import click
 
 from thi_platform.alerts.kinds import KINDS
 from thi_platform.cli.demo_home import demo_option
 from thi_platform.cli.people import ID, who_option, why_option
 from thi_platform.cli.terminal import counted, paragraph, printable, table
-from thi_platform.errors import ThiError
 from thi_platform.hosting.database import connect
 from thi_platform.settings import load_settings
 from thi_platform.store import alerts as store
 from thi_platform.store.units import Row
+from thi_platform.workflows.responding import acknowledge_alerts, resolve_alerts
 
 _COLOURS = {"critical": "red", "high": "yellow"}
 _which = click.argument("alert_ids", nargs=-1, type=ID)
@@ -69,7 +67,7 @@ def print_alert(alert: Row, indent: str = "") -> None:
 @why_option(required=False)
 def acknowledge(alert_ids: tuple[int, ...], unit_id: str | None, who: str, why: str) -> None:
     """Say that you have seen alerts. They stay open, and quiet until things worsen."""
-    _act(store.acknowledge, "Acknowledged", alert_ids, unit_id, who, why)
+    _print_done("Acknowledged", acknowledge_alerts(load_settings(), alert_ids, who, why, unit_id=unit_id))
 
 
 @alerts.command()
@@ -79,21 +77,13 @@ def acknowledge(alert_ids: tuple[int, ...], unit_id: str | None, who: str, why: 
 @why_option(required=True)
 def resolve(alert_ids: tuple[int, ...], unit_id: str | None, who: str, why: str) -> None:
     """Close alerts. Only new evidence opens them again."""
-    _act(store.resolve, "Resolved", alert_ids, unit_id, who, why)
+    _print_done("Resolved", resolve_alerts(load_settings(), alert_ids, who, why, unit_id=unit_id))
     click.echo("No grade has changed: see `thi record --help` for that.")
 
 
-def _act(
-    change: Callable[..., list[Row]], done: str, alert_ids: tuple[int, ...], unit_id: str | None, who: str, why: str
-) -> None:
-    if bool(alert_ids) == (unit_id is not None):
-        raise click.UsageError("Give either the alerts' numbers or --unit.")
-    with connect(load_settings()) as db:
-        chosen = alert_ids if unit_id is None else store.open_alert_ids(db, unit_id)
-        if not chosen:
-            raise ThiError(f"Unit {unit_id!r} has no open alerts.")
-        for alert in change(db, chosen, who, why):
-            click.echo(f"{done} alert {alert['alert_id']}: {printable(alert['unit_id'])}, {alert['kind']}.")
+def _print_done(done: str, changed: list[Row]) -> None:
+    for alert in changed:
+        click.echo(f"{done} alert {alert['alert_id']}: {printable(alert['unit_id'])}, {alert['kind']}.")
 
 
 @alerts.command()

@@ -6,7 +6,7 @@ import importlib
 
 import click
 
-from thi_platform.errors import ThiError
+from thi_platform.errors import NotFoundError, ThiError
 
 # name: (module in this package, one-line help)
 COMMANDS = {
@@ -33,6 +33,15 @@ COMMANDS = {
     "backup": ("backup", "Write everything to one file."),
     "restore": ("backup", "Restore a backup into an empty home."),
 }
+# What was not found: where to look.
+_ADVICE = {
+    "unit": '`thi sql "SELECT unit_id FROM thi.units"` lists the units.',
+    "grade": "`thi run` grades it.",
+    "alert": "`thi alerts` lists them.",
+    "decision": "`thi record list` shows them.",
+    "model": "`thi models` lists them.",
+    "file": "`thi files` lists them.",
+}
 
 
 class LazyGroup(click.Group):
@@ -51,6 +60,8 @@ class LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
+        except NotFoundError as error:
+            raise click.ClickException(f"{error} {_ADVICE.get(error.thing, '')}".rstrip()) from error
         except ThiError as error:
             raise click.ClickException(str(error)) from error
         except UnicodeEncodeError as error:

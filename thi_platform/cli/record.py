@@ -10,23 +10,19 @@ from thi_platform.cli.demo_home import demo_option
 from thi_platform.cli.people import ID, who_option, why_option
 from thi_platform.cli.terminal import printable, table
 from thi_platform.domain.grades import VERY_BAD, VERY_GOOD
-from thi_platform.errors import ThiError
+from thi_platform.errors import ConflictError
 from thi_platform.hosting.database import connect
 from thi_platform.settings import load_settings
 from thi_platform.store import decisions
-from thi_platform.store.decisions import Decision
-from thi_platform.store.runs import read_published
+from thi_platform.workflows.deciding import record_decision, revoke_decision
 
 _DATE = click.DateTime(["%Y-%m-%d"])
 _GRADE = click.IntRange(VERY_GOOD, VERY_BAD)
-_EARLIEST, _LATEST = date(1900, 1, 1), date(2200, 1, 1)
 _NEXT_RUN = "It takes effect at the next run: tonight's, or `thi run` now."
 _unit = click.argument("unit_id", metavar="UNIT")
 
 
 def _day(ctx: click.Context, param: click.Parameter, moment: datetime | None) -> date | None:
-    if moment and not _EARLIEST <= moment.date() <= _LATEST:
-        raise click.BadParameter(f"it must lie between {_EARLIEST} and {_LATEST}.")
     return moment.date() if moment else None
 
 
@@ -35,6 +31,7 @@ def _date_option(name: str, text: str, required: bool = False) -> Callable[[Any]
 
 
 _from = _date_option("--on", "From this day.  [default: that of the published grades]")
+_component = click.option("--component", help="Only this component, such as diverter or 'bushing H1'.")
 
 
 @click.group()
@@ -43,60 +40,58 @@ def record() -> None:
     """Record an engineer's decision. Each takes effect at the next run, and can be revoked."""
 
 
-def _record(unit_id: str, kind: str, on: date | None, who: str, why: str, **override: Any) -> None:
-    with connect(load_settings()) as db:
-        published = read_published(db)
-        graded_on = published.as_of if published else load_settings().today()
-        decision = Decision(unit_id, kind, on or graded_on, who, why, **override)
-        if decision.until and decision.until < decision.effective_on:
-            raise ThiError(f"--until {decision.until} is before the override starts, on {decision.effective_on}.")
-        if on and on > load_settings().today() and kind not in ("retirement", "override", "exclusion"):
-            raise ThiError(f"{on} is in the future. Record the {kind.replace('_', ' ')} once it has happened.")
-        number = decisions.record(db, decision)
-        floor = decisions.measured_floor(db, unit_id)
-    click.echo(f"Recorded decision {number}: {kind.replace('_', ' ')}, {printable(unit_id)}, {decision.effective_on}.")
-    if decision.grade and floor and decision.grade < floor:
+def _record(unit_id: str, kind: str, who: str, why: str, **details: Any) -> None:
+    try:
+        recorded = record_decision(load_settings(), unit_id, kind, who, why, **details)
+    except ConflictError as error:
+        raise click.ClickException(f"{error} `thi record revoke` takes it back.") from error
+    on, what = recorded.decision.effective_on, " ".join(filter(None, (unit_id, recorded.decision.component)))
+    click.echo(f"Recorded decision {recorded.decision_id}: {kind.replace('_', ' ')}, {printable(what)}, {on}.")
+    if floor := recorded.floor:
         click.echo(f"Measured values put this unit at grade {floor} or worse. That stays visible beside your grade.")
-    later = kind != "exclusion" and decision.effective_on > load_settings().today()
-    click.echo(f"It takes effect at the first run on or after {decision.effective_on}." if later else _NEXT_RUN)
+    click.echo(f"It takes effect at the first run on or after {on}." if recorded.starts_later else _NEXT_RUN)
 
 
 @record.command()
 @_unit
 @click.argument("sampled_on", type=_DATE, callback=_day, metavar="DATE")
+@_component
 @who_option
 @why_option(required=True)
-def exclude(unit_id: str, sampled_on: date, who: str, why: str) -> None:
-    """Leave the sample of DATE out of the unit's grade."""
-    _record(unit_id, "exclusion", sampled_on, who, why)
+def exclude(unit_id: str, sampled_on: date, component: str | None, who: str, why: str) -> None:
+    """Leave the sample of DATE out of the unit's grade. Results of that day which are loaded later still count."""
+    _record(unit_id, "exclusion", who, why, on=sampled_on, component=component)
 
 
 def _maintenance(kind: str, summary: str) -> None:
     @record.command(kind.replace("_", "-"), help=summary)
     @_unit
     @_date_option("--on", "The day on which it was done.", required=True)
+    @_component
     @who_option
     @why_option(required=False)
-    def command(unit_id: str, on: date, who: str, why: str) -> None:
-        _record(unit_id, kind, on, who, why)
+    def command(unit_id: str, on: date, component: str | None, who: str, why: str) -> None:
+        _record(unit_id, kind, who, why, on=on, component=component)
 
 
 _maintenance("degassing", "The oil was degassed: gas rises and rates start again.")
 _maintenance("oil_change", "The oil was changed or reclaimed: rises and rates start again. The paper is as it was.")
 _maintenance("rewind", "The unit was rewound: its earlier furans and gas faults no longer count.")
+_maintenance("replacement", "A component was replaced: its history starts again.")
 
 
 @record.command()
 @_unit
 @_from
+@_component
 @who_option
 @why_option(required=True)
-def clearance(unit_id: str, on: date | None, who: str, why: str) -> None:
+def clearance(unit_id: str, on: date | None, component: str | None, who: str, why: str) -> None:
     """A gas fault was repaired or explained: end the hold on the grade.
 
     A gas that is still high in the newest sample keeps its floor until it is measured again.
     """
-    _record(unit_id, "clearance", on, who, why)
+    _record(unit_id, "clearance", who, why, on=on, component=component)
 
 
 @record.command()
@@ -106,7 +101,7 @@ def clearance(unit_id: str, on: date | None, who: str, why: str) -> None:
 @why_option(required=False)
 def retire(unit_id: str, on: date | None, who: str, why: str) -> None:
     """Take a unit out of service. It is still graded, and raises no alerts."""
-    _record(unit_id, "retirement", on, who, why)
+    _record(unit_id, "retirement", who, why, on=on)
 
 
 @record.command()
@@ -118,7 +113,7 @@ def retire(unit_id: str, on: date | None, who: str, why: str) -> None:
 @why_option(required=True)
 def override(unit_id: str, grade: int, until: date, on: date | None, who: str, why: str) -> None:
     """Set a unit's GRADE (1 to 5) yourself. The computed one stays visible."""
-    _record(unit_id, "override", on, who, why, until=until, grade=grade)
+    _record(unit_id, "override", who, why, on=on, until=until, grade=grade)
 
 
 @record.command()
@@ -173,9 +168,13 @@ def list_(unit_id: str | None, revoked: bool) -> None:
 def print_decisions(found: list[dict[str, Any]], indent: str = "") -> None:
     def what(decision: dict[str, Any]) -> str:
         text = decision["kind"].replace("_", " ")
+        if decision["component"]:
+            text += f" of {decision['component']}"
         if decision["grade"]:
             text += f" to {decision['grade']}" + (f" until {decision['until']}" if decision["until"] else "")
-        return text + (f" (revoked by {decision['revoked_by']})" if decision["revoked_at"] else "")
+        if decision["revoked_at"]:
+            return f"{text} (revoked by {decision['revoked_by']})"
+        return text if decision["state"] == "in force" else f"{text} ({decision['state']})"
 
     lines = ((d["decision_id"], d["unit_id"], d["effective_on"], what(d), d["who"], d["why"]) for d in found)
     table(("No.", "Unit", "Date", "Decision", "By", "Why"), lines, indent)
@@ -186,7 +185,6 @@ def print_decisions(found: list[dict[str, Any]], indent: str = "") -> None:
 @who_option
 def revoke(decision_id: int, who: str) -> None:
     """Take a decision back. It stays on record."""
-    with connect(load_settings()) as db:
-        revoked = decisions.revoke(db, decision_id, who)
+    revoked = revoke_decision(load_settings(), decision_id, who)
     click.echo(f"Revoked decision {decision_id}: {revoked['kind'].replace('_', ' ')}, {printable(revoked['unit_id'])}.")
     click.echo(_NEXT_RUN)

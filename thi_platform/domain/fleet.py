@@ -17,7 +17,6 @@ Bools = NDArray[np.bool_]
 
 DAYS_PER_YEAR = 365.25
 NAMEPLATE_DEFAULTS = {"rated_kv": np.nan, "year_built": np.nan, "fluid": "mineral"}
-EVENT_KINDS = ("degassing", "oil_change", "rewind", "clearance")
 _OTHERS_KEY = ["unit", "component", "series", "day"]
 _TESTS = frozenset(name for panel in TEST_PANELS for name in in_panel(panel))
 
@@ -53,10 +52,12 @@ class Fleet:
     values: dict[str, Floats]
     """(rows,) for each measurement or label, NaN where it was not reported. One that no row has may be absent."""
     events: pd.DataFrame = field(default_factory=no_events)
-    """What engineers recorded: `unit` (position), `day` and `kind` (one of EVENT_KINDS)."""
+    """What engineers recorded of the main tank: `unit` (position), `day` and `kind` (one of EVENT_KINDS)."""
     others: pd.DataFrame = field(default_factory=no_others)
     """The samples that are not the main tank's routine ones: `unit` (position), `component`, `series`, `day` and some
     catalogue columns, sorted by the first four. The rows above, and so the models, know nothing of them."""
+    other_events: pd.DataFrame = field(default_factory=lambda: no_events().assign(component=""))
+    """Like `events`, for the other components, each with its `component`."""
 
     @classmethod
     def from_frames(
@@ -68,7 +69,7 @@ class Fleet:
     ) -> Self:
         """`samples` has `key`, `sampled_on`, any catalogue columns, and `component` with `series` or neither.
 
-        `events` has `key`, `effective_on` and `kind`.
+        `events` has `key`, `effective_on`, `kind` and perhaps `component`, which is missing for the main tank.
         """
         if units is None:
             units = pd.DataFrame({key: np.sort(samples[key].unique())})
@@ -87,11 +88,12 @@ class Fleet:
         present = [name for name in NAMES + LABEL_NAMES if name in samples and samples[name].notna().any()]
         values = {name: samples[name].to_numpy(np.float64, na_value=np.nan)[order] for name in present}
         values = {name: column for name, column in values.items() if not np.isnan(column).all()}
-        placed = no_events()
+        placed = no_events().assign(component=None)
         if events is not None and len(events):
             columns = {"unit": position(events[key]), "day": to_days(events["effective_on"]), "kind": events["kind"]}
-            placed = pd.DataFrame(columns).query("unit >= 0").reset_index(drop=True)
-        return cls(units, unit[order], day[order], values, placed, others)
+            placed = pd.DataFrame(columns).assign(component=events.get("component")).query("unit >= 0")
+        of_main_tank = placed[placed["component"].isna()].drop(columns="component").reset_index(drop=True)
+        return cls(units, unit[order], day[order], values, of_main_tank, others, placed.dropna(ignore_index=True))
 
     def __len__(self) -> int:
         return len(self.units)
@@ -159,6 +161,7 @@ class Fleet:
             values={name: column[rows] for name, column in self.values.items()},
             events=of_chosen(self.events),
             others=of_chosen(self.others),
+            other_events=of_chosen(self.other_events),
         )
 
     def at_rows(self, rows: Ints) -> Self:

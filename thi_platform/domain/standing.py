@@ -14,8 +14,9 @@ from thi_platform.domain.fleet import Bools, Ints
 class Standing:
     retired: Bools
     overrides: pd.DataFrame
-    """The newest override in force for each unit that has one, indexed by the unit's position."""
+    """Each unit's newest override that has started, unless it has expired, indexed by the unit's position."""
     checksum: Ints
+    """Changes when a decision starts or is revoked, and not when it expires."""
     next_change: pd.Series
     """The first later day on which a decision starts or lapses, by unit position."""
 
@@ -25,11 +26,12 @@ class Standing:
         decisions = decisions.sort_values("decision_id")
         decisions.index = pd.Index(pd.Index(unit_keys).get_indexer(decisions["unit_key"]))
         lapses = decisions["until"] + pd.Timedelta(days=1)
-        in_force = decisions[(decisions["effective_on"] <= today) & ~(lapses <= today)]
+        started = decisions[decisions["effective_on"] <= today]
         retired, checksum = np.zeros(len(unit_keys), bool), np.zeros(len(unit_keys), np.int64)
-        retired[in_force.index[in_force["kind"] == "retirement"]] = True
-        np.add.at(checksum, in_force.index.to_numpy(), in_force["decision_id"].to_numpy(np.int64))
-        overrides = in_force[in_force["kind"] == "override"]
+        retired[started.index[started["kind"] == "retirement"]] = True
+        np.add.at(checksum, started.index.to_numpy(), started["decision_id"].to_numpy(np.int64))
+        overrides = started[started["kind"] == "override"]
+        overrides = overrides[~overrides.index.duplicated(keep="last")]
         turns = pd.concat([decisions["effective_on"], lapses])
         next_change = turns[turns > today].groupby(level=0).min().reindex(range(len(unit_keys)))
-        return cls(retired, overrides[~overrides.index.duplicated(keep="last")], checksum, next_change)
+        return cls(retired, overrides[~(overrides["until"] < today)], checksum, next_change)

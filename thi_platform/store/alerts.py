@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from thi_platform.alerts.kinds import KINDS
-from thi_platform.errors import ThiError
+from thi_platform.errors import NotFoundError
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows, unit_key
 
@@ -55,7 +55,7 @@ def _change(db: Connection, alert_ids: Sequence[int], event: str, assignments: s
     with db.transaction():
         changed = rows(db, query, {"ids": list(alert_ids), "event": event, "who": who, "note": note})
         if missing := set(alert_ids) - {alert["alert_id"] for alert in changed}:
-            raise ThiError(f"There is no open alert {min(missing)}, so nothing was changed. `thi alerts` lists them.")
+            raise NotFoundError("alert", f"There is no open alert {min(missing)}, so nothing was changed.")
     return changed
 
 

@@ -1,24 +1,16 @@
 """Recording and revoking engineers' decisions."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import date
 
-from thi_platform.errors import ThiError
+from thi_platform.domain.components import MAIN_TANK
+from thi_platform.domain.decisions import Decision
+from thi_platform.errors import ConflictError, NotFoundError
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows, unit_key
+from thi_platform.store.usable import USABLE
 
 _TOUCH = "UPDATE thi_data.units SET revision = revision + 1 WHERE unit_key = %s"
-
-
-@dataclass(frozen=True)
-class Decision:
-    unit_id: str
-    kind: str
-    effective_on: date
-    who: str
-    why: str
-    until: date | None = None
-    grade: int | None = None
 
 
 def record(db: Connection, decision: Decision) -> int:
@@ -27,51 +19,79 @@ def record(db: Connection, decision: Decision) -> int:
         # This also locks the unit, so that two people cannot record the same thing at once.
         db.execute(_TOUCH, (key,))
         fields = asdict(decision) | {"key": key}
-        same = """
-            SELECT decision_id FROM thi_data.decisions
-            WHERE unit_key = %(key)s AND kind = %(kind)s AND revoked_at IS NULL
-              AND kind <> 'override' AND (effective_on = %(effective_on)s OR kind = 'retirement')"""
-        if earlier := db.execute(same, fields).fetchone():
-            raise ThiError(f"That is already on record as decision {earlier[0]}. `thi record revoke` takes it back.")
+        # Loads take turns, so whatever is committed later has a later time than any that can be seen now.
+        fields["seen_at"], fields["seen_through"] = db.execute(
+            """SELECT max(greatest(loaded_at, superseded_at)),
+                   (SELECT last_sampled_on FROM thi.fleet_health WHERE unit_id = %(unit_id)s)
+               FROM thi_data.samples
+               WHERE unit_key = %(key)s AND (superseded_at IS NULL OR superseded_at IS NOT NULL)""",
+            fields,
+        ).fetchall()[0]
+        _refuse_repeat(db, decision, fields)
         if decision.kind == "exclusion":
-            require_sample(db, decision.unit_id, decision.effective_on)
+            require_sample(db, decision.unit_id, decision.effective_on, decision.component)
         insert = """
-            INSERT INTO thi_data.decisions (unit_key, kind, effective_on, until, grade, who, why, seen_through)
-            VALUES (%(key)s, %(kind)s, %(effective_on)s, %(until)s, %(grade)s, %(who)s, %(why)s,
-                    (SELECT last_sampled_on FROM thi.fleet_health WHERE unit_id = %(unit_id)s))
+            INSERT INTO thi_data.decisions
+                (unit_key, kind, component, effective_on, until, grade, who, why, seen_through, seen_at)
+            VALUES (%(key)s, %(kind)s, %(component)s, %(effective_on)s, %(until)s, %(grade)s, %(who)s, %(why)s,
+                    %(seen_through)s, coalesce(%(seen_at)s, '-infinity'::timestamptz))
             RETURNING decision_id"""
-        return db.execute(insert, fields).fetchall()[0][0]
+        fields["id"] = db.execute(insert, fields).fetchall()[0][0]
+        if decision.kind == "exclusion":
+            exclude = """
+                UPDATE thi_data.samples SET excluded_by = %(id)s
+                WHERE unit_key = %(key)s AND sampled_on = %(effective_on)s AND excluded_by IS NULL
+                  AND component = coalesce(%(component)s, component)
+                  AND (superseded_at IS NULL OR superseded_at IS NOT NULL AND withdrawn_at IS NULL AND NOT is_merge)"""
+            db.execute(exclude, fields)
+        return fields["id"]
+
+
+def _refuse_repeat(db: Connection, decision: Decision, fields: Row) -> None:
+    """An exclusion, a clearance or an override may be made again, to cover what has been loaded since."""
+    same = """
+        SELECT decision_id FROM thi_data.decisions d
+        WHERE unit_key = %(key)s AND kind = %(kind)s AND revoked_at IS NULL
+          AND component IS NOT DISTINCT FROM %(component)s AND (effective_on = %(effective_on)s OR kind = 'retirement')
+          AND (kind NOT IN ('exclusion', 'clearance', 'override') OR seen_at >= coalesce(%(seen_at)s, seen_at))
+          AND (kind <> 'override'
+               OR (grade, until, why) = (%(grade)s, %(until)s, %(why)s)
+               AND seen_through IS NOT DISTINCT FROM %(seen_through)s
+               AND decision_id = (SELECT max(decision_id) FROM thi_data.decisions WHERE unit_key = d.unit_key))"""
+    if earlier := db.execute(same, fields).fetchone():
+        raise ConflictError(f"That {decision.kind.replace('_', ' ')} is already on record as decision {earlier[0]}.")
 
 
 def revoke(db: Connection, decision_id: int, who: str) -> Row:
     query = """
         UPDATE thi_data.decisions d SET revoked_at = now(), revoked_by = %s FROM thi_data.units u
         WHERE decision_id = %s AND revoked_at IS NULL AND u.unit_key = d.unit_key RETURNING u.unit_key, unit_id, kind"""
+    restore = """
+        UPDATE thi_data.samples SET excluded_by = NULL
+        WHERE unit_key = %s AND excluded_by = %s AND (superseded_at IS NULL OR superseded_at IS NOT NULL)"""
     with db.transaction():
         if not (revoked := rows(db, query, (who, decision_id))):
-            raise ThiError(f"There is no standing decision {decision_id}. `thi record list` shows them.")
+            raise NotFoundError("decision", f"There is no standing decision {decision_id}.")
         db.execute(_TOUCH, (revoked[0]["unit_key"],))
+        db.execute(restore, (revoked[0]["unit_key"], decision_id))
     return revoked[0]
 
 
-def sample_dates(db: Connection, unit_id: str) -> list[date]:
-    """Of the samples that count, oldest first."""
-    query = """
-        SELECT sampled_on FROM thi_data.samples s
-        WHERE unit_key = %s AND superseded_at IS NULL AND NOT excluded AND NOT EXISTS (
-            SELECT FROM thi_data.decisions
-            WHERE unit_key = s.unit_key AND kind = 'exclusion' AND effective_on = sampled_on AND revoked_at IS NULL)
-        ORDER BY sampled_on"""
-    return [day for (day,) in db.execute(query, (unit_key(db, unit_id),))]
+def components_of(db: Connection, unit_id: str) -> list[str]:
+    query = "SELECT DISTINCT component FROM thi_data.samples WHERE unit_key = %s AND superseded_at IS NULL"
+    return sorted({MAIN_TANK, *(name for (name,) in db.execute(query, (unit_key(db, unit_id),)))})
 
 
-def require_sample(db: Connection, unit_id: str, day: date | None) -> date:
-    """That day, or with none the newest sample's."""
-    if not (days := sample_dates(db, unit_id)):
-        raise ThiError(f"Unit {unit_id!r} has no samples. Load one with `thi ingest` first.")
+def require_sample(db: Connection, unit_id: str, day: date | None, component: str | None = MAIN_TANK) -> date:
+    """That day, or with none the newest sample's, among the samples that count. No component stands for any."""
+    query = f"""
+        SELECT DISTINCT sampled_on FROM thi_data.samples
+        WHERE unit_key = %s AND {USABLE} AND component = coalesce(%s, component) ORDER BY sampled_on"""
+    if not (days := [found for (found,) in db.execute(query, (unit_key(db, unit_id), component))]):
+        raise NotFoundError("sample", f"Unit {unit_id!r} has no samples.")
     if day is not None and day not in days:
-        nearest = sorted(sorted(days, key=lambda other: abs(other - day))[:3])
-        raise ThiError(f"Unit {unit_id!r} has no sample of {day}. The nearest are of {', '.join(map(str, nearest))}.")
+        nearest = ", ".join(map(str, sorted(sorted(days, key=lambda other: abs(other - day))[:3])))
+        raise NotFoundError("sample", f"Unit {unit_id!r} has no sample of {day}. The nearest are of {nearest}.")
     return day or days[-1]
 
 

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from thi_platform.domain.fleet import EVENT_KINDS, Fleet, Ints
+from thi_platform.domain.decisions import EVENT_KINDS
+from thi_platform.domain.fleet import Fleet, Ints
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.store.bulk import read_arrow, read_frame, read_sparse
 from thi_platform.store.connection import Connection
+from thi_platform.store.usable import USABLE
 
-USABLE = "superseded_at IS NULL AND NOT excluded"
 # The range lets the planner see how little of the table the list covers.
 AMONG_KEYS = "unit_key BETWEEN %(first)s AND %(last)s AND unit_key = ANY(%(keys)s::integer[])"
 # With "=" for BETWEEN, one unit that has most of the issues would make the planner read them all for every other unit.
@@ -22,7 +23,7 @@ _UNITS = """
         (SELECT count(*) FROM thi_data.issues i WHERE i.unit_id BETWEEN u.unit_id AND u.unit_id) AS data_issues
     FROM thi_data.units u WHERE listed"""
 _DECISIONS = (
-    "SELECT decision_id, unit_key, kind, effective_on, until, grade, who, why FROM thi_data.decisions "
+    "SELECT decision_id, unit_key, kind, component, effective_on, until, grade, who, why FROM thi_data.decisions "
     "WHERE revoked_at IS NULL"
 )
 
@@ -58,11 +59,6 @@ def read_records(db: Connection, as_of: date, unit_keys: Keys | None = None) -> 
     decisions = decisions[decisions["unit_key"].isin(units["unit_key"])]
     source = f"FROM thi_data.samples WHERE {USABLE} AND {which}"
     samples = read_sparse(db, "unit_key, sampled_on, component, series", list(CATALOGUE), source, params)
-
-    excluded = decisions[decisions["kind"] == "exclusion"]
-    if len(excluded):
-        keys = pd.MultiIndex.from_frame(samples[["unit_key", "sampled_on"]])
-        samples = samples[~keys.isin(pd.MultiIndex.from_frame(excluded[["unit_key", "effective_on"]]))]
     today = pd.Timestamp(as_of)
     later = samples["sampled_on"] > today
     next_sample = samples.loc[later, ["unit_key", "sampled_on"]].groupby("unit_key")["sampled_on"].min()

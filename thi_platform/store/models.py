@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from psycopg.rows import class_row
 from psycopg.types.json import Jsonb
 
-from thi_platform.errors import ThiError
+from thi_platform.errors import NotFoundError
 from thi_platform.store.connection import Connection
 
 if TYPE_CHECKING:
@@ -84,4 +84,4 @@ def find_model(db: Connection, model_id: int) -> ModelRecord:
     for record in list_models(db):
         if record.model_id == model_id:
             return record
-    raise ThiError(f"There is no model {model_id}. `thi models` lists them.")
+    raise NotFoundError("model", f"There is no model {model_id}.")

@@ -70,6 +70,7 @@ def store(db: Connection, file_id: int) -> tuple[int, bool]:
     differs = " OR ".join(
         f"said.{name} IS NOT NULL AND said.{name} IS DISTINCT FROM u.{name}" for name in NAMEPLATE_TYPES
     )
+    differs += " OR said.in_service IS NOT NULL AND NOT u.in_service_given"
     # Chosen before any is inserted: a plan made for an empty table would scan the growing one for each unit.
     query = f"""
         CREATE TEMP TABLE affected AS
@@ -99,6 +100,7 @@ def _refresh(db: Connection) -> None:
     db.execute(f"""
         ANALYZE affected (unit_key);
         UPDATE thi_data.units u SET ({_ITEMS}) = ({values}), revision = revision + 1,
+            in_service_given = said.in_service IS NOT NULL,
             listed = said.unit_key IS NOT NULL OR EXISTS (
                 SELECT FROM thi_data.samples WHERE unit_key = u.unit_key AND superseded_at IS NULL)
         FROM affected LEFT JOIN ({said}) said USING (unit_key)

@@ -21,7 +21,7 @@ _DIAGNOSTICS = """
     pentagon_y co2_co_ratio c2h2_h2_ratio gas_factor gas_factor_grade voltage_class oil_class dp worst_furan_ppm
     electrical_class inspection_class findings components gas_sampled_on oil_sampled_on furan_sampled_on"""
 _ALERT = "alert_id unit_id kind severity priority message action due_on acknowledged_by still_applies awaits"
-_DECISION = "unit_id kind effective_on until grade who why"
+_DECISION = "unit_id kind component effective_on until grade state who why"
 _CHANGE = "unit_id as_of grade previous_grade health_index cause last_sampled_on"
 
 
@@ -67,7 +67,8 @@ def _queries(charted: tuple[str, ...]) -> dict[str, tuple[Iterable[str], str]]:
     values = ", ".join(derived.get(name, name) for name in charted)
     samples = f"""
         thi_data.units u CROSS JOIN LATERAL (
-            SELECT sampled_on, nullif(excluded, false) AS excluded, {values} FROM thi_data.samples
+            SELECT sampled_on, nullif(excluded OR excluded_by IS NOT NULL, false) AS excluded, {values}
+            FROM thi_data.samples
             WHERE unit_key = u.unit_key AND superseded_at IS NULL AND sampled_on <= %(as_of)s
             ORDER BY sampled_on DESC LIMIT {MOST_SAMPLES}) s
         WHERE unit_key = ANY(%(keys)s::integer[])"""

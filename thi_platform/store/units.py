@@ -6,7 +6,7 @@ from typing import Any
 from psycopg.rows import dict_row
 
 from thi_platform.domain.measurements import COMBUSTIBLE_GASES
-from thi_platform.errors import ThiError
+from thi_platform.errors import NotFoundError
 from thi_platform.store.connection import Connection
 
 Row = dict[str, Any]
@@ -43,8 +43,7 @@ def unit_key(db: Connection, unit_id: str) -> int:
         WHERE listed AND (strpos(lower(unit_id), nullif(lower(ltrim(%(id)s, '0')), '')) > 0 OR serial_number = %(id)s)
         LIMIT 5"""
     near = ", ".join(repr(name) for (name,) in db.execute(query, {"id": unit_id}))
-    cure = f"Did you mean {near}?" if near else '`thi sql "SELECT unit_id FROM thi.units"` lists them.'
-    raise ThiError(f"There is no unit {unit_id!r}. {cure}")
+    raise NotFoundError("unit", f"There is no unit {unit_id!r}." + (f" Did you mean {near}?" if near else ""))
 
 
 def read_dossier(db: Connection, unit_id: str) -> Dossier:
@@ -55,7 +54,7 @@ def read_dossier(db: Connection, unit_id: str) -> Dossier:
         db.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         key = unit_key(db, unit_id)
         if not (health := of("fleet_health")):
-            raise ThiError(f"Unit {unit_id!r} has not been graded yet. `thi run` grades it.")
+            raise NotFoundError("grade", f"Unit {unit_id!r} has not been graded yet.")
         current = db.execute(
             "SELECT FROM thi_data.scores JOIN thi_data.units USING (unit_key, revision) "
             "WHERE unit_key = %s AND run_id <= %s",

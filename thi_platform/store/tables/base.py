@@ -27,9 +27,13 @@ def moment(name: str) -> sa.Column[Any]:
     return sa.Column(name, sa.DateTime(timezone=True))
 
 
-def check(name: str, condition: str) -> sa.CheckConstraint:
-    """Alembic compares checks by name, so the name ends in a checksum of the condition."""
-    return sa.CheckConstraint(condition, name=f"{name}_{zlib.crc32(condition.encode()):08x}")
+def check(name: str, condition: str, of_new_rows: bool = False) -> sa.CheckConstraint:
+    """Alembic compares checks by name, so the name ends in a checksum of the condition.
+
+    `of_new_rows` lets a migration add it to a table whose old rows may break it.
+    """
+    options: dict[str, Any] = {"postgresql_not_valid": True} if of_new_rows else {}
+    return sa.CheckConstraint(condition, name=f"{name}_{zlib.crc32(condition.encode()):08x}", **options)
 
 
 def one_of(column: str, *choices: str) -> sa.CheckConstraint:

@@ -31,6 +31,7 @@ units = sa.Table(
         required(name, type_, NAMEPLATE_DEFAULTS[name]) if name in NAMEPLATE_DEFAULTS else sa.Column(name, type_)
         for name, type_ in NAMEPLATE_TYPES.items()
     ),
+    required("in_service_given", sa.Boolean, "false"),
     # False once every file that named the unit has been withdrawn.
     required("listed", sa.Boolean, "true"),
     # Raised by every write that can change the unit's result, so that a night finds its work without reading samples.
@@ -66,6 +67,8 @@ samples = sa.Table(
     sa.Column("source_row", sa.Integer),
     required("is_merge", sa.Boolean, "false"),
     required("excluded", sa.Boolean, "false"),
+    # The exclusion that covers it. A result that is loaded later, for the same day, is not covered.
+    sa.Column("excluded_by", sa.Integer),
     stamp("loaded_at"),
     moment("superseded_at"),
     moment("withdrawn_at"),

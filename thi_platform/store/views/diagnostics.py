@@ -1,5 +1,6 @@
 """The diagnostics of the standards, and what engineers have decided or could teach."""
 
+from thi_platform.domain.decisions import DECISION_KINDS
 from thi_platform.domain.rules import Rule
 from thi_platform.store.tables.diagnostics import DESCRIBED
 from thi_platform.store.views.base import View
@@ -33,13 +34,25 @@ findings = View(
     f"FROM thi_data.findings s {_PUBLISHED}",
 )
 
+_STATE = """CASE
+    WHEN d.revoked_at IS NOT NULL THEN 'revoked'
+    WHEN d.effective_on > p.as_of THEN 'pending'
+    WHEN d.kind = 'override' AND EXISTS (
+        SELECT FROM thi_data.decisions n
+        WHERE n.unit_key = d.unit_key AND n.kind = d.kind AND n.decision_id > d.decision_id AND n.revoked_at IS NULL
+          AND n.effective_on <= least(p.as_of, d.until)) THEN 'replaced'
+    WHEN d.until < p.as_of THEN 'expired'
+    ELSE 'in force' END"""
+
 decisions = View(
     "decisions",
     "One row for each decision that an engineer has recorded, revoked ones included",
     {
         "decision_id": ("d.decision_id", "For `thi record revoke`"),
         **_UNIT,
-        "kind": ("d.kind", "exclusion, degassing, oil_change, rewind, clearance, retirement or override"),
+        "kind": ("d.kind", ", ".join(DECISION_KINDS)),
+        "component": ("d.component", "The component, if it names one"),
+        "state": (_STATE, "pending, in force, replaced, expired or revoked, on the day of the published grades"),
         "effective_on": ("d.effective_on", "When it happened or starts. For an exclusion, the date of the sample"),
         "until": ("d.until", "The last day of an override"),
         "grade": ("d.grade", "The grade that an override sets"),
@@ -49,7 +62,8 @@ decisions = View(
         "revoked_at": ("d.revoked_at", "When it was revoked; NULL while it stands"),
         "revoked_by": ("d.revoked_by", "Who revoked it"),
     },
-    "FROM thi_data.decisions d JOIN thi_data.units u USING (unit_key)",
+    """FROM thi_data.decisions d JOIN thi_data.units u USING (unit_key),
+(SELECT coalesce(max(as_of), current_date) AS as_of FROM thi_data.published) p""",
 )
 
 units_to_grade = View(

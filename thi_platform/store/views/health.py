@@ -62,6 +62,10 @@ fleet_health = View(
         "unfamiliar_inputs": ("s.unfamiliar_inputs", "Inputs far outside what the models were trained on"),
         "data_issues": ("s.data_issues", "Its rows in thi.data_issues, such as results that the grade could not use"),
         "in_service": ("s.in_service", "False for a unit that is out of service or retired: graded, never alerted"),
+        "in_service_assumed": (
+            "s.in_service AND NOT u.in_service_given",
+            "Whether it is taken to be in service only because no file says either way",
+        ),
         **_STATION,
         "maker": ("u.maker", "The manufacturer"),
         "year_built": ("u.year_built", "The year of manufacture"),
@@ -108,7 +112,10 @@ health_history = View(
         **{name: _graded("r")[name] for name in ("unit_id", "grade", "grade_label", "limits_grade", "p_high_risk")},
         "previous_grade": ("s.previous_grade", "The grade before this change"),
         "health_index": ("s.health_index", "0 (best) to 1"),
-        "cause": ("s.cause", "first result, new data, correction, decision, new limits, new model or new settings"),
+        "cause": (
+            "s.cause",
+            "first result, new data, correction, decision, override expired, new limits, new model or new settings",
+        ),
         "reason": ("s.reason", "Why the unit had this grade"),
         "last_sampled_on": ("s.last_sampled_on", "The date of the newest sample used"),
         "as_of": ("r.as_of", "The as-of date of the run that made the change"),

@@ -21,10 +21,6 @@ _SAMPLE = {
 _SAMPLE_SOURCE = """
 FROM thi_data.samples s JOIN thi_data.units u USING (unit_key) LEFT JOIN thi_data.files f USING (file_id)
 """
-_EXCLUDED_BY_DECISION = """EXISTS (
-        SELECT FROM thi_data.decisions d
-        WHERE d.unit_key = s.unit_key AND d.kind = 'exclusion' AND d.effective_on = s.sampled_on
-          AND d.revoked_at IS NULL)"""
 _OF_MAIN_TANK = f"s.component = '{MAIN_TANK}'"
 _COUNTS = {
     "rows": "Rows under the header, blank ones apart: accepted + merged + skipped + refused",
@@ -39,7 +35,7 @@ VIEWS = [
     View(
         "inspections",
         "One row for each unit and day: the main tank's accepted results, after merges and corrections",
-        _SAMPLE | {"excluded": (_EXCLUDED_BY_DECISION, "Whether an engineer has excluded the sample from grading")},
+        _SAMPLE | {"excluded": ("s.excluded_by IS NOT NULL", "Whether an engineer has excluded it from grading")},
         _SAMPLE_SOURCE + "WHERE s.superseded_at IS NULL AND NOT s.excluded AND " + _OF_MAIN_TANK,
     ),
     View(
@@ -51,6 +47,7 @@ VIEWS = [
             "series": ("nullif(s.series, '')", "What keeps it apart from the component's routine results, if anything"),
             "reading": ("s.slot", "The time of day and sample number, if the file gave them"),
             "flagged": ("s.excluded", "Whether the file flagged the row as excluded"),
+            "excluded_by": ("s.excluded_by", "The engineer's exclusion that covers it, in decisions"),
             "superseded_at": ("s.superseded_at", "When it was merged with, or replaced by, another of the same day"),
             "withdrawn_at": ("s.withdrawn_at", "When its file was withdrawn or read again"),
         },
@@ -69,6 +66,7 @@ VIEWS = [
             "rated_kv": ("rated_kv", "The rated voltage that sets its class (kV)"),
             "fluid": ("fluid", "mineral, ester or other; mineral unless a file says otherwise"),
             "in_service": ("in_service", "What the equipment list says; true unless a file says otherwise"),
+            "in_service_assumed": ("NOT in_service_given", "Whether no file says if it is in service"),
             "criticality": ("criticality", "From 1 to 5, the most critical"),
         },
         "FROM thi_data.units WHERE listed",
