@@ -64,12 +64,53 @@ def upgrade() -> None:
     op.create_check_constraint(
         "known_severity_75ae5c52", "alerts", "severity IN ('low', 'medium', 'high', 'critical')", schema="thi_data"
     )
+    op.add_column("decisions", sa.Column("component", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column(
+        "decisions",
+        sa.Column("seen_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        schema="thi_data",
+    )
     op.drop_constraint(op.f("decisions_kind_check"), "decisions", schema="thi_data", type_="check")
     op.create_check_constraint(
-        "known_kind_954f9b9e",
+        "component_fits_the_kind_bc93ee95",
         "decisions",
-        "kind IN ('degassing', 'oil_change', 'rewind', 'clearance', 'exclusion', 'retirement', 'override')",
+        "revoked_at IS NOT NULL OR CASE WHEN component IS NULL THEN kind <> 'replacement' ELSE kind NOT IN ('retirement', 'override') END",
         schema="thi_data",
+        postgresql_not_valid=True,
+    )
+    op.create_check_constraint(
+        "dates_in_range_d94f99a1",
+        "decisions",
+        "revoked_at IS NOT NULL OR effective_on >= '1900-01-01' AND greatest(effective_on, until) <= '2200-01-01'",
+        schema="thi_data",
+        postgresql_not_valid=True,
+    )
+    op.create_check_constraint(
+        "grade_from_1_to_5_641d70eb",
+        "decisions",
+        "revoked_at IS NOT NULL OR grade BETWEEN 1 AND 5",
+        schema="thi_data",
+        postgresql_not_valid=True,
+    )
+    op.create_check_constraint(
+        "known_kind_1abd3153",
+        "decisions",
+        "kind IN ('degassing', 'oil_change', 'rewind', 'clearance', 'replacement', 'exclusion', 'retirement', 'override')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
+        "only_an_override_ends_and_not_before_it_starts_6e43963e",
+        "decisions",
+        "revoked_at IS NOT NULL OR until IS NULL OR kind = 'override' AND until >= effective_on",
+        schema="thi_data",
+        postgresql_not_valid=True,
+    )
+    op.create_check_constraint(
+        "only_an_override_has_a_grade_520796fb",
+        "decisions",
+        "revoked_at IS NOT NULL OR (kind = 'override') = (grade IS NOT NULL)",
+        schema="thi_data",
+        postgresql_not_valid=True,
     )
     op.add_column("diagnostics", sa.Column("gas_urgency", sa.SmallInteger(), nullable=True), schema="thi_data")
     op.add_column("diagnostics", sa.Column("leading_component", sa.Text(), nullable=True), schema="thi_data")
@@ -111,6 +152,7 @@ def upgrade() -> None:
     op.add_column(
         "samples", sa.Column("series", sa.Text(), server_default=sa.text("''"), nullable=False), schema="thi_data"
     )
+    op.add_column("samples", sa.Column("excluded_by", sa.Integer(), nullable=True), schema="thi_data")
     op.drop_index(
         op.f("current_sample"), table_name="samples", schema="thi_data", postgresql_where="(superseded_at IS NULL)"
     )
@@ -138,6 +180,11 @@ def upgrade() -> None:
         "probabilities_sum_to_one_ca44f063",
         "scores",
         "abs(p_very_good + p_good + p_moderate + p_bad + p_very_bad - 1) < 1e-9",
+        schema="thi_data",
+    )
+    op.add_column(
+        "units",
+        sa.Column("in_service_given", sa.Boolean(), server_default=sa.text("false"), nullable=False),
         schema="thi_data",
     )
     op.drop_constraint(op.f("units_fluid_check"), "units", schema="thi_data", type_="check")

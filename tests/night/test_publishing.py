@@ -6,16 +6,13 @@ from thi_platform.errors import ThiError
 from thi_platform.simulation.fleet import simulate
 from thi_platform.store import runs
 from thi_platform.workflows import scoring
+from thi_platform.workflows.deciding import record_decision
 from thi_platform.workflows.turn import take_turn
 
 
 def decide(service, unit_id, kind, effective_on, until=None, grade=None):
-    service.db.execute(
-        "WITH unit AS (UPDATE thi_data.units SET revision = revision + 1 WHERE unit_id = %s RETURNING unit_key) "
-        "INSERT INTO thi_data.decisions (unit_key, kind, effective_on, until, grade, who, why) "
-        "SELECT unit_key, %s, %s, %s, %s, 'Ana', 'inspected' FROM unit",
-        (unit_id, kind, effective_on, until, grade),
-    )
+    on, until = (day and date.fromisoformat(day) for day in (effective_on, until))
+    record_decision(service.settings, unit_id, kind, "Ana", "inspected", on=on, until=until, grade=grade)
 
 
 def test_a_night_that_scores_only_the_news_gives_the_tables_of_a_full_night(service, monkeypatch):
