@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from thi_platform.domain.nameplate import NAMEPLATE
 from thi_platform.intake import words
 from thi_platform.intake.blocks import Cells, as_typed, translated
 from thi_platform.intake.headers import ENTRIES, OWN_NAME, Meaning
@@ -55,9 +56,12 @@ def _word_reader(name: str, meaning: Meaning) -> Reader | None:
         "year_built": _year,
         "rated_kv": _first_rating,
         "kv_ratings": _first_rating,
-        "fluid": words.fluid_named,
+        "secondary_kv": _first_rating,
+        "rated_mva": lambda text: _rated_power(text, meaning),
         "in_service": lambda text: words.IN_SERVICE.get(squashed(text)),
     }
+    if name not in readers and name in NAMEPLATE and NAMEPLATE[name].kind in ("choice", "flag"):
+        return lambda text: words.choice_named(NAMEPLATE[name], text)
     return readers.get(name)
 
 
@@ -76,3 +80,17 @@ def _first_rating(text: str) -> float | None:
     """Of 69-13.8/7960, the first figure sets the voltage class. 0 means that it is not known."""
     first = re.match(r"\d*[.,]?\d+(?:[eE][-+]?\d\d?)?", text, re.ASCII)
     return (float(first[0].replace(",", ".")) or np.nan) if first else None
+
+
+def _rated_power(text: str, meaning: Meaning) -> float | None:
+    """Of 12/16/20, the highest. A figure counts only if it or its header has a unit: a capacity may be in litres."""
+    own = re.search(r"(?i)([km])va", text)
+    if not (own or meaning.unit or meaning.rank <= OWN_NAME):
+        return np.nan
+    in_kva = own[1] in "kK" if own else meaning.unit == "kVA"
+    if in_kva:
+        text = re.sub(r"(?<=\d)[,.' ](?=\d{3}(?!\d))", "", text)
+    figures = [float(figure.replace(",", ".")) for figure in re.findall(r"\d*[.,]?\d+", text, re.ASCII)]
+    if not figures:
+        return None
+    return max(figures) / (1000 if in_kva else 1) / meaning.convert.factor or np.nan

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from textwrap import fill
 
 from thi_platform.domain.measurements import CATALOGUE, VERDICTS, Measurement
+from thi_platform.domain.nameplate import ITEMS
 from thi_platform.intake import words
 from thi_platform.intake.fields import FIELDS
 from thi_platform.intake.headers import UNIT_NEEDED
@@ -32,16 +33,8 @@ _FIELDS = {
     "uom": "With one row a result: its unit of measure",
     "method": "With one row a result: its method",
     "qualifier": "With one row a result: `<`, `>` or ND",
-    "serial_number": "The maker's number, which is the id in a file that has no other",
-    "station": "Where the unit stands",
-    "maker": "Its manufacturer",
-    "year_built": "The year of manufacture",
-    "rated_kv": "The rated voltage, which sets the oil limits",
     "kv_ratings": "Ratings such as 69-13.8; the first overrules `rated_kv`",
-    "fluid": "Mineral, ester or other; trade names such as FR3 and Midel are known",
-    "in_service": "Yes or no, or a word such as retired or spare",
-    "criticality": "1 to 5, or very low to very high",
-}
+} | {item.name: item.description for item in ITEMS}
 _OPENING = """Every column that thi reads. A value outside the possible range is set aside; what is healthy is in
 [limits.md](limits.md), and how files are read is in [files.md](files.md). Case, accents, subscripts and punctuation do
 not count in a name. A name marked ~ gives way to any other column for the same thing. A unit that **must be stated**

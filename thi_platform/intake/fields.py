@@ -1,8 +1,9 @@
 """The columns that are not measurements: what identifies a row, and the nameplate."""
 
-from datetime import date
+from dataclasses import replace
 
 from thi_platform.domain.measurements import Measurement
+from thi_platform.domain.nameplate import ITEMS, Item
 
 # Where a file has several columns for a field, the one named earliest here is read.
 # fmt: off
@@ -71,58 +72,36 @@ FIELDS: dict[str, tuple[str, ...]] = {
     ),
     "method": ("method, test method, standard, método, méthode, Methode, Verfahren, norma, norme, Norm, 方法",),
     "qualifier": ("qualifier, result qualifier, operator, prefix, sign, flag",),
+    "kv_ratings": ("kv_ratings",),
     "serial_number": (
-        "serial_number, serialnum, serial no, serial, s/n, transformer serial number, transformer serial no",
-        "transformer serial, número de serie, n de serie, no de serie, n serie, numéro de série, Seriennummer",
+        "número de serie, n de serie, no de serie, n serie, numéro de série, Seriennummer",
         "Serien Nr, Fabriknummer, Fabr Nr, 出厂编号, 序列号",
     ),
-    "station": (
-        "station, substation, substn_name, substation name, station name, site, site name, subestación, subestação",
-        "poste, Umspannwerk, Standort, 变电站, 变电站名称, location, ubicación",
-    ),
-    "maker": ("maker, manufacturer, mfr, make, fabricante, fabricant, constructeur, Hersteller, 制造厂, 生产厂家",),
+    "station": ("subestación, subestação, poste, Umspannwerk, Standort, 变电站, 变电站名称, ~ubicación",),
+    "maker": ("fabricante, fabricant, constructeur, Hersteller, 制造厂, 生产厂家",),
     "year_built": (
-        "year_built, year_mfg, year of manufacture, year manufactured, manufacture year, manufacturing year",
-        "mfg year, mfr year, build year, built, YOM, date of manufacture, manufacture date, mfg date, manufactured",
-        "year of mfg, manufacturing date, año de fabricación, ano de fabricação, année de fabrication",
-        "Baujahr, 出厂年份, 制造年份, 出厂日期",
+        "año de fabricación, ano de fabricação, année de fabrication, Baujahr, 出厂年份, 制造年份, 出厂日期",
     ),
     "rated_kv": (
-        "rated_kv, rated voltage, primary voltage, primary kv, HV kv, HV voltage, voltage class, kv class, voltage",
-        "kv rating, nominal voltage, tensión nominal, tensão nominal, tension nominale, tension assignée",
-        "Nennspannung, Bemessungsspannung, Oberspannung, 额定电压, 电压等级, ~kv",
+        "tensión nominal, tensão nominal, tension nominale, tension assignée",
+        "Nennspannung, Bemessungsspannung, Oberspannung, 额定电压, 电压等级",
     ),
-    "kv_ratings": ("kv_ratings",),
-    "fluid": (
-        "fluid, fluidtype, oil type, liquid type, insulating fluid, insulating liquid, tipo de aceite, fluido",
-        "tipo de óleo, type d'huile, fluide, Öltyp, Ölsorte, Isolierflüssigkeit, 油种",
-    ),
-    "in_service": (
-        "in_service, service status, operating status, energised, energized, en servicio, em serviço, en service",
-        "in Betrieb, 运行状态",
-    ),
-    "criticality": ("criticality, criticidad, criticidade, criticité, Kritikalität",),
+    "fluid": ("tipo de aceite, fluido, tipo de óleo, type d'huile, fluide, Öltyp, Ölsorte, Isolierflüssigkeit, 油种",),
+    "in_service": ("en servicio, em serviço, en service, in Betrieb, 运行状态",),
+    "criticality": ("criticidad, criticidade, criticité, Kritikalität",),
 }
 # fmt: on
+FIELDS |= {item.name: (item.name, *filter(None, [item.aliases]), *FIELDS.get(item.name, ())) for item in ITEMS}
 
-NAMEPLATE_TEXT = ("serial_number", "station", "maker")
-FLUIDS = ("mineral", "ester", "other")
-
-
-def _item(name: str, title: str, unit: str, low: float, high: float) -> Measurement:
-    return Measurement(name, title, unit, "context", low, high, "neither", 1, title)
+NAMEPLATE_TEXT = tuple(item.name for item in ITEMS if item.kind == "text")
 
 
-# Held as numbers while they are checked, like any measurement.
-NAMEPLATE_NUMBERS = {
-    entry.name: entry
-    for entry in (
-        _item("year_built", "year built", "", 1880, date.today().year + 1),
-        _item("rated_kv", "rated voltage", "kV", 0.1, 1200),
-        _item("kv_ratings", "rated voltage", "kV", 0.1, 1200),
-        _item("fluid", "fluid", "", 0, len(FLUIDS) - 1),
-        _item("in_service", "in service", "", 0, 1),
-        _item("criticality", "criticality", "grade", 1, 5),
-    )
-}
+def _as_number(item: Item) -> Measurement:
+    high = {"flag": 1, "choice": len(item.choices) - 1}.get(item.kind, item.high)
+    return Measurement(item.name, item.title, item.unit, "context", item.low, high, "neither", 1, item.description)
+
+
+# Held as numbers while they are checked, like any measurement. A choice is held as its position.
+NAMEPLATE_NUMBERS = {item.name: _as_number(item) for item in ITEMS if item.kind != "text"}
+NAMEPLATE_NUMBERS["kv_ratings"] = replace(NAMEPLATE_NUMBERS["rated_kv"], name="kv_ratings")
 NAMEPLATE = (*NAMEPLATE_TEXT, *NAMEPLATE_NUMBERS)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from thi_platform.domain.fleet import NAMEPLATE_DEFAULTS, Fleet
+from thi_platform.domain.fleet import Fleet
+from thi_platform.domain.nameplate import DEFAULTS
 from thi_platform.errors import ThiError
 from thi_platform.intake.formats import check_file
 from thi_platform.intake.merge import SAMPLE_KEY, merge_days
@@ -29,5 +30,5 @@ def read_fleet_file(paths: Sequence[Path] | Path, profile: Profile | Path | None
         raise ThiError("The files hold no usable results. `thi ingest --dry-run` shows how they are read.")
     samples = merge_days(pd.concat(readings), SAMPLE_KEY)
     units = pd.concat([*nameplates, samples[["unit_id"]]]).groupby("unit_id", as_index=False).last()
-    units = units.fillna({name: default for name, default in NAMEPLATE_DEFAULTS.items() if name in units})
+    units = units.fillna({name: default for name, default in DEFAULTS.items() if name in units})
     return Fleet.from_frames(samples[~samples["excluded"]], units)

@@ -48,6 +48,7 @@ _PERCENT_BY_CONVENTION = re.compile(r"pf(25|100)c?")
 # Laboratories differ by a factor of 100 or 1,000 on these, so no unit is assumed.
 UNIT_NEEDED = {
     "furan_ppm": ("ppm", "ppb"),
+    "resistivity_gohm_m": ("Gohm m", "ohm cm"),
     "tdcg_rate_ppm_day": ("ppm/day", "ppm/month"),
     **dict.fromkeys(in_family("loss"), ("%", "fraction")),
     **dict.fromkeys(("insulation_resistance_mohm", "bushing_ct_resistance_mohm"), ("Mohm", "Gohm")),
@@ -78,7 +79,9 @@ _MEASUREMENT_WORDS: dict[str, Word] = {
     **{f"{t}{c}": ("temperature", str(t), 0) for t in range(15, 121) for c in ("", "c", "degc", "oc")},
     **_names({entry.name: (entry.title, *entry.aliases) for entry in _PLAIN_ENTRIES}, ranked=False),
 }
-_FIELD_UNITS = {"kV": "rated_kv", "V": "rated_kv", "ppm": "value", "ppb": "value"}
+_FIELD_UNITS = {"ppm", "ppb", "kV", "V", "MVA", "kVA", "%"}
+# A unit of measure alone can name a rating.
+_RATINGS = {"kv": "rated_kv", "mva": "rated_mva", "kva": "rated_mva"}
 _FIELD_WORDS: dict[str, Word] = {
     **dict.fromkeys(keys("UTC, GMT, local, hh:mm, hh:mm:ss, 1-5, Y/N"), ("filler", "", 0)),
     **_names(FIELDS, ranked=True),
@@ -120,6 +123,10 @@ def _values(words: list[Word]) -> set[str]:
     return {value for _, value, _ in words}
 
 
+def _takes(field: str, unit: str) -> bool:
+    return conversion(unit, ENTRIES[field]) is not None if field in ENTRIES else field == "value" and "pp" in unit
+
+
 def _as_field(header: str) -> Meaning | None:
     text, order = plain(header), None
     if pattern := _DATE_PATTERN.search(text):
@@ -131,9 +138,11 @@ def _as_field(header: str) -> Meaning | None:
         targets = {"sampled_on"}
     if targets == {"unit_id", "serial_number"}:
         targets = {"serial_number"}
-    if not targets and squashed(text) == "kv":
-        return Meaning(header, "rated_kv", WEAK)
-    if words["unknown"] or len(targets) != 1 or any(_FIELD_UNITS[unit] not in targets for unit in units):
+    if squashed(text) in _RATINGS:
+        return Meaning(header, _RATINGS[squashed(text)], WEAK, unit_named(text))
+    if targets == {"rated_mva"} and (power := re.search("[km]va", squashed(text))):
+        units = {UNITS[power[0]]}
+    if words["unknown"] or len(targets) != 1 or not all(_takes(min(targets), unit) for unit in units):
         return None
     rank = min(rank for _, _, rank in words["name"])
     return Meaning(header, targets.pop(), rank, min(units, default=None), date_order=order)  # type: ignore[arg-type]

@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 from thi_platform.domain.components import MAIN_TANK, ROUTINE
 from thi_platform.domain.fleet import Bools, Floats
 from thi_platform.domain.measurements import CATALOGUE, in_panel
+from thi_platform.domain.nameplate import NAMEPLATE, Item
 from thi_platform.intake import selection
 from thi_platform.intake.blocks import Cells, as_typed, blanks, filled, matching, translated
 from thi_platform.intake.dates import EPOCH, OrderFinder, read_days, split_times
-from thi_platform.intake.fields import FLUIDS, NAMEPLATE_NUMBERS, NAMEPLATE_TEXT
+from thi_platform.intake.fields import NAMEPLATE_NUMBERS, NAMEPLATE_TEXT
 from thi_platform.intake.headers import ENTRIES
 from thi_platform.intake.numbers import UNREADABLE, MarkFinder
 from thi_platform.intake.results import read_block
@@ -205,11 +206,14 @@ def _nameplates(rows: Rows, results: dict[str, Result], days: Floats) -> pa.Tabl
     items |= {name: pa.array(results[name].numbers, from_pandas=True) for name in NAMEPLATE_NUMBERS if name in results}
     if (ratings := items.pop("kv_ratings", None)) is not None:
         items["rated_kv"] = pc.coalesce(ratings, items.get("rated_kv", ratings))
-    kinds = {"year_built": pa.int16(), "criticality": pa.int16(), "in_service": pa.bool_(), "fluid": pa.int8()}
     used = np.flatnonzero(rows.live if items or not rows.layout.has_results else [])
     table = pa.table({"unit_id": rows.unit_ids} | items).take(used[np.argsort(days[used], kind="stable")])
     newest = table.group_by("unit_id", use_threads=False).aggregate([(name, "last") for name in items])
-    columns = {name: newest[f"{name}_last"].cast(kinds.get(name, items[name].type)) for name in items}
-    if "fluid" in columns:
-        columns["fluid"] = pa.array(FLUIDS).take(columns["fluid"])
+    columns = {name: _as_stored(NAMEPLATE[name], newest[f"{name}_last"]) for name in items}
     return pa.table({"unit_id": newest["unit_id"]} | columns)
+
+
+def _as_stored(item: Item, values: pa.ChunkedArray) -> pa.ChunkedArray:
+    if item.kind == "choice":
+        return pa.array(list(item.choices)).take(values.cast(pa.int8()))
+    return values.cast({"whole": pa.int16(), "flag": pa.bool_()}.get(item.kind, values.type), safe=False)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from thi_platform.domain.grades import GRADE_NAMES
 from thi_platform.domain.measurements import ABNORMAL, NORMAL, WATCH
-from thi_platform.intake.fields import FLUIDS
+from thi_platform.domain.nameplate import Item
 from thi_platform.intake.spelling import keys, squashed, tokens
 
 
@@ -58,12 +58,6 @@ IN_SERVICE = YES_OR_NO | _table(
     }
 )
 
-_FLUID_PATTERNS = {
-    "ester": r"ester|fr3|midel|envirotemp|biotemp|vegeta|pflanz|酯|植物",
-    "other": r"silic|silik|askarel|pcb|rtemp|wecosol|other|硅",
-    "mineral": r"miner|naphth|nafte|paraf|nytro|diala|矿物|^(aceite|oleo|huile|ol)$"
-    r"|^(transformer|insulating|(un)?inhibited)?(oil|mo)$",
-}
 _TRANSFORMER = re.compile(
     r"trans ?form|trafo|变 压 器|主 变|\b(xfmr|xfrm|xmfr|xfr|trn|trf|tr|tx|gsu|auto|power|distribution|main)\b"
 )
@@ -83,10 +77,15 @@ TAP_CHANGER = (
 _FITTED_WITH = re.compile(r"\b(with|without|w|con|sin|com|sem|avec|sans|mit|ohne)\b.*")
 
 
-def fluid_named(text: str) -> int | None:
-    """Its position in FLUIDS."""
+def choice_named(item: Item, text: str) -> int | None:
+    """Its position among the item's choices. For a flag, 0 is no and 1 is yes."""
     key = squashed(text)
-    return next((FLUIDS.index(fluid) for fluid, pattern in _FLUID_PATTERNS.items() if re.search(pattern, key)), None)
+    if item.kind == "flag" and key in YES_OR_NO:
+        return YES_OR_NO[key]
+    for position, (choice, pattern) in enumerate(item.choices.items()):
+        if key == squashed(choice) or re.search(pattern, key):
+            return YES_OR_NO[choice] if item.kind == "flag" else position
+    return None
 
 
 def apparatus_named(text: str) -> Literal["transformer", "other", "unknown", ""]:

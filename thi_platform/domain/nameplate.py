@@ -1,0 +1,90 @@
+"""The one catalogue of nameplate items. An entry here is read from files, stored, and shown in `thi.units`."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    title: str
+    kind: Literal["text", "number", "whole", "flag", "choice"]
+    description: str
+    aliases: str = ""
+    """English names in files, beside `name`, with commas between. One marked ~ gives way to any other column."""
+    unit: str = ""
+    low: float = 0
+    high: float = 1e15
+    """`low` and `high` bound a number to what is possible."""
+    choices: dict[str, str] = field(default_factory=dict)
+    """Each stored word, with a pattern for the cells that mean it. The first that is found wins. A cell is searched
+    in lower case, without accents, spaces or punctuation. A flag may have patterns for "no" and "yes"."""
+    default: str | bool | None = None
+    grades: bool = False
+    """Whether a change of it can change the unit's grade."""
+
+
+# fmt: off
+ITEMS = (
+    Item("serial_number", "serial number", "text", "The maker's serial number",
+         "serialnum, serial no, serial, s/n, transformer serial number, transformer serial no, transformer serial"),
+    Item("station", "station", "text", "Where it stands",
+         "substation, substn_name, substation name, station name, site, site name, ~location"),
+    Item("maker", "maker", "text", "Its manufacturer", "manufacturer, mfr, make, mfg, manuf, ~brand"),
+    Item("year_built", "year built", "whole", "The year of manufacture",
+         "year_mfg, year of manufacture, year manufactured, manufacture year, manufacturing year, mfg year, mfr year, "
+         "build year, built, YOM, date of manufacture, manufacture date, mfg date, manufactured, year of mfg, "
+         "manufacturing date, year of construction, construction year, yr built, yr mfg, mfg yr, vintage",
+         low=1880, high=date.today().year + 1, grades=True),
+    Item("rated_kv", "rated voltage", "number", "The rated voltage that sets its class (kV)",
+         "rated voltage, primary voltage, primary kv, HV kv, HV voltage, voltage class, kv class, kv rating, "
+         "nominal voltage, voltage rating, high voltage, ~voltage",
+         "kV", 0.1, 1200, grades=True),
+    Item("fluid", "fluid", "choice", "mineral, ester or other; mineral unless a file says otherwise",
+         "fluidtype, oil type, liquid type, insulating fluid, insulating liquid, type of oil",
+         choices={
+             "ester": "ester|fr3|midel|envirotemp|biotemp|vegeta|pflanz|酯|植物",
+             "other": "silic|silik|askarel|pcb|rtemp|wecosol|other|硅",
+             "mineral": "miner|naphth|nafte|paraf|nytro|diala|矿物|минерал|трансформаторное|madeni|khoang"
+                        "|^(aceite|oleo|huile|ol|olio|minyak)$|^(transformer|insulating|(un|non)?inhibited)?(oil|mo)$"
+                        "|^(un|non)?inhibited$",
+         }, default="mineral", grades=True),
+    Item("in_service", "in service", "flag", "What the equipment list says; true unless a file says otherwise",
+         "service status, operating status, energised, energized", default=True),
+    Item("criticality", "criticality", "whole", "From 1 to 5, the most critical", unit="grade", low=1, high=5),
+    Item("rated_mva", "rated power", "number", "The highest rated power (MVA)",
+         "rated power, power rating, MVA rating, MVA ratings, kVA rating, kVA ratings, rated kVA, rated capacity, "
+         "nominal power, max MVA, top MVA, ~rating, ~capacity, ~power, ~size",
+         "MVA", 0.001, 3000),
+    Item("secondary_kv", "secondary voltage", "number", "The rated voltage of the low-voltage winding (kV)",
+         "secondary voltage, LV kv, LV voltage, low voltage, sec kv, sec voltage", "kV", 0.05, 1200),
+    Item("circuit", "circuit", "text", "The circuit, bay or feeder that it serves",
+         "circuit name, circuit id, ~feeder, ~feeder name, ~bay, ~bay name"),
+    Item("preservation", "preservation", "choice", "sealed or breathing: whether air reaches the oil",
+         "oil preservation, oil preservation system, preservation system, preservation type, oilpres, breathing, "
+         "breathing type, breather type, ~tank type, ~conservator type",
+         choices={
+             "sealed": "(?<!un)(?<!not)(?<!non)seal|hermet|ermetic|nitrogen|^n2|blanket|sellad|selad|密封|гермет"
+                       "|(?<!without)(?<!no)(bladder|membran|diaphragm|aircell|bag)|closed|^cops$",
+             "breathing": "breath|open|free|unsealed|no[tn]sealed|atmend|respir|abiert|abert|silicagel|desicc|开放"
+                          "|without|^conservator$",
+         }, grades=True),
+    Item("paper_type", "paper type", "choice", "kraft, upgraded (thermally upgraded kraft) or aramid",
+         "paper, type of paper, insulation paper, insulating paper, winding paper, ~insulation type",
+         choices={
+             "kraft": "(non|not|no)(thermally)?upgraded|^ntu|^55c?(rise)?$|^(plain|standard|normal)?kraft(paper)?$"
+                      "|^(plain|standard|normal|cellulose)(paper)?$",
+             "upgraded": "upgraded|^tu[kp]?(paper|kraft)?$|insuldur|termoestab|^65c?(rise)?$",
+             "aramid": "aramid|nomex",
+         }, grades=True),
+    Item("inhibited", "inhibited oil", "flag", "Whether the oil was supplied with an oxidation inhibitor",
+         "inhibited oil, oil inhibited, is inhibited",
+         choices={"no": "(un|non|not|nao|no)inh?ib", "yes": "inh?ib"}, grades=True),
+)
+# fmt: on
+
+NAMEPLATE = {item.name: item for item in ITEMS}
+DEFAULTS = {item.name: item.default for item in ITEMS if item.default is not None}
+FLEET_ITEMS = tuple(item for item in ITEMS if item.grades or item.kind != "text")
+"""The columns of `Fleet.units`. Mere names are left out, since a million of them are slow to carry."""
