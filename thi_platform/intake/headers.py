@@ -26,7 +26,7 @@ _HELPERS = """rate, limit, limits, max, maximum, min, minimum, alarm, alert, war
     diff, difference, increase, rise, trend, ratio, previous, prev, prior, last, old, baseline, ref, reference, typical,
     norm, spec, status, condition, score, rating, class, code, diagnosis, comment, comments, remark, remarks, note,
     notes, day, month, ROC, per, LOD, LOQ, MDL, DL, RL, detection, uncertainty, error, std, saturation, sat, relative,
-    RS, RH, unit, units, uom, date, total, percentile, predicted, forecast, weight, tasa, límite, variación, anterior,
+    RS, RH, unit, units, uom, date, total, percentile, predicted, estimated, est, calculated, calc, forecast, weight, tasa, límite, variación, anterior,
     taxa, taux, seuil, Grenzwert, Anstieg, Zunahme, 速率, 增长, 注意值, 限值"""
 _TEMPERATURES = {20: "df_25c_pct", 23: "df_25c_pct", 25: "df_25c_pct", 90: "df_90c_pct", 100: "df_100c_pct"}
 _GAPS = {"1": "1 mm, 1.0 mm, 0.04, 0.040, 0.04 in, 0.040 in", "2": "2 mm, 2.0 mm, 0.08, 0.080, 0.08 in, 0.080 in"}
@@ -181,6 +181,8 @@ def _as_measurement(header: str) -> Meaning:
     meaning = Meaning(header, entry.name, rank, unit)
     if entry.family == "breakdown":
         return _with_method(meaning, standards, _values(words["gap"]))
+    if entry.name == "resistivity_gohm_m" and _values(words["temperature"]) - {"90"}:
+        return Meaning(header, ignored="not at 90 °C, where the limits hold", resembles=entry.name)
     if entry.family == "loss":
         return _with_temperature(meaning, _values(words["temperature"]))
     return meaning
