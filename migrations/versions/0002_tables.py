@@ -138,6 +138,12 @@ def upgrade() -> None:
     op.create_check_constraint(
         "known_status_798e60f2", "models", "status IN ('active', 'retired', 'rejected')", schema="thi_data"
     )
+    op.add_column("nameplates", sa.Column("rated_mva", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("secondary_kv", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("circuit", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("preservation", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("paper_type", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("inhibited", sa.Boolean(), nullable=True), schema="thi_data")
     op.drop_constraint(op.f("published_only_row_check"), "published", schema="thi_data", type_="check")
     op.create_check_constraint("one_row_d48b2764", "published", "only_row", schema="thi_data")
     op.drop_constraint(op.f("runs_status_check"), "runs", schema="thi_data", type_="check")
@@ -152,6 +158,9 @@ def upgrade() -> None:
     op.add_column(
         "samples", sa.Column("series", sa.Text(), server_default=sa.text("''"), nullable=False), schema="thi_data"
     )
+    op.add_column("samples", sa.Column("o2_n2_ratio", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("samples", sa.Column("resistivity_gohm_m", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("samples", sa.Column("dp", sa.Double(), nullable=True), schema="thi_data")
     op.add_column("samples", sa.Column("excluded_by", sa.Integer(), nullable=True), schema="thi_data")
     op.drop_index(
         op.f("current_sample"), table_name="samples", schema="thi_data", postgresql_where="(superseded_at IS NULL)"
@@ -166,9 +175,9 @@ def upgrade() -> None:
     )
     op.drop_constraint(op.f("finite_values"), "samples", schema="thi_data", type_="check")
     op.create_check_constraint(
-        "finite_values_556ca46c",
+        "finite_values_9cbc67b2",
         "samples",
-        "greatest(h2_ppm, ch4_ppm, c2h6_ppm, c2h4_ppm, c2h2_ppm, co_ppm, co2_ppm, o2_ppm, n2_ppm, tdcg_ppm, tdcg_rate_ppm_day, water_ppm, acidity_mgkoh_g, bdv_kv, bdv_iec60156_kv, bdv_d877_kv, bdv_d1816_1mm_kv, bdv_d1816_2mm_kv, df_pct, df_25c_pct, df_90c_pct, df_100c_pct, ift_mn_m, colour, inhibitor_pct, dbds_ppm, furan_ppm, insulation_resistance_mohm, polarisation_index, winding_pf_pct, excitation_deviation_pct, impedance_deviation_pct, turns_ratio_deviation_pct, bushing_ct_resistance_mohm, sfra_r_low, sfra_r_mid, sfra_r_high, sfra_verdict, partial_discharge_verdict, angular_displacement_verdict, coil_displacement_verdict, winding_insulation_verdict, insulator_damage_verdict, degradation_verdict, age_years, oil_temperature_c, ageing_grade, ageing_index, condition_grade) < 'Infinity'",
+        "greatest(h2_ppm, ch4_ppm, c2h6_ppm, c2h4_ppm, c2h2_ppm, co_ppm, co2_ppm, o2_ppm, n2_ppm, tdcg_ppm, tdcg_rate_ppm_day, o2_n2_ratio, water_ppm, acidity_mgkoh_g, bdv_kv, bdv_iec60156_kv, bdv_d877_kv, bdv_d1816_1mm_kv, bdv_d1816_2mm_kv, df_pct, df_25c_pct, df_90c_pct, df_100c_pct, ift_mn_m, colour, inhibitor_pct, dbds_ppm, resistivity_gohm_m, dp, furan_ppm, insulation_resistance_mohm, polarisation_index, winding_pf_pct, excitation_deviation_pct, impedance_deviation_pct, turns_ratio_deviation_pct, bushing_ct_resistance_mohm, sfra_r_low, sfra_r_mid, sfra_r_high, sfra_verdict, partial_discharge_verdict, angular_displacement_verdict, coil_displacement_verdict, winding_insulation_verdict, insulator_damage_verdict, degradation_verdict, age_years, oil_temperature_c, ageing_grade, ageing_index, condition_grade) < 'Infinity'",
         schema="thi_data",
     )
     op.drop_constraint(op.f("grade_respects_its_floor"), "scores", schema="thi_data", type_="check")
@@ -182,6 +191,12 @@ def upgrade() -> None:
         "abs(p_very_good + p_good + p_moderate + p_bad + p_very_bad - 1) < 1e-9",
         schema="thi_data",
     )
+    op.add_column("units", sa.Column("rated_mva", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("secondary_kv", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("circuit", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("preservation", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("paper_type", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("inhibited", sa.Boolean(), nullable=True), schema="thi_data")
     op.add_column(
         "units",
         sa.Column("in_service_given", sa.Boolean(), server_default=sa.text("false"), nullable=False),
@@ -189,5 +204,11 @@ def upgrade() -> None:
     )
     op.drop_constraint(op.f("units_fluid_check"), "units", schema="thi_data", type_="check")
     op.create_check_constraint(
-        "known_fluid_220ecde4", "units", "fluid IN ('mineral', 'ester', 'other')", schema="thi_data"
+        "known_fluid_3cb8b792", "units", "fluid IN ('ester', 'other', 'mineral')", schema="thi_data"
+    )
+    op.create_check_constraint(
+        "known_paper_type_12181140", "units", "paper_type IN ('kraft', 'upgraded', 'aramid')", schema="thi_data"
+    )
+    op.create_check_constraint(
+        "known_preservation_38e48d12", "units", "preservation IN ('sealed', 'breathing')", schema="thi_data"
     )

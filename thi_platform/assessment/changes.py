@@ -6,12 +6,15 @@ import numpy as np
 import pandas as pd
 
 from thi_platform.domain.decisions import EVENT_KINDS
-from thi_platform.domain.fleet import NAMEPLATE_DEFAULTS, Fleet, Ints
+from thi_platform.domain.fleet import Fleet, Ints
 from thi_platform.domain.measurements import NAMES
+from thi_platform.domain.nameplate import ITEMS
 
 # A new model or new limits nudge every index. Less than this, with the grade unchanged, is not history.
 NOTABLE_INDEX_CHANGE = 0.02
 _MAIN_TANK_EVENTS = EVENT_KINDS.index("replacement")
+# Other nameplate items count only where they are known, so that a new one changes no stored hash.
+_ALWAYS_HASHED = ["rated_kv", "year_built", "fluid"]
 MODEL_COLUMNS = ("model_id", "condition_model_id", "imputer_id")
 COMPARED_COLUMNS = (
     "grade", "limits_grade", "health_index", "input_hash", "results", "decisions", "limits_version", "last_sampled_on",
@@ -28,8 +31,12 @@ def input_hashes(fleet: Fleet) -> Ints:
         rows += np.where(np.isnan(fleet.values[name]), np.uint64(0), ((bits >> np.uint64(31)) ^ ~bits) * salt)
     rows = pd.util.hash_array(rows + pd.util.hash_array(fleet.day)) * (rows != 0)
     totals = np.append(np.uint64(0), np.cumsum(rows))[fleet.start]
-    nameplate = fleet.units[list(NAMEPLATE_DEFAULTS)].astype({"rated_kv": float, "year_built": float})
+    nameplate = fleet.units[_ALWAYS_HASHED].astype({"rated_kv": float, "year_built": float})
     hashes = np.diff(totals) + pd.util.hash_pandas_object(nameplate, index=False).to_numpy()
+    for item in ITEMS:
+        if item.grades and item.name not in _ALWAYS_HASHED and (known := fleet.units[item.name].notna()).any():
+            said = fleet.units.loc[known, item.name].astype(str if item.kind in ("text", "choice") else float)
+            hashes[known] += pd.util.hash_array((item.name + said.astype(str)).to_numpy(object))
     events = fleet.events["day"] * _MAIN_TANK_EVENTS + fleet.events["kind"].map(EVENT_KINDS.index).astype(np.int64)
     np.add.at(hashes, fleet.events["unit"].to_numpy(), pd.util.hash_array(events.to_numpy()))
     return hashes.view(np.int64)

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from thi_platform.domain.components import MAIN_TANK, ROUTINE
 from thi_platform.domain.measurements import LABEL_NAMES, NAMES, TEST_PANELS, in_panel
+from thi_platform.domain.nameplate import FLEET_ITEMS
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 DAYS_PER_YEAR = 365.25
-NAMEPLATE_DEFAULTS = {"rated_kv": np.nan, "year_built": np.nan, "fluid": "mineral"}
 _OTHERS_KEY = ["unit", "component", "series", "day"]
 _TESTS = frozenset(name for panel in TEST_PANELS for name in in_panel(panel))
 
@@ -44,7 +44,7 @@ class Fleet:
     """Rows are sorted by unit and then day, with one row for each unit and day. A unit may have no rows."""
 
     units: pd.DataFrame
-    """One row a unit, with a range index: `unit_id` and at least the columns of NAMEPLATE_DEFAULTS."""
+    """One row a unit, with a range index: `unit_id` and at least the columns of FLEET_ITEMS, NaN where unknown."""
     unit: Ints
     """(rows,) position in `units`."""
     day: Ints
@@ -73,7 +73,7 @@ class Fleet:
         """
         if units is None:
             units = pd.DataFrame({key: np.sort(samples[key].unique())})
-        absent = {name: default for name, default in NAMEPLATE_DEFAULTS.items() if name not in units}
+        absent = {item.name: item.unknown for item in FLEET_ITEMS if item.name not in units}
         units = units.assign(**absent).reset_index(drop=True)
         position = pd.Index(units[key]).get_indexer
         unit, day = position(samples[key]), to_days(samples["sampled_on"])

@@ -24,6 +24,11 @@ class Item:
     grades: bool = False
     """Whether a change of it can change the unit's grade."""
 
+    @property
+    def unknown(self) -> str | float:
+        """What stands in a frame for a unit of which no file has said it."""
+        return float("nan") if self.default is None else self.default
+
 
 # fmt: off
 ITEMS = (

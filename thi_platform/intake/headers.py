@@ -26,7 +26,8 @@ _HELPERS = """rate, limit, limits, max, maximum, min, minimum, alarm, alert, war
     diff, difference, increase, rise, trend, ratio, previous, prev, prior, last, old, baseline, ref, reference, typical,
     norm, spec, status, condition, score, rating, class, code, diagnosis, comment, comments, remark, remarks, note,
     notes, day, month, ROC, per, LOD, LOQ, MDL, DL, RL, detection, uncertainty, error, std, saturation, sat, relative,
-    RS, RH, unit, units, uom, date, total, percentile, predicted, estimated, est, calculated, calc, forecast, weight, tasa, límite, variación, anterior,
+    RS, RH, unit, units, uom, date, total, percentile, predicted, estimated, est, calculated, calc,
+    forecast, weight, tasa, límite, variación, anterior,
     taxa, taux, seuil, Grenzwert, Anstieg, Zunahme, 速率, 增长, 注意值, 限值"""
 _TEMPERATURES = {20: "df_25c_pct", 23: "df_25c_pct", 25: "df_25c_pct", 90: "df_90c_pct", 100: "df_100c_pct"}
 _GAPS = {"1": "1 mm, 1.0 mm, 0.04, 0.040, 0.04 in, 0.040 in", "2": "2 mm, 2.0 mm, 0.08, 0.080, 0.08 in, 0.080 in"}

@@ -18,6 +18,8 @@ def with_toa4_conventions(profile: Profile, headers: Sequence[str]) -> Profile:
     columns = {header: IGNORE for header in headers if squashed(header).endswith("result")}
     if "h2" in map(squashed, headers):
         columns["tdcg"] = IGNORE
+    if {"o2", "n2"} <= set(map(squashed, headers)):
+        columns["o2/n2"] = IGNORE
     units = {} if line_for(profile.units, "furan_ppm") else {"furfural": "ppb"}
     return msgspec.structs.replace(
         profile,

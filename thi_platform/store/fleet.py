@@ -11,6 +11,7 @@ import pandas as pd
 from thi_platform.domain.decisions import EVENT_KINDS
 from thi_platform.domain.fleet import Fleet, Ints
 from thi_platform.domain.measurements import CATALOGUE
+from thi_platform.domain.nameplate import FLEET_ITEMS
 from thi_platform.store.bulk import read_arrow, read_frame, read_sparse
 from thi_platform.store.connection import Connection
 from thi_platform.store.usable import USABLE
@@ -18,8 +19,8 @@ from thi_platform.store.usable import USABLE
 # The range lets the planner see how little of the table the list covers.
 AMONG_KEYS = "unit_key BETWEEN %(first)s AND %(last)s AND unit_key = ANY(%(keys)s::integer[])"
 # With "=" for BETWEEN, one unit that has most of the issues would make the planner read them all for every other unit.
-_UNITS = """
-    SELECT unit_key, unit_id, rated_kv, year_built, fluid, in_service, revision,
+_UNITS = f"""
+    SELECT unit_key, unit_id, {", ".join(item.name for item in FLEET_ITEMS)}, revision,
         (SELECT count(*) FROM thi_data.issues i WHERE i.unit_id BETWEEN u.unit_id AND u.unit_id) AS data_issues
     FROM thi_data.units u WHERE listed"""
 _DECISIONS = (

@@ -6,19 +6,13 @@ import sqlalchemy as sa
 
 from thi_platform.domain.components import MAIN_TANK, ROUTINE
 from thi_platform.domain.measurements import CATALOGUE
+from thi_platform.domain.nameplate import DEFAULTS, ITEMS
 from thi_platform.store.tables.base import check, identity, metadata, moment, one_of, required, stamp
 
-NAMEPLATE_DEFAULTS = {"fluid": "'mineral'", "in_service": "true"}
-NAMEPLATE_TYPES: dict[str, Any] = {
-    "serial_number": sa.Text,
-    "station": sa.Text,
-    "maker": sa.Text,
-    "year_built": sa.SmallInteger,
-    "rated_kv": sa.Double,
-    "fluid": sa.Text,
-    "in_service": sa.Boolean,
-    "criticality": sa.SmallInteger,
-}
+_TYPES = {"text": sa.Text, "choice": sa.Text, "number": sa.Double, "whole": sa.SmallInteger, "flag": sa.Boolean}
+NAMEPLATE_TYPES: dict[str, Any] = {item.name: _TYPES[item.kind] for item in ITEMS}
+NAMEPLATE_DEFAULTS = {name: repr(default).lower() for name, default in DEFAULTS.items()}
+"""As SQL."""
 
 units = sa.Table(
     "units",
@@ -36,7 +30,7 @@ units = sa.Table(
     required("listed", sa.Boolean, "true"),
     # Raised by every write that can change the unit's result, so that a night finds its work without reading samples.
     required("revision", sa.Integer, "1"),
-    one_of("fluid", "mineral", "ester", "other"),
+    *(one_of(item.name, *item.choices) for item in ITEMS if item.kind == "choice"),
 )
 
 # What each file in force says of a unit. `units` holds the last word on each column.

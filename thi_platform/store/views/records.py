@@ -2,6 +2,7 @@
 
 from thi_platform.domain.components import MAIN_TANK
 from thi_platform.domain.measurements import CATALOGUE
+from thi_platform.domain.nameplate import ITEMS
 from thi_platform.store.views.base import View
 
 _SAMPLE = {
@@ -59,15 +60,7 @@ VIEWS = [
         "One row for each transformer, with the nameplate data of the newest file that gave each item",
         {
             "unit_id": ("unit_id", "The transformer"),
-            "serial_number": ("serial_number", "The maker's serial number"),
-            "station": ("station", "Where it stands"),
-            "maker": ("maker", "Its manufacturer"),
-            "year_built": ("year_built", "The year of manufacture"),
-            "rated_kv": ("rated_kv", "The rated voltage that sets its class (kV)"),
-            "fluid": ("fluid", "mineral, ester or other; mineral unless a file says otherwise"),
-            "in_service": ("in_service", "What the equipment list says; true unless a file says otherwise"),
-            "in_service_assumed": ("NOT in_service_given", "Whether no file says if it is in service"),
-            "criticality": ("criticality", "From 1 to 5, the most critical"),
+            **{item.name: (item.name, item.description) for item in ITEMS},
         },
         "FROM thi_data.units WHERE listed",
     ),
