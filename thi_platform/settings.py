@@ -33,6 +33,9 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     ui_host: str = "127.0.0.1"
     ui_port: Port | None = None
     ui_names: str = ""
+    workbench_port: Port | None = None
+    sign_in_hours: Annotated[int, msgspec.Meta(ge=1, le=8_760)] = 12
+    upload_mb: Count = 200
     digest_urls: str = ""
 
     state_window_days: Days = 90

@@ -9,6 +9,19 @@ down_revision = "0001"
 
 def upgrade() -> None:
     op.create_table(
+        "accounts",
+        sa.Column("account_id", sa.Integer(), sa.Identity(always=False), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("folded_name", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=True),
+        sa.Column("added_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.CheckConstraint("role IN ('viewer', 'engineer', 'admin')", name="known_role_763b2ac2"),
+        sa.PrimaryKeyConstraint("account_id"),
+        sa.UniqueConstraint("folded_name"),
+        schema="thi_data",
+    )
+    op.create_table(
         "findings",
         sa.Column("unit_key", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("run_id", sa.Integer(), autoincrement=False, nullable=False),
@@ -26,15 +39,30 @@ def upgrade() -> None:
         schema="thi_data",
     )
     op.create_index("findings_by_run", "findings", ["run_id"], unique=False, schema="thi_data")
+    op.create_table(
+        "passes",
+        sa.Column("secret_hash", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.CheckConstraint(
+            "kind IN ('session', 'token', 'password link', 'first link', 'demo link')", name="known_kind_14537589"
+        ),
+        sa.ForeignKeyConstraint(["account_id"], ["thi_data.accounts.account_id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("secret_hash"),
+        schema="thi_data",
+    )
     op.drop_constraint(op.f("alert_events_event_check"), "alert_events", schema="thi_data", type_="check")
     op.create_check_constraint(
-        "known_event_9f7a991a",
+        "known_event_fc7874ae",
         "alert_events",
-        "event IN ('opened', 'worsened', 'acknowledged', 'resolved')",
+        "event IN ('opened', 'worsened', 'acknowledged', 'assigned', 'annotated', 'resolved')",
         schema="thi_data",
     )
     op.drop_constraint(op.f("alert_sweep_only_row_check"), "alert_sweep", schema="thi_data", type_="check")
     op.create_check_constraint("one_row_d48b2764", "alert_sweep", "only_row", schema="thi_data")
+    op.add_column("alerts", sa.Column("assigned_to", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("alerts", sa.Column("work_order", sa.Text(), nullable=True), schema="thi_data")
     op.add_column("alerts", sa.Column("awaits_after", sa.Date(), nullable=True), schema="thi_data")
     op.add_column(
         "alerts",

@@ -1,5 +1,7 @@
 """`thi alerts`."""
 
+from typing import Any
+
 import click
 
 from thi_platform.alerts.kinds import KINDS
@@ -10,11 +12,12 @@ from thi_platform.hosting.database import connect
 from thi_platform.settings import load_settings
 from thi_platform.store import alerts as store
 from thi_platform.store.units import Row
-from thi_platform.workflows.responding import acknowledge_alerts, resolve_alerts
+from thi_platform.workflows.responding import acknowledge_alerts, annotate_alerts, assign_alerts, resolve_alerts
 
 _COLOURS = {"critical": "red", "high": "yellow"}
 _which = click.argument("alert_ids", nargs=-1, type=ID)
 _of_unit = click.option("--unit", "unit_id", help="All of this unit's open alerts.")
+_work_order = click.option("--work-order", help="The number of the work order for them. An empty one takes it off.")
 
 
 @click.group(invoke_without_command=True)
@@ -58,6 +61,9 @@ def print_alert(alert: Row, indent: str = "") -> None:
         awaited = "test" if alert["awaits"] == "any" else alert["awaits"]
         paragraph(f"This no longer applies, but stays open until a newer {awaited} result agrees.", f"{indent}    ")
     paragraph(alert["action"], f"{indent}    Do: ")
+    for label, name in (("Assigned to", "assigned_to"), ("Work order", "work_order")):
+        if alert[name]:
+            paragraph(alert[name], f"{indent}    {label}: ")
 
 
 @alerts.command()
@@ -65,9 +71,10 @@ def print_alert(alert: Row, indent: str = "") -> None:
 @_of_unit
 @who_option
 @why_option(required=False)
-def acknowledge(alert_ids: tuple[int, ...], unit_id: str | None, who: str, why: str) -> None:
+@_work_order
+def acknowledge(alert_ids: tuple[int, ...], who: str, why: str, **options: Any) -> None:
     """Say that you have seen alerts. They stay open, and quiet until things worsen."""
-    _print_done("Acknowledged", acknowledge_alerts(load_settings(), alert_ids, who, why, unit_id=unit_id))
+    _print_done("Acknowledged", acknowledge_alerts(load_settings(), alert_ids, who, why, **options))
 
 
 @alerts.command()
@@ -75,10 +82,34 @@ def acknowledge(alert_ids: tuple[int, ...], unit_id: str | None, who: str, why: 
 @_of_unit
 @who_option
 @why_option(required=True)
-def resolve(alert_ids: tuple[int, ...], unit_id: str | None, who: str, why: str) -> None:
+@_work_order
+def resolve(alert_ids: tuple[int, ...], who: str, why: str, **options: Any) -> None:
     """Close alerts. Only new evidence opens them again."""
-    _print_done("Resolved", resolve_alerts(load_settings(), alert_ids, who, why, unit_id=unit_id))
+    _print_done("Resolved", resolve_alerts(load_settings(), alert_ids, who, why, **options))
     click.echo("No grade has changed: see `thi record --help` for that.")
+
+
+@alerts.command()
+@_which
+@_of_unit
+@click.option("--to", required=True, help="Who is to deal with them. An empty name leaves them with nobody.")
+@who_option
+@why_option(required=False)
+@_work_order
+def assign(alert_ids: tuple[int, ...], to: str, who: str, why: str, **options: Any) -> None:
+    """Give alerts to a person or a crew."""
+    _print_done("Assigned", assign_alerts(load_settings(), alert_ids, who, why, to=to, **options))
+
+
+@alerts.command()
+@_which
+@_of_unit
+@who_option
+@why_option(required=False)
+@_work_order
+def annotate(alert_ids: tuple[int, ...], who: str, why: str, **options: Any) -> None:
+    """Add a note, a work order or both to alerts, open or resolved."""
+    _print_done("Annotated", annotate_alerts(load_settings(), alert_ids, who, why, **options))
 
 
 def _print_done(done: str, changed: list[Row]) -> None:

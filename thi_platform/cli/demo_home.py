@@ -9,7 +9,14 @@ import click
 from thi_platform.settings import Settings, load_settings
 
 # They would lead the demo to the user's database, ports or mailbox.
-_NOT_INHERITED = ("THI_DATABASE_URL", "THI_DAGSTER_DATABASE_URL", "THI_DATABASE_PORT", "THI_UI_PORT", "THI_DIGEST_URLS")
+_NOT_INHERITED = (
+    "THI_DATABASE_URL",
+    "THI_DAGSTER_DATABASE_URL",
+    "THI_DATABASE_PORT",
+    "THI_UI_PORT",
+    "THI_WORKBENCH_PORT",
+    "THI_DIGEST_URLS",
+)
 
 
 def demo_settings(settings: Settings) -> Settings:

@@ -18,7 +18,7 @@ from thi_platform.private_files import is_locked, locked, private_folder, write_
 from thi_platform.settings import Settings
 
 ROLES = ("code", "daemon", "web")
-DEFAULT_UI_PORT = 3000
+DEFAULT_UI_PORT, DEFAULT_WORKBENCH_PORT = 3000, 8400
 # In the environment of every process of the service, by which `thi down` tells them from all others.
 _MARK = "THI_SERVICE_OF"
 _START_S, _STOP_S = 300, 15
@@ -53,6 +53,9 @@ class Service:
 
     def url(self) -> str:
         return "http://{}:{}".format(*self._address())
+
+    def link(self, secret: str) -> str:
+        return f"http://127.0.0.1:{self.settings.workbench_port or DEFAULT_WORKBENCH_PORT}/welcome?link={secret}"
 
     def answers(self, timeout: float) -> bool:
         """Whether the UI is up and has loaded the jobs."""

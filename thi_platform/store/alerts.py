@@ -42,18 +42,46 @@ def resolve(db: Connection, alert_ids: Sequence[int], who: str, note: str) -> li
     return _change(db, alert_ids, "resolved", "resolved_at = now(), dismissed = true", who, note)
 
 
-def _change(db: Connection, alert_ids: Sequence[int], event: str, assignments: str, who: str, note: str) -> list[Row]:
-    """All of the alerts, or none."""
+def assign(db: Connection, alert_ids: Sequence[int], who: str, note: str, to: str) -> list[Row]:
+    return _change(db, alert_ids, "assigned", "assigned_to = nullif(%(to)s, '')", who, note, to=to)
+
+
+def annotate(db: Connection, alert_ids: Sequence[int], who: str, note: str) -> list[Row]:
+    return _change(db, alert_ids, "annotated", "kind = kind", who, note)
+
+
+def set_work_order(db: Connection, alert_ids: Sequence[int], work_order: str) -> None:
+    query = "UPDATE thi_data.alerts SET work_order = nullif(%s, '') WHERE alert_id = ANY(%s)"
+    db.execute(query, (work_order, list(alert_ids)))
+
+
+def lock(db: Connection, alert_ids: Sequence[int]) -> list[Row]:
+    """Waits for a night that is publishing. Each has its `alert_id`, `run_id` and, if resolved, `resolved_by`."""
+    db.execute("SELECT FROM thi_data.alerts WHERE alert_id = ANY(%s) ORDER BY alert_id FOR UPDATE", (list(alert_ids),))
+    query = """
+        SELECT alert_id, run_id, (
+            SELECT coalesce(who, 'a run') FROM thi_data.alert_events e
+            WHERE e.alert_id = a.alert_id AND event = 'resolved' AND a.resolved_at IS NOT NULL
+            ORDER BY event_id DESC LIMIT 1) AS resolved_by
+        FROM thi_data.alerts a WHERE alert_id = ANY(%s) ORDER BY alert_id"""
+    return rows(db, query, (list(alert_ids),))
+
+
+def _change(
+    db: Connection, alert_ids: Sequence[int], event: str, assignments: str, who: str, note: str, **values: str
+) -> list[Row]:
+    """All of the alerts, or none. A note alone can still be added once an alert is resolved."""
     query = f"""
         WITH changed AS (
-            UPDATE thi_data.alerts SET {assignments} WHERE alert_id = ANY(%(ids)s) AND resolved_at IS NULL
+            UPDATE thi_data.alerts SET {assignments}
+            WHERE alert_id = ANY(%(ids)s) AND (resolved_at IS NULL OR %(event)s = 'annotated')
             RETURNING alert_id, unit_key, kind),
         logged AS (
             INSERT INTO thi_data.alert_events (alert_id, event, who, note)
             SELECT alert_id, %(event)s, %(who)s, %(note)s FROM changed)
         SELECT alert_id, unit_id, kind FROM changed JOIN thi_data.units USING (unit_key) ORDER BY alert_id"""
     with db.transaction():
-        changed = rows(db, query, {"ids": list(alert_ids), "event": event, "who": who, "note": note})
+        changed = rows(db, query, {"ids": list(alert_ids), "event": event, "who": who, "note": note, **values})
         if missing := set(alert_ids) - {alert["alert_id"] for alert in changed}:
             raise NotFoundError("alert", f"There is no open alert {min(missing)}, so nothing was changed.")
     return changed

@@ -23,6 +23,7 @@ alerts = sa.Table(
     required("run_id", sa.Integer),
     moment("acknowledged_at"),
     sa.Column("acknowledged_by", sa.Text),
+    *(sa.Column(name, sa.Text) for name in ("assigned_to", "work_order")),
     moment("resolved_at"),
     # A person resolved it, and the same evidence must not open it again.
     required("dismissed", sa.Boolean, "false"),
@@ -63,7 +64,7 @@ alert_events = sa.Table(
     sa.Column("run_id", sa.Integer),
     sa.Column("who", sa.Text),
     required("note", sa.Text),
-    one_of("event", "opened", "worsened", "acknowledged", "resolved"),
+    one_of("event", "opened", "worsened", "acknowledged", "assigned", "annotated", "resolved"),
 )
 
 # How far the last night got, so that the next looks only at units that have fallen overdue since.

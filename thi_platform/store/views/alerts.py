@@ -28,6 +28,8 @@ open_alerts = View(
         "run_id": ("a.run_id", "The run in which it opened or last worsened"),
         "acknowledged_at": ("a.acknowledged_at", "When a person acknowledged it. Cleared if things worsen"),
         "acknowledged_by": ("a.acknowledged_by", "Who acknowledged it"),
+        "assigned_to": ("a.assigned_to", "Who is to deal with it"),
+        "work_order": ("a.work_order", "The number of the work order that was raised for it"),
         "still_applies": ("a.still_applies", "False if it is open only until a measurement confirms an improvement"),
         "awaits": ("a.panel", "The panel, or panels, whose next result can resolve it"),
         "component": ("a.component", "The component of the worst finding behind it"),
@@ -48,11 +50,12 @@ alert_history = View(
     {
         **_WHICH,
         "event_id": ("e.event_id", "Later events have higher numbers"),
-        "event": ("e.event", "opened, worsened, acknowledged or resolved"),
+        "event": ("e.event", "opened, worsened, acknowledged, assigned, annotated or resolved"),
         "happened_at": ("e.happened_at", "When"),
         "who": ("e.who", "The person; NULL for a run"),
         "note": ("e.note", "The alert's message then, the cause of its resolution, or the person's note"),
         "run_id": ("e.run_id", "The run, in thi.runs; NULL for a person"),
+        "work_order": ("a.work_order", "The alert's work order now"),
     },
     """FROM thi_data.alert_events e JOIN thi_data.alerts a USING (alert_id) JOIN thi_data.units u USING (unit_key)""",
 )
