@@ -1,8 +1,10 @@
 FROM python:3.11-slim-trixie
 
-# pg_dump and pg_restore, for `thi backup` and `thi restore`.
+# pg_dump and pg_restore of every supported server, from PostgreSQL's own repository: no pg_dump reads a newer one.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends postgresql-client-17 \
+    && apt-get install -y --no-install-recommends postgresql-common \
+    && /usr/share/postgresql-common/pgdg/apt.postgresql.org.sh -y \
+    && apt-get install -y --no-install-recommends $(seq -f 'postgresql-client-%g' 14 18) \
     && rm -rf /var/lib/apt/lists/*
 
 # Give PyTorch's CPU index here to leave out several GB of CUDA libraries, which thi does not use.

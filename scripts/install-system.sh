@@ -35,6 +35,8 @@ postgresql() {
     elif can_use apt-get; then
         postgresql_from_apt
     elif can_use dnf; then
+        # RHEL 8 and 9 default to PostgreSQL 10 and 13. Fedora and RHEL 10 have no modules, and a newer default.
+        if dnf -q module list postgresql:16 >/dev/null 2>&1; then as_root dnf module enable -y postgresql:16; fi
         as_root dnf install -y postgresql-server
     fi
     .venv/bin/python -m thi_platform.hosting.binaries

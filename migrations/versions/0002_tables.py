@@ -172,6 +172,13 @@ def upgrade() -> None:
     op.add_column("nameplates", sa.Column("preservation", sa.Text(), nullable=True), schema="thi_data")
     op.add_column("nameplates", sa.Column("paper_type", sa.Text(), nullable=True), schema="thi_data")
     op.add_column("nameplates", sa.Column("inhibited", sa.Boolean(), nullable=True), schema="thi_data")
+    op.add_column(
+        "outbox",
+        sa.Column("failed_rounds", sa.Integer(), server_default=sa.text("0"), nullable=False),
+        schema="thi_data",
+    )
+    op.add_column("outbox", sa.Column("retry_at", sa.DateTime(timezone=True), nullable=True), schema="thi_data")
+    op.add_column("outbox", sa.Column("error", sa.Text(), nullable=True), schema="thi_data")
     op.drop_constraint(op.f("published_only_row_check"), "published", schema="thi_data", type_="check")
     op.create_check_constraint("one_row_d48b2764", "published", "only_row", schema="thi_data")
     op.drop_constraint(op.f("runs_status_check"), "runs", schema="thi_data", type_="check")

@@ -1,13 +1,19 @@
 import email
 import email.policy
+import hashlib
+import json
 import socket
+import threading
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from aiosmtpd.controller import Controller
+from apprise.plugins.custom_json import NotifyJSON
 from msgspec.structs import replace
 
+from thi_platform.store.outbox import queue_message
 from thi_platform.workflows.digest import queue_failure, send_digests
 from thi_platform.workflows.loading import load_files
 from thi_platform.workflows.scoring import score_fleet
@@ -20,7 +26,15 @@ class Mailbox(list):
             self.port = probe.getsockname()[1]
         self.url = f"mailto://127.0.0.1:{self.port}?from=thi@example.com&to=engineer@example.com"
 
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("gone"):
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
     async def handle_DATA(self, server, session, envelope):
+        if b"Subject: poison" in envelope.content:
+            return "554 Refused by the content filter"
         self.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"
 
@@ -32,6 +46,32 @@ class Mailbox(list):
             yield
         finally:
             server.stop()
+
+
+def end_the_pause(db):
+    db.execute("UPDATE thi_data.outbox SET retry_at = now()")
+
+
+@pytest.fixture
+def chat(monkeypatch):
+    """A service that refuses a message of over 300 characters, and each whose number is in `failing`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            sent = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            server.offered += 1
+            refuses = len(sent["title"] + sent["message"]) > 300 or server.offered in server.failing
+            server.taken += [] if refuses else [sent["message"]]
+            self.send_response(400 if refuses else 200)
+            self.end_headers()
+
+    monkeypatch.setattr(NotifyJSON, "body_maxlen", 300)
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.offered, server.failing, server.taken = 0, set(), []
+        server.url = f"json://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture
@@ -69,6 +109,7 @@ def test_an_outage_loses_nothing_and_repeats_nothing(settings, db, caplog):
         assert send_digests(settings) == ["Destination 1 of THI_DIGEST_URLS did not take the digest."]
         assert len(working) == 2
         with broken.open():
+            end_the_pause(db)
             assert send_digests(settings) == []
     for mailbox in (working, broken):
         assert [mail.get_body(["plain"]).get_content().split()[0] for mail in mailbox] == ["First.", "Second."]
@@ -80,3 +121,74 @@ def test_a_wrong_url_is_named_without_its_secret(settings):
     (problem,) = send_digests(replace(settings, digest_urls="nonsense://user:s3cret@127.0.0.1"))
     assert "Destination 1" in problem
     assert "s3cret" not in problem
+
+
+@pytest.mark.parametrize("others", [",gone@example.com", "&cc=gone@example.com", "&bcc=gone@example.com"])
+def test_a_bad_recipient_costs_the_others_nothing(settings, db, thi, monkeypatch, others):
+    mailbox = Mailbox()
+    settings = replace(settings, digest_urls=mailbox.url + others)
+    with mailbox.open():
+        for subject in ("First", "Second", "Third"):
+            queue_message(db, subject, "News.")
+            (problem,) = send_digests(settings)
+            end_the_pause(db)
+    assert [(mail["Subject"], mail["To"]) for mail in mailbox] == [
+        (subject, "engineer@example.com") for subject in ("First", "Second", "Third")
+    ]
+    monkeypatch.setenv("THI_DIGEST_URLS", settings.digest_urls)
+    assert ", recipient " in problem
+    assert problem in thi("status").stdout
+
+
+def test_a_message_that_is_refused_blocks_no_later_one(settings, db):
+    mailbox = Mailbox()
+    queue_message(db, "poison", "News.")
+    queue_message(db, "Later", "News.")
+    with mailbox.open():
+        assert send_digests(replace(settings, digest_urls=mailbox.url))
+    assert [mail["Subject"] for mail in mailbox] == ["Later"]
+
+
+def test_a_long_message_arrives_in_parts_each_once(settings, db, chat):
+    settings = replace(settings, digest_urls=chat.url)
+    paragraphs = [f"Unit T{number} (high): {'gas ' * 25}rose." for number in range(9)]
+    queue_message(db, "Alerts", "\n\n".join(paragraphs))
+    chat.failing = {3}
+    assert send_digests(settings)
+    end_the_pause(db)
+    assert send_digests(settings) == []
+    assert len(chat.taken) == 5
+    assert "\n\n".join(chat.taken).split("\n\n") == paragraphs
+
+
+def test_a_destination_that_is_down_is_tried_ever_less_often_and_given_up_after_a_week(settings, db, chat):
+    settings, chat.failing = replace(settings, digest_urls=chat.url), range(100)
+    queue_message(db, "Alerts", "News.")
+    pauses = []
+    for _ in range(8):
+        assert send_digests(settings)
+        assert send_digests(settings) == []
+        (pause,) = db.execute("SELECT retry_at - now() FROM thi_data.outbox").fetchone()
+        pauses.append(round(pause / timedelta(minutes=1)))
+        end_the_pause(db)
+    assert (pauses, chat.offered) == ([1, 2, 4, 8, 16, 32, 60, 60], 8)
+    db.execute("UPDATE thi_data.outbox SET queued_at = now() - interval '8 days'")
+    assert send_digests(settings)
+    assert not db.execute("SELECT FROM thi_data.outbox WHERE sent_at IS NULL").rowcount
+
+
+def test_what_the_last_release_delivered_is_not_sent_again(settings, db):
+    url = Mailbox().url + ",manager@example.com"
+    key = hashlib.sha256(url.encode()).hexdigest()[:8]
+    db.execute("INSERT INTO thi_data.outbox (subject, body, delivered_to) VALUES ('Old', 'News.', %s)", [[key]])
+    assert send_digests(replace(settings, digest_urls=url)) == []
+
+
+def test_control_characters_do_not_reach_a_message(settings, db, arcing):
+    settings = replace(settings, digest_urls="json://127.0.0.1")
+    db.execute("UPDATE thi_data.units SET unit_id = %s", ["T\x1b[2J\u202e1"])
+    score_fleet(settings, date(2024, 5, 2))
+    queue_failure(db, settings, "Cannot read \x1b[2J.csv")
+    bodies = [body for (body,) in db.execute("SELECT body FROM thi_data.outbox")]
+    assert len(bodies) == 2
+    assert all("\\x1b[2J" in body and body.replace("\n", "").isprintable() for body in bodies)

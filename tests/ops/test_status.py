@@ -1,9 +1,13 @@
 import json
 import os
+import re
 
 import pytest
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteInstigatorOrigin, RemoteRepositoryOrigin
+from dagster._core.scheduler.instigation import InstigatorState, InstigatorStatus, InstigatorType
 
 from thi_platform.hosting.control import Service
+from thi_platform.hosting.instance import open_instance
 from thi_platform.store.connection import exclusive
 
 
@@ -50,10 +54,8 @@ def test_a_run_under_way_is_not_a_failure(thi, db, published):
     assert "Running since" in result.stdout
 
 
-def test_a_silent_scheduler_is_critical_under_compose_too(thi, settings, published):
+def test_a_silent_scheduler_is_critical_under_compose_too(thi, settings, published, served):
     service = Service(settings)
-    service.folder.mkdir()
-    service.workspace.touch()
     assert thi("status").exit_code == 0
     os.utime(service.workspace, (0, 0))
     result = thi("status")
@@ -65,3 +67,36 @@ def test_a_silent_scheduler_is_critical_under_compose_too(thi, settings, publish
 def test_down_leaves_a_server_that_thi_did_not_start(thi, db):
     assert thi("down").stdout == "Nothing was running.\n"
     assert db.execute("SELECT 1").fetchone() == (1,)
+
+
+@pytest.fixture
+def served(settings):
+    """As Compose leaves the home."""
+    service = Service(settings)
+    service.folder.mkdir()
+    service.workspace.touch()
+
+
+def test_the_next_run_and_every_time_are_given_in_the_set_zone(thi, published, served, monkeypatch):
+    monkeypatch.setenv("THI_TIMEZONE", "Asia/Tokyo")
+    monkeypatch.setenv("THI_NIGHTLY_AT", "3:30")
+    shown = thi("status").stdout
+    assert re.search(r"Last good run .* JST.*\nNext run +[\d-]+ 03:30 JST\nNext training +[\d-]+ 20:00 JST", shown)
+    facts = json.loads(thi("status", "--json").stdout)
+    assert facts["finished_at"].endswith("+09:00")
+    assert facts["now"] < facts["next_nightly_at"]
+
+
+def test_no_next_run_is_promised_without_the_service(thi, published):
+    assert "Next run       none is scheduled" in thi("status").stdout
+
+
+@pytest.mark.parametrize(("name", "code"), [("nightly_schedule", 2), ("inbox", 1)])
+def test_a_paused_schedule_or_sensor_is_not_called_well(thi, settings, published, served, name, code):
+    with open_instance(settings) as instance:
+        repository = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin("thi"), "__repository__")
+        origin = RemoteInstigatorOrigin(repository, name)
+        instance.add_instigator_state(InstigatorState(origin, InstigatorType.SENSOR, InstigatorStatus.STOPPED))
+    result = thi("status")
+    assert (result.exit_code, f"`{name}` is paused" in result.stdout) == (code, True)
+    assert ("Next run       none" in result.stdout) == (name == "nightly_schedule")

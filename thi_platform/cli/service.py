@@ -9,21 +9,39 @@ from thi_platform.cli.demo_home import demo_option, demo_settings
 from thi_platform.errors import ThiError
 from thi_platform.hosting.cluster import Cluster
 from thi_platform.hosting.control import Service
+from thi_platform.hosting.dagster_database import paused
+from thi_platform.hosting.recipients import recipients
+from thi_platform.hosting.timetable import time_zone
 from thi_platform.private_files import private_folder
 from thi_platform.settings import Settings, load_settings
+from thi_platform.workflows.health import pause_problems
 
 
-def _check(settings: Settings) -> str:
-    """Finds a wrong setting here, where its message is seen, and returns the schedules' time zone."""
+def _check(settings: Settings) -> None:
+    """Finds a wrong setting here, where its message is seen."""
     from thi_platform.hosting.instance import open_instance
-    from thi_platform.pipeline.automation import schedules, time_zone
-    from thi_platform.workflows.digest import destinations
+    from thi_platform.pipeline.automation import schedules
 
     schedules(settings)
     if settings.digest_urls:
-        destinations(settings)
+        recipients(settings)
     with open_instance(settings):
-        return time_zone(settings)
+        pass
+
+
+def _timetable(settings: Settings) -> str:
+    off = paused(settings)
+
+    def unless_paused(name: str, text: str) -> str:
+        return "paused" if name in off else text
+
+    lines = (
+        f"Grading     {unless_paused('nightly_schedule', f'{settings.nightly_at} ({time_zone(settings)})')}",
+        f"New files   {unless_paused('inbox', 'graded as they arrive')}",
+        f"Retraining  {unless_paused('retraining_schedule', settings.retrain_at)}",
+        *(f"{problem.level.name:<12}{problem.text}" for problem in pause_problems(off)),
+    )
+    return "\n".join(lines)
 
 
 @click.command()
@@ -34,7 +52,7 @@ def up(port: int | None, foreground: bool) -> None:
     """Start the database, the Dagster UI, the schedules and the inbox sensor, in the background."""
     settings = load_settings()
     service = Service(settings)
-    zone = _check(settings)
+    _check(settings)
     private_folder(settings.inbox)
     supervisor = service.start(port)
     if not supervisor:
@@ -43,8 +61,7 @@ def up(port: int | None, foreground: bool) -> None:
     click.echo(
         f"UI          {service.url()}\n"
         f"Inbox       {settings.inbox}\n"
-        f"Grading     {settings.nightly_at} ({zone}), and whenever a file arrives\n"
-        f"Retraining  {settings.retrain_at}\n"
+        f"{_timetable(settings)}\n"
         f"Logs        {service.logs}\n"
         "`thi status` says how it is doing, and `thi down` stops it."
     )

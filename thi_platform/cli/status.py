@@ -16,14 +16,16 @@ from thi_platform.workflows.health import Level, Problem, examine
 
 def _lines(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if facts["run_id"]:
-        when = facts["finished_at"].astimezone()
-        yield "Last good run", f"{facts['run_id']}, at {when:%F %R %Z}, as of {facts['as_of']}"
+        yield "Last good run", f"{facts['run_id']}, at {facts['finished_at']:%F %R %Z}, as of {facts['as_of']}"
     if facts["running_since"]:
-        yield "Running since", f"{facts['running_since'].astimezone():%F %R %Z}"
+        yield "Running since", f"{facts['running_since']:%F %R %Z}"
+    for name, job in (("Next run", "nightly"), ("Next training", "retraining")):
+        when = facts[f"next_{job}_at"]
+        yield name, f"{when:%F %R %Z}" if when else "none is scheduled"
     if newest := facts["newest_sample_on"]:
         yield "Newest sample", f"{newest}, {(facts['now'].date() - newest).days:,} days ago"
     if facts["last_loaded_at"]:
-        yield "Last file", f"loaded at {facts['last_loaded_at'].astimezone():%F %R %Z}"
+        yield "Last file", f"loaded at {facts['last_loaded_at']:%F %R %Z}"
     models = ("{kind} {model_id} ({trained_on})".format(**model) for model in facts["models"])
     yield "Active models", ", ".join(models) or "none yet"
     yield "Inbox", f"{len(facts['waiting_files'])} waiting"
@@ -34,7 +36,7 @@ def _lines(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @demo_option
 def status(as_json: bool) -> None:
-    """Show the last good run, the age of the data, the active models and anything stuck.
+    """Show the last good run and the next, the age of the data, the active models and anything stuck.
 
     Exits with 0 if all is well, 1 if something needs a look, and 2 if the grades are not being kept current.
     """

@@ -37,14 +37,23 @@ def _output(*command: str | Path) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
 
 
-def find_program(name: str, chosen: str | None = None, oldest: int = OLDEST_MAJOR, exact: bool = False) -> Path:
-    """The first `name` of major version `oldest` or, unless `exact`, later. Only `chosen` is searched if given."""
+def _programs(name: str, chosen: str | None) -> Iterator[tuple[int, Path]]:
+    """Each with its major version. Only `chosen` is searched if given."""
     for folder in [Path(chosen).expanduser().absolute()] if chosen else _folders():
         program = folder / name
         if os.access(program, os.X_OK) and (version := re.search(r"\) (\d+)", _output(program, "--version"))):
-            major = int(version[1])
-            if major == oldest or (major > oldest and not exact):
-                return program
+            yield int(version[1]), program
+
+
+def newest_program(name: str, chosen: str | None = None) -> Path:
+    return find_program(name, chosen, max([OLDEST_MAJOR, *(major for major, _ in _programs(name, chosen))]))
+
+
+def find_program(name: str, chosen: str | None = None, oldest: int = OLDEST_MAJOR, exact: bool = False) -> Path:
+    """The first `name` of major version `oldest` or, unless `exact`, later."""
+    for major, program in _programs(name, chosen):
+        if major == oldest or (major > oldest and not exact):
+            return program
     raise ThiError(
         f"Found no `{name}` of PostgreSQL {oldest}{'' if exact else ' or later'}{f' in {chosen}' if chosen else ''}. "
         "Install it (`make install`, `apt install postgresql` or `brew install postgresql`), or set THI_POSTGRES_BIN "

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from typing import Any
 
 import psycopg
 from psycopg import sql
 
 from thi_platform.errors import ThiError
-from thi_platform.hosting.database import connect, lasting_address, parse_url
+from thi_platform.hosting.database import connect, lasting_address, open_session, parse_url
 from thi_platform.settings import Settings
 from thi_platform.store.connection import Address, Connection, exclusive
 
@@ -24,7 +25,8 @@ def dagster_address(settings: Settings) -> Address:
         name = db.info.dbname.encode()[: _LONGEST_NAME - len("_dagster")].decode(errors="ignore") + "_dagster"
         if not db.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount:
             try:
-                db.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
+                create = "CREATE DATABASE {} ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0"
+                db.execute(sql.SQL(create).format(sql.Identifier(name)))
             except psycopg.errors.InsufficientPrivilege:
                 raise ThiError(
                     f"Dagster needs a database of its own, and the role {db.info.user} may not create one. Have an "
@@ -42,11 +44,11 @@ def setting_up(address: Address, version: str) -> Iterator[bool]:
     Dagster creates them one by one outside a transaction, and never returns to a set that was left half made.
     """
     try:
-        db = psycopg.connect(**address, autocommit=True)
+        db = open_session(address)
     except psycopg.OperationalError as error:
         raise ThiError(f"Cannot connect to Dagster's database: {error}") from None
     with db, exclusive(db, "dagster tables"):
-        db.execute("CREATE SCHEMA IF NOT EXISTS thi_setup; CREATE TABLE IF NOT EXISTS thi_setup.dagster (version text)")
+        _make_room(db)
         (stored,) = db.execute("SELECT version FROM thi_setup.dagster").fetchone() or (None,)
         tables = [row[0] for row in db.execute("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")]
         if not tables:
@@ -58,15 +60,42 @@ def setting_up(address: Address, version: str) -> Iterator[bool]:
             _record(db, version)
 
 
+def _make_room(db: Connection) -> None:
+    """Dagster creates its tables in the first schema of the search path. Before PostgreSQL 15, and on some hosted
+    servers, owning the database gives no right to do so in `public`."""
+    try:
+        db.execute("CREATE SCHEMA IF NOT EXISTS thi_setup; CREATE TABLE IF NOT EXISTS thi_setup.dagster (version text)")
+    except psycopg.errors.InsufficientPrivilege:
+        raise ThiError(f"The role {db.info.user} must own Dagster's database, {db.info.dbname}.") from None
+    if not db.execute("SELECT has_schema_privilege(current_schema(), 'CREATE')").fetchall()[0][0]:
+        db.execute(
+            sql.SQL(
+                "CREATE SCHEMA IF NOT EXISTS dagster; SET search_path = dagster; "
+                "ALTER ROLE CURRENT_USER IN DATABASE {} SET search_path = dagster"
+            ).format(sql.Identifier(db.info.dbname))
+        )
+
+
 def _record(db: Connection, version: str) -> None:
     with db.transaction():
         db.execute("DELETE FROM thi_setup.dagster")
         db.execute("INSERT INTO thi_setup.dagster VALUES (%s)", [version])
 
 
+def _ask(settings: Settings, query: str) -> list[Any]:
+    """Dagster's state is read directly, since Dagster is slow to import."""
+    with suppress(psycopg.errors.UndefinedTable), open_session(dagster_address(settings)) as db:
+        return [value for (value,) in db.execute(query)]
+    return []
+
+
 def last_heartbeat(settings: Settings) -> datetime | None:
-    """When the daemon's scheduler last showed a sign of life. Read directly, since Dagster is slow to import."""
-    with suppress(psycopg.errors.UndefinedTable), psycopg.connect(**dagster_address(settings)) as db:
-        query = "SELECT max(timestamp) AT TIME ZONE 'UTC' FROM daemon_heartbeats WHERE daemon_type = 'SCHEDULER'"
-        return db.execute(query).fetchall()[0][0]
-    return None
+    """When the daemon's scheduler last showed a sign of life."""
+    query = "SELECT timestamp AT TIME ZONE 'UTC' FROM daemon_heartbeats WHERE daemon_type = 'SCHEDULER'"
+    return max(_ask(settings, query), default=None)
+
+
+def paused(settings: Settings) -> list[str]:
+    """The names of the schedules and sensors that someone has switched off in the UI."""
+    query = "SELECT instigator_body::json #>> '{origin, job_name}' FROM instigators WHERE status = 'STOPPED' ORDER BY 1"
+    return _ask(settings, query)

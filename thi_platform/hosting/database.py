@@ -9,7 +9,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from thi_platform.errors import ThiError
 from thi_platform.hosting.cluster import Cluster
 from thi_platform.settings import Settings
-from thi_platform.store.connection import Address, Connection
+from thi_platform.store.connection import SESSION, Address, Connection
 from thi_platform.store.revisions import known_revisions, stored_revision
 
 _RECOVERY_S = 120
@@ -35,12 +35,18 @@ def address(settings: Settings) -> Address:
     return {"connect_timeout": "10"} | parsed
 
 
+def open_session(where: Address) -> Connection:
+    db = psycopg.connect(make_conninfo(**where), autocommit=True, client_encoding="UTF8")
+    db.execute(SESSION)
+    return db
+
+
 def open_connection(settings: Settings) -> Connection:
     """A connection in autocommit mode, whatever the state of the schema."""
     deadline = time.monotonic() + _RECOVERY_S
     while True:
         try:
-            return psycopg.connect(make_conninfo(**address(settings)), autocommit=True, client_encoding="UTF8")
+            return open_session(address(settings))
         except psycopg.OperationalError as error:
             if settings.database_url:
                 raise ThiError(f"Cannot connect to the database in THI_DATABASE_URL: {error}") from None

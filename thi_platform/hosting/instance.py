@@ -19,7 +19,7 @@ from thi_platform.hosting.failures import in_plain_words
 from thi_platform.private_files import private_folder, write_private
 from thi_platform.resources import DAGSTER_HOME
 from thi_platform.settings import Settings, load_settings
-from thi_platform.store.connection import exclusive
+from thi_platform.store.connection import SESSION, exclusive
 
 LOCATION = "thi"
 RUN_TAGS = {".dagster/repository": f"__repository__@{LOCATION}"}
@@ -83,6 +83,14 @@ class WatchedInstance(dg.DagsterInstance):
     def _release(self, run_id: str) -> None:
         with suppress(psycopg.OperationalError):
             self._run_locks.pop(run_id, ExitStack()).close()
+
+
+@sa.event.listens_for(sa.Pool, "connect")
+def _begin_session(connection: Any, record: object) -> None:
+    """Dagster makes its own engines, and takes no settings for them."""
+    if type(connection).__module__.startswith("psycopg2"):
+        with connection, connection.cursor() as cursor:
+            cursor.execute(SESSION)
 
 
 def _configuration(settings: Settings) -> str:

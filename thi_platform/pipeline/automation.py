@@ -1,61 +1,38 @@
 """What starts runs when nobody is there: two schedules, the inbox sensor and the watchdog."""
 
 import hashlib
-import re
 import time
 from collections.abc import Sequence
 from itertools import takewhile
 
 import dagster as dg
-import tzlocal
 
-from thi_platform.errors import ThiError
 from thi_platform.hosting.database import connect
+from thi_platform.hosting.timetable import cron_line, time_zone
 from thi_platform.pipeline.watchdog import watchdog_sensor
 from thi_platform.settings import Settings
 from thi_platform.store.watch import staged_rows
 from thi_platform.workflows.inbox import unread
 
-_DAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
-_CLOCK = re.compile(rf"(?:({'|'.join(_DAYS)}) +)?([01]?\d|2[0-3]):([0-5]\d)")
 _FIRST_RETRY_S, _LONGEST_RETRY_S = 60, 3600
 _RETRIES_WITHOUT_NEWS = 5
 
 
-def cron(when: str) -> str:
-    """From "02:00" or "saturday 20:00". Anything else is taken for a cron line."""
-    if clock := _CLOCK.fullmatch(when.strip().lower()):
-        day, hour, minute = clock.groups()
-        return f"{int(minute)} {int(hour)} * * {_DAYS.index(day) if day else '*'}"
-    return when
-
-
-def time_zone(settings: Settings) -> str:
-    return settings.zone.key if settings.zone else tzlocal.get_localzone_name() or "UTC"
-
-
-def _schedule(settings: Settings, job: str, setting: str, description: str) -> dg.ScheduleDefinition:
-    when = getattr(settings, setting)
-    try:
-        return dg.ScheduleDefinition(
-            name=f"{job}_schedule",
-            job_name=job,
-            cron_schedule=cron(when),
-            execution_timezone=time_zone(settings),
-            default_status=dg.DefaultScheduleStatus.RUNNING,
-            description=description,
-        )
-    except dg.DagsterInvalidDefinitionError:
-        raise ThiError(
-            f'THI_{setting.upper()} is {when!r}. Write a time ("02:00"), a day and a time ("saturday 20:00") or a '
-            "cron line."
-        ) from None
+def _schedule(settings: Settings, job: str, description: str) -> dg.ScheduleDefinition:
+    return dg.ScheduleDefinition(
+        name=f"{job}_schedule",
+        job_name=job,
+        cron_schedule=cron_line(settings, job),
+        execution_timezone=time_zone(settings).key,
+        default_status=dg.DefaultScheduleStatus.RUNNING,
+        description=description,
+    )
 
 
 def schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
     return [
-        _schedule(settings, "nightly", "nightly_at", "Loads what is waiting, grades the fleet and raises alerts."),
-        _schedule(settings, "retraining", "retrain_at", "Retrains the models, and activates those that pass the gate."),
+        _schedule(settings, "nightly", "Loads what is waiting, grades the fleet and raises alerts."),
+        _schedule(settings, "retraining", "Retrains the models, and activates those that pass the gate."),
     ]
 
 

@@ -11,6 +11,8 @@ from thi_platform.store.connection import Address, Connection, address_of, exclu
 
 # Fewer than the server allows, so that dashboards cannot leave the night without a connection.
 _CONNECTIONS = 30
+# How to trust the server. The owner's own certificate and key are not for analysts.
+_TLS = ("sslmode", "sslrootcert", "sslcrl", "sslcrldir")
 
 
 def _credentials(db: Connection) -> tuple[str, str] | None:
@@ -75,15 +77,14 @@ def analyst_address(db: Connection, rotate: bool = False) -> Address:
             credentials = f"{db.info.dbname}_analyst", secrets.token_urlsafe(24)
             _set_up(db, *credentials)
     where = {"host": db.info.host, "port": db.info.port, "dbname": db.info.dbname}
-    mode = address_of(db).get("sslmode", "disable")
-    return (
-        where | {"user": credentials[0], "password": credentials[1]} | ({} if mode == "disable" else {"sslmode": mode})
-    )
+    own = address_of(db)
+    tls = {} if own.get("sslmode") == "disable" else {name: own[name] for name in _TLS if name in own}
+    return where | {"user": credentials[0], "password": credentials[1]} | tls
 
 
 def as_url(address: Address) -> str:
     parts = {name: quote(str(value), safe="") for name, value in address.items()}
     if ":" in address["host"]:
         parts["host"] = f"[{address['host']}]"
-    query = "?" + urlencode({"sslmode": address["sslmode"]}) if "sslmode" in address else ""
-    return "postgresql://{user}:{password}@{host}:{port}/{dbname}".format(**parts) + query
+    query = urlencode({name: address[name] for name in _TLS if name in address}, quote_via=quote)
+    return "postgresql://{user}:{password}@{host}:{port}/{dbname}".format(**parts) + (query and f"?{query}")

@@ -16,7 +16,7 @@ from pgpq import ArrowToPostgresBinaryEncoder
 from psycopg import sql
 from psycopg.conninfo import make_conninfo
 
-from thi_platform.store.connection import Connection
+from thi_platform.store.connection import SESSION, Connection
 
 _ROWS_PER_WRITE = 20_000
 # The driver counts a database's connections without a lock of its own.
@@ -34,6 +34,9 @@ def _reader(db: Connection) -> Iterator[AdbcConnection]:
     with _CONNECTING:
         reader = AdbcConnection(_database(make_conninfo(db.info.dsn, password=db.info.password)))
     try:
+        with AdbcStatement(reader) as statement:
+            statement.set_sql_query(SESSION)
+            statement.execute_update()
         yield reader
     finally:
         with _CONNECTING:

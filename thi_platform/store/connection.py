@@ -16,6 +16,19 @@ Address = dict[str, Any]
 _LOCK_SPACE = 0x746869
 
 
+SESSION = """
+    SELECT count(set_config(name, value, false)) FROM (VALUES
+        ('DateStyle', 'ISO, MDY'), ('IntervalStyle', 'postgres'), ('extra_float_digits', '1'),
+        ('standard_conforming_strings', 'on'), ('default_transaction_isolation', 'read committed'),
+        ('statement_timeout', '0'), ('lock_timeout', '0'), ('transaction_timeout', '0'),
+        ('idle_session_timeout', '0'), ('idle_in_transaction_session_timeout', '0')
+    ) AS wanted (name, value) WHERE current_setting(name, true) IS NOT NULL"""
+"""The first statement on every connection. A server's own defaults would break a night, or drop its lock.
+
+A pooler may refuse the same settings in the connection string.
+"""
+
+
 def address_of(db: Connection) -> Address:
     """For this process, now. It holds the host's present IP address, and parameters that an older libpq refuses."""
     return conninfo_to_dict(db.info.dsn) | ({"password": db.info.password} if db.info.password else {})

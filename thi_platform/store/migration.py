@@ -12,7 +12,7 @@ from psycopg import sql
 from thi_platform.errors import ThiError
 from thi_platform.resources import MIGRATIONS
 from thi_platform.store.analyst import grant_views
-from thi_platform.store.connection import Connection, address_of, exclusive
+from thi_platform.store.connection import SESSION, Connection, address_of, exclusive
 from thi_platform.store.revisions import known_revisions, stored_revision
 from thi_platform.store.schema import all_views
 
@@ -37,6 +37,7 @@ def alembic_session(db: Connection) -> Iterator[Config]:
     config.set_main_option("path_separator", "newline")
     engine = sa.create_engine("postgresql+psycopg://", connect_args=address_of(db), poolclass=sa.NullPool)
     with engine.begin() as connection:
+        connection.exec_driver_sql(SESSION)
         config.attributes["connection"] = connection
         yield config
 
@@ -45,6 +46,11 @@ def upgrade(db: Connection) -> None:
     """All or nothing, and safe to call from two processes at once."""
     with exclusive(db, "migration"):
         refuse_newer(stored := stored_revision(db), "This database")
+        if stored is None and (encoding := db.info.parameter_status("server_encoding")) != "UTF8":
+            raise ThiError(
+                f"The database {db.info.dbname} has the encoding {encoding}, and thi needs UTF8. Create one with "
+                "CREATE DATABASE ... ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0, and name it in THI_DATABASE_URL."
+            )
         try:
             with alembic_session(db) as config:
                 session = config.attributes["connection"].connection.driver_connection
@@ -55,9 +61,11 @@ def upgrade(db: Connection) -> None:
                 _rebuild_views(session)
                 grant_views(session)
         except (sa.exc.DBAPIError, psycopg.Error) as error:
+            cause = getattr(error, "orig", error)
+            cure = f" The role {db.info.user} must own the database, or have CREATE on it."
             raise ThiError(
-                f"Cannot create thi's tables in the database {db.info.dbname}: {getattr(error, 'orig', error)}\n"
-                f"Nothing was changed. The role {db.info.user} must own the database, or have CREATE on it."
+                f"Cannot {'upgrade' if stored else 'create'} thi's tables in the database {db.info.dbname}: {cause}\n"
+                f"Nothing was changed.{cure if isinstance(cause, psycopg.errors.InsufficientPrivilege) else ''}"
             ) from error
 
 

@@ -1,6 +1,7 @@
 """The digest's outbox, and the alerts that go into it."""
 
-from typing import Any
+from datetime import timedelta
+from typing import Any, NamedTuple
 
 from psycopg.rows import namedtuple_row
 
@@ -16,23 +17,38 @@ def was_queued_lately(db: Connection, body: str) -> bool:
     return db.execute(query, (body,)).rowcount > 0
 
 
-def unsent_messages(db: Connection, destination: str) -> list[tuple[int, str, str]]:
-    """The id, subject and body of each message that this destination lacks, oldest first."""
-    return db.execute(
-        "SELECT message_id, subject, body FROM thi_data.outbox "
-        "WHERE sent_at IS NULL AND %s <> ALL (delivered_to) ORDER BY message_id",
-        (destination,),
-    ).fetchall()
+class Message(NamedTuple):
+    message_id: int
+    subject: str
+    body: str
+    delivered_to: list[str]
+    failed_rounds: int
+    age: timedelta
 
 
-def mark_delivered(db: Connection, message_id: int, destination: str) -> None:
+def due_messages(db: Connection) -> list[Message]:
+    """Those that some recipient lacks, and whose pause is over. Oldest first, but new ones before any retry."""
+    query = """
+        SELECT message_id, subject, body, delivered_to, failed_rounds, now() - queued_at FROM thi_data.outbox
+        WHERE sent_at IS NULL AND retry_at > now() IS NOT TRUE ORDER BY failed_rounds > 0, message_id"""
+    return [Message(*row) for row in db.execute(query)]
+
+
+def mark_delivered(db: Connection, message_id: int, key: str) -> None:
     query = "UPDATE thi_data.outbox SET delivered_to = array_append(delivered_to, %s) WHERE message_id = %s"
-    db.execute(query, (destination, message_id))
+    db.execute(query, (key, message_id))
 
 
-def close_delivered(db: Connection, destinations: list[str]) -> None:
-    query = "UPDATE thi_data.outbox SET sent_at = now() WHERE sent_at IS NULL AND delivered_to @> %s::text[]"
-    db.execute(query, (destinations,))
+def postpone(db: Connection, message_id: int, pause: timedelta, error: str) -> None:
+    db.execute(
+        "UPDATE thi_data.outbox SET failed_rounds = failed_rounds + 1, retry_at = now() + %s, error = %s "
+        "WHERE message_id = %s",
+        (pause, error, message_id),
+    )
+
+
+def close(db: Connection, message_id: int, error: str | None) -> None:
+    db.execute("UPDATE thi_data.outbox SET sent_at = now(), error = %s WHERE message_id = %s", (error, message_id))
 
 
 def new_alerts(db: Connection, run_id: int, limit: int) -> list[Any]:

@@ -26,7 +26,10 @@ def vital_signs(db: Connection) -> dict[str, Any]:
                 SELECT kind, model_id, trained_at::date AS trained_on FROM thi_data.models WHERE status = 'active'
              ) AS active) AS models,
             (SELECT count(*) FROM thi_data.outbox
-             WHERE sent_at IS NULL AND queued_at < now() - interval '5 minutes') AS unsent_messages
+             WHERE sent_at IS NULL AND queued_at < now() - interval '5 minutes') AS unsent_messages,
+            (SELECT error FROM thi_data.outbox
+             WHERE error IS NOT NULL AND sent_at < now() - interval '1 day' IS NOT TRUE
+             ORDER BY message_id DESC LIMIT 1) AS digest_error
         FROM (SELECT) AS always LEFT JOIN (thi_data.published JOIN thi.runs USING (run_id, as_of)) AS good ON true"""
     with db.cursor(row_factory=dict_row) as cursor:
         return cursor.execute(query).fetchall()[0] | {"refused_files": [each["file"] for each in refused_files(db)]}

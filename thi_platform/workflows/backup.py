@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 import tomllib
 import zipfile
 import zlib
@@ -55,8 +56,8 @@ def restore_backup(settings: Settings, file: Path) -> list[Path]:
             refuse_newer(json.loads(archive.read(_MANIFEST))["schema"], f"The backup {file}")
             if archive.testzip():
                 raise zipfile.BadZipFile("a checksum does not match")
-            with connect(settings) as db, archive.open(_DUMP) as source:
-                restore_dump(db, settings, source)
+            with connect(settings) as db, tempfile.TemporaryDirectory(dir=private_folder(settings.home)) as folder:
+                restore_dump(db, settings, Path(archive.extract(_DUMP, folder)))
             return _restore_home(archive, settings.home)
     except (zipfile.BadZipFile, zlib.error, KeyError, json.JSONDecodeError) as error:
         raise ThiError(f"{file} is damaged, or was not written by `thi backup`: {error}") from None

@@ -1,25 +1,19 @@
 """The optional digest of new alerts and failed runs, sent by Apprise from an outbox."""
 
-import hashlib
-import logging
-from typing import TYPE_CHECKING
+from datetime import timedelta
 
 import psycopg
 
 from thi_platform.errors import ThiError
 from thi_platform.hosting.database import connect
+from thi_platform.hosting.recipients import Recipient, recipients
 from thi_platform.settings import Settings
 from thi_platform.store import outbox
 from thi_platform.store.connection import Connection, exclusive
-
-if TYPE_CHECKING:
-    from apprise import Apprise
+from thi_platform.text import one_line, printable
 
 _ALERTS_LISTED = 50
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+_FIRST_PAUSE, _LONGEST_PAUSE, _GIVE_UP_AFTER = timedelta(minutes=1), timedelta(hours=1), timedelta(days=7)
 
 
 def queue_digest(db: Connection, settings: Settings, run_id: int) -> None:
@@ -28,8 +22,8 @@ def queue_digest(db: Connection, settings: Settings, run_id: int) -> None:
         return
     total = alerts[0].total
     paragraphs = [
-        f"Unit {_one_line(alert.unit_id)} ({alert.severity}): {_one_line(alert.message)}\n"
-        f"By {alert.due_on}: {_one_line(alert.action)}"
+        f"Unit {one_line(alert.unit_id)} ({alert.severity}): {one_line(alert.message)}\n"
+        f"By {alert.due_on}: {one_line(alert.action)}"
         for alert in alerts
     ]
     if total > len(alerts):
@@ -40,42 +34,44 @@ def queue_digest(db: Connection, settings: Settings, run_id: int) -> None:
 
 def queue_failure(db: Connection, settings: Settings, message: str) -> None:
     """A run that is retried and fails in the same way is reported twice a day, not each time."""
-    body = f"{message}\n\nThe last published grades still stand. `thi status` says how old they are."
+    cause = "\n".join(map(printable, message.splitlines()))
+    body = f"{cause}\n\nThe last published grades still stand. `thi status` says how old they are."
     if settings.digest_urls and not outbox.was_queued_lately(db, body):
         outbox.queue_message(db, "thi: a run failed", body)
 
 
-def destinations(settings: Settings) -> dict[str, "Apprise"]:
-    """By a hash of each URL, since the URL itself holds a password or token."""
-    from apprise import Apprise, AppriseAsset
+def _deliver(db: Connection, message: outbox.Message, recipient: Recipient) -> bool:
+    """Goes on from the first part that the recipient lacks."""
+    if {recipient.key, recipient.url_key} & set(message.delivered_to):
+        return True
+    parts = recipient.parts(message.subject, message.body)
+    for number, part in enumerate(parts, 1):
+        mark = recipient.key if number == len(parts) else f"{recipient.key}/{number}"
+        if mark not in message.delivered_to:
+            if not recipient.send(*part):
+                return False
+            outbox.mark_delivered(db, message.message_id, mark)
+    return True
 
-    # Apprise's warnings quote URLs.
-    logging.getLogger("apprise").disabled = True
-    found = {}
-    for number, url in enumerate(settings.digest_urls.split(), 1):
-        sender = Apprise(asset=AppriseAsset(app_id="thi", app_desc="thi", async_mode=False))
-        if not sender.add(url):
-            raise ThiError(f"Destination {number} of THI_DIGEST_URLS is not a URL that Apprise understands.")
-        found[hashlib.sha256(url.encode()).hexdigest()[:8]] = sender
-    return found
+
+def _offer(db: Connection, message: outbox.Message, everyone: list[Recipient]) -> list[str]:
+    problems = [f"{each.name} did not take the digest." for each in everyone if not _deliver(db, message, each)]
+    if problems and message.age < _GIVE_UP_AFTER:
+        pause = min(_FIRST_PAUSE * 2 ** min(message.failed_rounds, 10), _LONGEST_PAUSE)
+        outbox.postpone(db, message.message_id, pause, " ".join(problems))
+    else:
+        outbox.close(db, message.message_id, " ".join(problems) or None)
+    return problems
 
 
 def send_digests(settings: Settings) -> list[str]:
-    """Sends whatever is waiting, and returns what went wrong. What could not be sent waits for the next call."""
+    """Sends whatever is due, and returns what went wrong. No message or recipient waits for another to succeed."""
     if not settings.digest_urls:
         return []
-    problems = []
     try:
-        senders = destinations(settings)
+        everyone = recipients(settings)
         with connect(settings) as db, exclusive(db, "digest"):
-            for number, (key, sender) in enumerate(senders.items(), 1):
-                for message_id, subject, body in outbox.unsent_messages(db, key):
-                    # Told that it is plain text, Apprise escapes it for a destination that reads HTML or Markdown.
-                    if not sender.notify(title=subject, body=body, body_format="text"):
-                        problems.append(f"Destination {number} of THI_DIGEST_URLS did not take the digest.")
-                        break
-                    outbox.mark_delivered(db, message_id, key)
-            outbox.close_delivered(db, list(senders))
+            problems = [problem for message in outbox.due_messages(db) for problem in _offer(db, message, everyone)]
     except (ThiError, psycopg.Error) as error:
-        problems.append(str(error))
-    return problems
+        return [str(error)]
+    return list(dict.fromkeys(problems))

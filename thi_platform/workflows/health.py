@@ -2,14 +2,15 @@
 
 import shutil
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from thi_platform.hosting.control import Service
-from thi_platform.hosting.dagster_database import last_heartbeat
+from thi_platform.hosting.dagster_database import last_heartbeat, paused
 from thi_platform.hosting.database import connect
+from thi_platform.hosting.timetable import SETTINGS, next_run, time_zone
 from thi_platform.settings import Settings
 from thi_platform.store.watch import vital_signs
 from thi_platform.workflows.inbox import waiting_files
@@ -33,6 +34,14 @@ class Problem(NamedTuple):
     text: str
 
 
+_WHILE_PAUSED = {
+    "nightly_schedule": (Level.CRITICAL, "the fleet is not graded each night"),
+    "inbox": (Level.WARNING, "a file that arrives is not graded at once, and no failed run is retried"),
+    "retraining_schedule": (Level.WARNING, "the models are not retrained"),
+    "watchdog": (Level.WARNING, "the service sends no digest"),
+}
+
+
 def examine(settings: Settings) -> tuple[dict[str, Any], list[Problem]]:
     """The facts, and the problems among them, worst first."""
     with connect(settings) as db:
@@ -40,8 +49,26 @@ def examine(settings: Settings) -> tuple[dict[str, Any], list[Problem]]:
     service = Service(settings)
     facts["ui"] = service.url() if service.is_running() and service.is_expected() else None
     facts["waiting_files"] = [str(path) for path in waiting_files(settings)]
-    problems = [*_of_runs(facts, settings), *_of_data(facts, settings), *_of_service(facts, service)]
+    is_scheduled = service.is_running() if service.is_expected() else service.started_at() is not None
+    facts["paused"] = paused(settings) if is_scheduled else []
+    for job in SETTINGS:
+        is_on = is_scheduled and f"{job}_schedule" not in facts["paused"]
+        facts[f"next_{job}_at"] = next_run(settings, job, facts["now"]) if is_on else None
+    zone = time_zone(settings)
+    facts |= {name: value.astimezone(zone) for name, value in facts.items() if isinstance(value, datetime)}
+    problems = [
+        *pause_problems(facts["paused"]),
+        *_of_runs(facts, settings),
+        *_of_data(facts, settings),
+        *_of_service(facts, service),
+    ]
     return facts, sorted(problems, key=lambda problem: -problem.level)
+
+
+def pause_problems(names: list[str]) -> Iterator[Problem]:
+    for name, (level, effect) in _WHILE_PAUSED.items():
+        if name in names:
+            yield Problem(level, f"`{name}` is paused, so {effect}. Switch it on under Automation in the Dagster UI.")
 
 
 def _hours(span: timedelta) -> str:
@@ -86,10 +113,11 @@ def _of_service(facts: dict[str, Any], service: Service) -> Iterator[Problem]:
     elif started_at := service.started_at():
         if service.is_expected() and not service.answers(timeout=10):
             yield Problem(Level.CRITICAL, f"The UI does not answer, or cannot load the jobs. See {service.logs}.")
-        beat = max(last_heartbeat(settings) or started_at, started_at)
+        beat = max(last_heartbeat(settings) or started_at, started_at).astimezone(time_zone(settings))
         if facts["now"] - beat > _SILENT_DAEMON:
             yield Problem(Level.CRITICAL, f"The scheduler has been silent since {beat:%F %R %Z}. See the daemon's log.")
-    if settings.digest_urls and facts["unsent_messages"]:
-        yield Problem(Level.WARNING, f"Digests not yet sent: {facts['unsent_messages']}. Check THI_DIGEST_URLS.")
+    if settings.digest_urls and (facts["unsent_messages"] or facts["digest_error"]):
+        waiting = f"Digests not yet sent: {facts['unsent_messages']}. " if facts["unsent_messages"] else ""
+        yield Problem(Level.WARNING, waiting + (facts["digest_error"] or "Check THI_DIGEST_URLS."))
     if settings.home.exists() and (free := shutil.disk_usage(settings.home).free) < _LITTLE_SPACE:
         yield Problem(Level.WARNING, f"The disk of {settings.home} has only {free / 1e6:,.0f} MB free.")

@@ -11,7 +11,11 @@ outbox = sa.Table(
     required("subject", sa.Text),
     required("body", sa.Text),
     stamp("queued_at"),
-    # Hashes of the destinations that have it, so that one's outage sends no duplicate to another.
+    # The keys of the recipients that have it whole, and `key/2` for one that has its second part.
     required("delivered_to", sa.ARRAY(sa.Text), "'{}'"),
+    required("failed_rounds", sa.Integer, "0"),
+    moment("retry_at"),
+    sa.Column("error", sa.Text),
+    # When every recipient had it, or with an error, when it was given up.
     moment("sent_at"),
 )
