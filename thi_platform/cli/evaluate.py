@@ -47,10 +47,10 @@ def _add_cross_validation(kind: Literal["ageing", "condition"], peers: str) -> N
     ) -> None:
         import numpy as np
 
+        from thi_platform.evaluation import grading_plots as plot
         from thi_platform.evaluation.cross_validation import cross_validate
         from thi_platform.grading.labelled import labelled_records
         from thi_platform.imputation.imputer import Imputer
-        from thi_platform.reports import grading_plots as plot
 
         settings = load_settings()
         folder = plot_folder(settings, plots, kind)

@@ -11,6 +11,7 @@ import pymc as pm
 from thi_platform.domain.fleet import Fleet, Floats, Ints
 from thi_platform.domain.state import current_state
 from thi_platform.errors import ThiError
+from thi_platform.evaluation import grading_plots as plot
 from thi_platform.evaluation.metrics import by_grade, grade_of, summary
 from thi_platform.grading.definition import build_predictive, by_variable
 from thi_platform.grading.inputs import AGEING
@@ -20,7 +21,6 @@ from thi_platform.grading.metropolis import Schedule, sample_metropolis
 from thi_platform.grading.observations import OBJECTIVES, Observations
 from thi_platform.grading.priors import Prior, vague_prior
 from thi_platform.grading.sampling import Chains, Effort, diagnose, posterior_of, sample
-from thi_platform.reports import grading_plots as plot
 
 WARNING = (
     "This protocol tests on its own training units: the models learn from noised copies of the records that they are "

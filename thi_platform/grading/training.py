@@ -55,12 +55,12 @@ def _train(
     seed: int,
     settings: dict[str, Any],
 ) -> Candidate:
+    from thi_platform.evaluation import grading_plots as plot
     from thi_platform.grading.audit import disagreement
     from thi_platform.grading.fitting import fit
     from thi_platform.grading.gate import check_safety, compare, comparison_objections, label_objections
     from thi_platform.grading.observations import OBJECTIVES
     from thi_platform.grading.sampling import convergence_objections
-    from thi_platform.reports import grading_plots as plot
 
     held_out = _holdout(labelled)
     known, holdout = labelled[~held_out], labelled[held_out]
