@@ -1,17 +1,19 @@
 """Runs a job in this process, as a run that the Dagster UI shows."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
 
+import click
 import dagster as dg
 
 from thi_platform.errors import ThiError
 from thi_platform.hosting.database import connect
 from thi_platform.hosting.failures import first_cause
-from thi_platform.hosting.instance import RUN_TAGS, open_instance
+from thi_platform.hosting.instance import DATABASE_LOST, RUN_TAGS, open_instance
 from thi_platform.intake.profile import Profile
 from thi_platform.intake.report import FileReport
 from thi_platform.pipeline.jobs import JOBS, KEEP_MODELS
@@ -57,9 +59,17 @@ def _run(settings: Settings, job: str, ops: dict[str, Any], as_of: date | None) 
         # The run's log is in the UI.
         "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
     }
-    with open_instance(settings) as instance:
-        result = JOBS.resolve_job_def(job).execute_in_process(config, instance, raise_on_error=False, tags=RUN_TAGS)
-    send_digests(settings)
+    # Or each of Dagster's attempts to reach a database that has stopped is printed.
+    logging.getLogger().addHandler(logging.NullHandler())
+    try:
+        with open_instance(settings) as instance:
+            result = JOBS.resolve_job_def(job).execute_in_process(config, instance, raise_on_error=False, tags=RUN_TAGS)
+    except (dg.DagsterExecutionInterruptedError, *DATABASE_LOST):
+        raise ThiError(
+            "The run was interrupted, or its database stopped. Nothing is lost: the next run does what is left."
+        ) from None
+    for problem in send_digests(settings):
+        click.echo(problem, err=True)
     if not result.success:
         cause = first_cause(result.all_events)
         raise ThiError(f"{cause}\nThe {job} run failed. Its log is run {result.run_id} in the UI (`thi up`).")

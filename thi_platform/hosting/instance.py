@@ -11,6 +11,7 @@ import sqlalchemy as sa
 import yaml
 from dagster._core.instance.ref import InstanceRef
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
+from dagster_postgres.utils import DagsterPostgresException
 
 from thi_platform.errors import ThiError
 from thi_platform.hosting.dagster_database import dagster_address, setting_up
@@ -24,6 +25,8 @@ from thi_platform.store.connection import SESSION, exclusive
 LOCATION = "thi"
 RUN_TAGS = {".dagster/repository": f"__repository__@{LOCATION}"}
 """Lists a run that was started outside the UI on its job's page."""
+
+DATABASE_LOST = (sa.exc.OperationalError, DagsterPostgresException)
 
 _FAILURES = {
     dg.DagsterEventType.STEP_FAILURE,
@@ -71,7 +74,11 @@ class WatchedInstance(dg.DagsterInstance):
         if event.dagster_event and event.dagster_event_type in _FAILURES:
             plain = in_plain_words(event.dagster_event)
             event = event._replace(dagster_event=plain, user_message=plain.message or "")
-        super().handle_new_event(event, *args, **kwargs)
+        try:
+            super().handle_new_event(event, *args, **kwargs)
+        except DATABASE_LOST as error:
+            # Dagster would print any other exception in full, and again for each event that reports it.
+            raise dg.DagsterExecutionInterruptedError from error
         if event.dagster_event_type in _ENDINGS:
             self._release(event.run_id)
 
