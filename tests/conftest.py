@@ -17,9 +17,8 @@ from thi_platform.settings import Settings, load_settings
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 hypothesis.settings.load_profile("seeded")
 
-# A developer's own settings must not lead a test to their database or their inbox. THI_POSTGRES_BIN chooses the
-# server's programs for the whole suite.
-for _name in set(Settings.__struct_fields__) - {"postgres_bin"}:
+# A developer's own settings must not lead a test to their database or their inbox.
+for _name in Settings.__struct_fields__:
     os.environ.pop(f"THI_{_name.upper()}", None)
 
 
@@ -42,7 +41,7 @@ def terminal_width(monkeypatch):
 @pytest.fixture(scope="session")
 def new_database(tmp_path_factory):
     """Makes a migrated database (an empty one with `template="template0"`) and returns its URL."""
-    home = Settings(home=tmp_path_factory.mktemp("cluster"), postgres_bin=os.environ.get("THI_POSTGRES_BIN"))
+    home = Settings(home=tmp_path_factory.mktemp("cluster"))
     cluster = Cluster(home)
     cluster.create()
     (cluster.data / "postgresql.auto.conf").write_text("fsync = off\nfull_page_writes = off\nshared_buffers = 128MB\n")

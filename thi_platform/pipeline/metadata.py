@@ -51,11 +51,12 @@ def describe_training(db: Connection, training: Training) -> dict[str, Any]:
     shown = next((model for model in stored if model.model_id == training.model_id), active)
     described: dict[str, Any] = {"outcome": training.summary, "active model": active.model_id if active else "none"}
     if shown:
-        # The UI shows Markdown in place only if it is short, so a plot is linked and not embedded.
-        for number, title in enumerate(read_plots(db, shown.model_id)):
-            described[title] = dg.MetadataValue.md(f"![{title}]({plot_path(shown.model_id, number)})")
         described["training records"] = shown.records
         for document in (shown.validation, shown.diagnostics):
             described |= dict(islice(_figures(document), _MOST_ROWS))
         described["all figures"] = f"thi models show {shown.model_id}"
+        # The UI shows Markdown in place only if it is short, so a plot is linked and not embedded.
+        for number, title in enumerate(read_plots(db, shown.model_id)):
+            path = plot_path(shown.model_id, number)
+            described[title] = dg.MetadataValue.md(f"[![{title}]({path}?small)]({path})")
     return {f"{training.kind}: {name}": value for name, value in described.items()}
