@@ -1,0 +1,1 @@
+"""The forecast of gas faults, and of the paper's remaining years."""

@@ -1,0 +1,77 @@
+"""The work that findings call for. It follows from their rules, measurements and components, never from their words."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from thi_platform.domain.components import ComponentKind, kind_of
+from thi_platform.domain.fleet import Floats
+from thi_platform.domain.grades import BAD, GOOD, MODERATE
+from thi_platform.domain.measurements import CATALOGUE, in_family
+from thi_platform.domain.rules import Rule
+from thi_platform.domain.tasks import LOW, MEDIUM, ROUTINE, TEST_OF_PANEL, TREATMENTS, Task
+from thi_platform.planning.schedule import Schedule, day_numbers, draft
+
+_CURES = {
+    **dict.fromkeys(("water_ppm", *in_family("breakdown")), Task.DRY_OIL),
+    **dict.fromkeys(("acidity_mgkoh_g", "ift_mn_m", "colour", *in_family("loss")), Task.RECLAIM_OIL),
+    "dbds_ppm": Task.PASSIVATE_OIL,
+    "inhibitor_pct": Task.INHIBIT_OIL,
+}
+# The result itself is in doubt, so nothing is done on the strength of it but the test again.
+_RETEST_ONLY: frozenset[Rule] = frozenset()
+# Electrical tests this recent have already looked for the fault that a high gas shows.
+_ELECTRICAL_COVERS_DAYS = 182
+
+
+@cache
+def remedies(rule: str, measurement: str, kind: ComponentKind, floor: int, alert: int) -> tuple[tuple[Task, int], ...]:
+    """Each task with its urgency. Whatever is not known here gets its test repeated, as soon as its floor demands."""
+    panel = CATALOGUE[measurement].panel if measurement in CATALOGUE else None
+    test, urgency = TEST_OF_PANEL.get(panel or "", Task.REVIEW), max(floor - 1, alert, LOW)
+    if rule in _RETEST_ONLY:
+        return ((test, max(urgency, MEDIUM)),)
+    if rule == Rule.AGED_PAPER:
+        # Paper ages over years, and no retest renews it.
+        return ((test, LOW), (Task.REVIEW, floor - MODERATE)) if floor >= BAD else ((test, LOW),)
+    if measurement in _CURES and kind != ComponentKind.BUSHING:
+        return ((_CURES[measurement], urgency),)
+    if panel == "gas" and kind == ComponentKind.MAIN_TANK:
+        # `sampling` times the next sample, from all of the gas findings together.
+        return ((Task.TEST_ELECTRICAL, urgency - 1),) if floor >= BAD else ()
+    if floor <= GOOD and not alert and panel in ("electrical", "inspection"):
+        return ((test, ROUTINE),)
+    if floor >= BAD and test != Task.INSPECT and panel != "oil":
+        return ((test, urgency), (Task.INSPECT, urgency - 1))
+    return ((test, urgency),)
+
+
+def from_findings(
+    findings: pd.DataFrame, diagnostics: pd.DataFrame, electrical_day: Floats, schedule: Schedule, today: int
+) -> pd.DataFrame:
+    keys = ["rule", "measurement", "component", "floor", "alert"]
+    table = [
+        (*key, *remedy)
+        for key in findings[keys].drop_duplicates().itertuples(index=False)
+        for remedy in remedies(key.rule, key.measurement, kind_of(key.component), key.floor, key.alert)
+    ]
+    wanted = pd.DataFrame(table, columns=[*keys, "task", "urgency"], dtype=object).astype(findings.dtypes[keys])
+    rows = findings.merge(wanted, on=keys)
+    unit, task = rows["unit"].to_numpy(), rows["task"].to_numpy(object, copy=True)
+    since, days = np.nan_to_num(day_numbers(rows["measured_on"]), nan=today), schedule.days_at(rows["urgency"].to_numpy(int))
+
+    # The paper's finding keeps the date of its worst result, however often it has been tested since.
+    is_paper = (rows["rule"] == Rule.AGED_PAPER).to_numpy() & (task == Task.TEST_FURAN)
+    since = np.where(is_paper, np.fmax(since, day_numbers(diagnostics["furan_sampled_on"])[unit]), since)
+    days = np.where(is_paper, np.where(rows["floor"] >= BAD, schedule.watch_interval_days, schedule.gas_interval_days), days)
+    # Nobody treats oil on a result that old.
+    task[rows["task"].isin(TREATMENTS).to_numpy() & (today - since > schedule.stale_after_days)] = Task.TEST_OIL
+
+    panel = rows["measurement"].map({name: entry.panel for name, entry in CATALOGUE.items()}).to_numpy(object)
+    seeks_fault = (panel == "gas") & (task == Task.TEST_ELECTRICAL)
+    titles = rows["measurement"].map({name: entry.title for name, entry in CATALOGUE.items()}).to_numpy(object)
+    named = np.isin(panel, ("oil", "electrical", "inspection")) & (task != Task.REVIEW)
+    tests = np.where(named, titles, np.where(seeks_fault, "winding resistance, turns ratio, winding power factor", ""))
+    drafts = draft(unit, task, since, days, rows["urgency"], rows["text"], rows["component"], tests)
+    return drafts[~(seeks_fault & (electrical_day[unit] >= since - _ELECTRICAL_COVERS_DAYS))]

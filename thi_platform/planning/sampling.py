@@ -1,0 +1,66 @@
+"""When each unit's gas is next sampled: at the routine interval, or sooner as its status, speed and outlook demand."""
+
+import numpy as np
+import pandas as pd
+
+from thi_platform.domain.findings import Grades
+from thi_platform.domain.fleet import Floats
+from thi_platform.domain.grades import BAD, GOOD, MODERATE
+from thi_platform.domain.tasks import LOW, MEDIUM, ROUTINE, Task
+from thi_platform.planning.schedule import Schedule, day_numbers, draft
+from thi_platform.wording.phrases import choose, each
+
+_MONTH_DAYS = 30
+
+
+def outlook_interval(p_1y: Floats, schedule: Schedule) -> Floats:
+    """For a given number of samples, faults wait least to be found if intervals go as one over the root of the hazard."""
+    usual, hazard = -np.log1p(-schedule.sample_sooner_probability), -np.log1p(-p_1y)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        days = np.ceil(schedule.gas_interval_days * np.sqrt(usual / hazard) / _MONTH_DAYS) * _MONTH_DAYS
+    days = np.maximum(days, schedule.low_due_days)
+    return np.where(days <= schedule.gas_interval_days - _MONTH_DAYS, days, schedule.gas_interval_days)
+
+
+def gas_samples(
+    diagnostics: pd.DataFrame, floor: Grades, outlook: pd.DataFrame, schedule: Schedule, today: int
+) -> tuple[pd.DataFrame, Floats]:
+    """One for each unit, in order, and the first day on which it is overdue. `floor` allows for overrides."""
+    since, speed = day_numbers(diagnostics["gas_sampled_on"]), diagnostics["gas_urgency"].to_numpy(int)
+    p_1y = outlook["p_gas_fault_1y"].to_numpy()
+    status = choose([f"The gas sets a floor of grade {grade}." for grade in range(6)], floor)
+    unproved = diagnostics["awaits_clean_sample"].to_numpy(bool)
+    untried = (floor == MODERATE) & outlook["is_first"].to_numpy()
+    chance = each((p_1y * 100).round(), lambda percent: f"The chance of a gas fault within a year is {percent:.0f}%.")
+    # Where it holds, its urgency, its days if they are not that urgency's, and why. The soonest wins, then the first.
+    demands = (
+        (speed > 0, speed, None, "A fault gas is rising."),
+        (floor >= BAD, floor - 1, None, status),
+        (unproved, MEDIUM, None, "The gas has fallen, but is not yet proved clean."),
+        (untried, MEDIUM, None, status + " No earlier result shows that it is steady."),
+        (diagnostics["rise_unconfirmed"].to_numpy(bool), MEDIUM, None, "A rise in gas awaits a second sample."),
+        (floor == MODERATE, LOW, None, status),
+        (floor == GOOD, LOW, schedule.watch_interval_days, status),
+        (np.isnan(since), LOW, 0, "No gas result is on record."),
+    )
+    days, urgency = np.full(len(since), float(schedule.gas_interval_days)), np.full(len(since), ROUTINE)
+    why = np.full(len(since), "Routine.", object)
+    for holds, level, own_days, reason in demands:
+        allowed = schedule.days_at(level) if own_days is None else own_days
+        sooner = holds & (allowed < days)
+        days, why = np.where(sooner, allowed, days), np.where(sooner, np.asarray(reason, object), why)
+        urgency = np.maximum(urgency, np.where(holds, level, ROUTINE))
+    # Lateness opens an alert, which no change in the outlook may close.
+    overdue_day = since + _overdue_after(days, schedule) + 1
+    by_outlook = outlook_interval(p_1y, schedule)
+    sooner = by_outlook < days
+    days[sooner], why[sooner], urgency[sooner] = by_outlook[sooner], chance[sooner], np.maximum(urgency[sooner], LOW)
+    tasks = draft(np.arange(len(since)), Task.SAMPLE_GAS, np.nan_to_num(since, nan=today), days, urgency, why)
+    return tasks, overdue_day
+
+
+def _overdue_after(interval_days: Floats, schedule: Schedule) -> Floats:
+    """The age past which a gas result is overdue: a second interval has gone by, or a month if that is longer."""
+    longest = schedule.stale_after_days if schedule.overdue_after_days is None else schedule.overdue_after_days
+    sooner = np.minimum(interval_days + np.maximum(interval_days, _MONTH_DAYS), longest)
+    return np.where(interval_days < schedule.gas_interval_days, sooner, longest)
