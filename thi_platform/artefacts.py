@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from thi_platform.errors import ThiError
 
 FORMAT_VERSION = 1
-ModelKind = Literal["ageing", "condition", "imputer"]
+ModelKind = Literal["ageing", "condition", "imputer", "outlook"]
 _HEADER = "header.json"
 
 

@@ -162,12 +162,14 @@ def _worsened(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: dat
 
 def _possibly_high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
     unprompted = units["cause"].isin(("new model", "time")) & ~units.index.isin(old.index)
-    likely = (units["p_high_risk"] >= policy.possible_risk + NEW_MODEL_MARGIN * unprompted) & units["next_test"].notna()
+    likely = (units["p_high_risk"] >= policy.possible_risk + NEW_MODEL_MARGIN * unprompted) & units[
+        "settling_test"
+    ].notna()
     # A fault and the samples after it that arrive together leave no high-risk alert to keep.
     unproved = units["gas_hold"] & ~units["has_high_risk_alert"] & ~unprompted
     chosen = units[(likely | unproved) & (units["grade"] < policy.high_risk_grade) & ~units["overridden"]]
     unproved = unproved[chosen.index]
-    panel = chosen["next_test"].astype("str").where(~unproved, "gas")
+    panel = chosen["settling_test"].astype("str").where(~unproved, "gas")
     test = panel.map(_TESTS).astype("str")
     named = pd.Series(map(tests_to_name, panel, chosen["imputed"]), chosen.index, "str")
     test += (" that includes " + named).where((named != "") & ~unproved, "")

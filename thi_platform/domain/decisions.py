@@ -5,7 +5,7 @@ from datetime import date
 
 EVENT_KINDS = ("degassing", "oil_change", "rewind", "clearance", "replacement")
 """Those that say what was done to the equipment. A replacement is of one component, whose history starts again."""
-DECISION_KINDS = (*EVENT_KINDS, "exclusion", "retirement", "override")
+DECISION_KINDS = (*EVENT_KINDS, "exclusion", "retirement", "override", "work")
 OF_WHOLE_UNIT = ("retirement", "override")
 """The others may name a component."""
 NEED_A_REASON = ("exclusion", "clearance", "override")
@@ -24,3 +24,5 @@ class Decision:
     grade: int | None = None
     component: str | None = None
     """With none, an event is the main tank's, and an exclusion covers all that was sampled on the day."""
+    task: str | None = None
+    """For `work`, the task that was done."""

@@ -29,7 +29,9 @@ class Standing:
         started = decisions[decisions["effective_on"] <= today]
         retired, checksum = np.zeros(len(unit_keys), bool), np.zeros(len(unit_keys), np.int64)
         retired[started.index[started["kind"] == "retirement"]] = True
-        np.add.at(checksum, started.index.to_numpy(), started["decision_id"].to_numpy(np.int64))
+        # Work changes tasks alone. It must never pass for the cause of a new grade, or end an alert.
+        weighty = started[started["kind"] != "work"]
+        np.add.at(checksum, weighty.index.to_numpy(), weighty["decision_id"].to_numpy(np.int64))
         overrides = started[started["kind"] == "override"]
         overrides = overrides[~overrides.index.duplicated(keep="last")]
         turns = pd.concat([decisions["effective_on"], lapses])

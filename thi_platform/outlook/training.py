@@ -39,7 +39,13 @@ def by_folds(cases: Cases, shipped: Forecaster, folds: int, seed: int) -> Floats
 
 
 def data_hash(cases: Cases) -> str:
-    parts = (cases.history.level, cases.history.mean, cases.history.peak, np.nan_to_num(cases.highest_ppm), cases.teaches)
+    parts = (
+        cases.history.level,
+        cases.history.mean,
+        cases.history.peak,
+        np.nan_to_num(cases.highest_ppm),
+        cases.teaches,
+    )
     return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()[:16]
 
 

@@ -20,7 +20,9 @@ def work_done(decisions: pd.DataFrame, unit_keys: pd.Series, today: int) -> pd.D
         {
             "unit": pd.Index(unit_keys).get_indexer(rows["unit_key"]),
             "component": rows["component"].fillna(MAIN_TANK),
-            "task": [[task] if kind == "work" else TREATMENTS for kind, task in zip(rows["kind"], rows["task"], strict=True)],
+            "task": [
+                [task] if kind == "work" else TREATMENTS for kind, task in zip(rows["kind"], rows["task"], strict=True)
+            ],
             "done": day_numbers(rows["effective_on"]),
             "passivated": rows["task"] == Task.PASSIVATE_OIL,
         }

@@ -59,12 +59,17 @@ def from_findings(
     wanted = pd.DataFrame(table, columns=[*keys, "task", "urgency"], dtype=object).astype(findings.dtypes[keys])
     rows = findings.merge(wanted, on=keys)
     unit, task = rows["unit"].to_numpy(), rows["task"].to_numpy(object, copy=True)
-    since, days = np.nan_to_num(day_numbers(rows["measured_on"]), nan=today), schedule.days_at(rows["urgency"].to_numpy(int))
+    since, days = (
+        np.nan_to_num(day_numbers(rows["measured_on"]), nan=today),
+        schedule.days_at(rows["urgency"].to_numpy(int)),
+    )
 
     # The paper's finding keeps the date of its worst result, however often it has been tested since.
     is_paper = (rows["rule"] == Rule.AGED_PAPER).to_numpy() & (task == Task.TEST_FURAN)
     since = np.where(is_paper, np.fmax(since, day_numbers(diagnostics["furan_sampled_on"])[unit]), since)
-    days = np.where(is_paper, np.where(rows["floor"] >= BAD, schedule.watch_interval_days, schedule.gas_interval_days), days)
+    days = np.where(
+        is_paper, np.where(rows["floor"] >= BAD, schedule.watch_interval_days, schedule.gas_interval_days), days
+    )
     # Nobody treats oil on a result that old.
     task[rows["task"].isin(TREATMENTS).to_numpy() & (today - since > schedule.stale_after_days)] = Task.TEST_OIL
 

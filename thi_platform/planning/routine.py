@@ -35,9 +35,13 @@ def components(fleet: Fleet, schedule: Schedule) -> list[pd.DataFrame]:
     for panel, interval in (("gas", schedule.gas_interval_days), ("electrical", schedule.electrical_interval_days)):
         last = _last_tested(fleet, panel)
         if panel == "gas":
-            last = last[last["component"].map({n: kind_of(n) for n in last["component"].unique()}) == ComponentKind.TAP_CHANGER]
+            last = last[
+                last["component"].map({n: kind_of(n) for n in last["component"].unique()}) == ComponentKind.TAP_CHANGER
+            ]
         if interval and len(last):
-            drafts.append(draft(last["unit"], TEST_OF_PANEL[panel], last["day"], interval, ROUTINE, "Routine.", last["component"]))
+            drafts.append(
+                draft(last["unit"], TEST_OF_PANEL[panel], last["day"], interval, ROUTINE, "Routine.", last["component"])
+            )
     return drafts
 
 

@@ -32,7 +32,7 @@ class WorkList:
     tasks: pd.DataFrame
     """One row for each unit in service, component and task, indexed by the unit's position."""
     summary: dict[str, Any]
-    """Columns of the scores: `next_test`, `gas_due_on` and `gas_overdue_on`."""
+    """Columns of the scores: `next_test`, `settling_test`, `gas_due_on` and `gas_overdue_on`."""
     next_change: NDArray[np.datetime64]
     """The first later day on which time alone changes a unit's tasks, or its gas falls overdue."""
 
@@ -50,7 +50,9 @@ def plan_work(
     """`scores` are the assessment's after `overrides`, with `in_service`. `work` is from `closing.work_done`."""
     count, diagnostics, findings = len(fleet), assessment.findings.diagnostics, assessment.findings.rows
     gas_floor = _overridden(diagnostics["gas_floor"], np.arange(count), diagnostics["gas_sampled_on"], overrides)
-    findings = findings.assign(floor=_overridden(findings["floor"], findings["unit"], findings["measured_on"], overrides))
+    findings = findings.assign(
+        floor=_overridden(findings["floor"], findings["unit"], findings["measured_on"], overrides)
+    )
     gas, overdue = gas_samples(diagnostics, gas_floor, outlook, schedule, today)
     seen = _last_seen(fleet, assessment, work)
     drafts = [
@@ -74,7 +76,8 @@ def plan_work(
     weight = np.where(is_gas, chance[unit], scores["health_index"].to_numpy()[unit])
     tasks["priority"] = (tasks.pop("urgency") + weight.clip(0, _WORST_FRACTION)).round(4)
     summary = {
-        "next_test": _next_test(tasks, count).fillna(scores["settling_test"]),
+        "next_test": _next_test(tasks, count).fillna(scores["next_test"]),
+        "settling_test": scores["next_test"],
         "gas_due_on": tasks.loc[is_gas, "due_on"].reindex(range(count)),
         "gas_overdue_on": to_dates(overdue),
     }
@@ -86,7 +89,9 @@ def _tempered(drafts: pd.DataFrame, schedule: Schedule, today: int) -> tuple[Int
     urgency, since = drafts["urgency"].to_numpy(), drafts["since"].to_numpy()
     stale_on = since + schedule.stale_after_days + 1
     old_on = np.minimum(since + schedule.live_evidence_days + 1, stale_on)
-    most = np.select([stale_on <= today, old_on <= today], [LOW, np.maximum(np.minimum(urgency, HIGH) - 1, LOW)], urgency)
+    most = np.select(
+        [stale_on <= today, old_on <= today], [LOW, np.maximum(np.minimum(urgency, HIGH) - 1, LOW)], urgency
+    )
     urgency = np.minimum(urgency, most)
     return urgency, np.where(urgency > LOW, np.where(old_on > today, old_on, stale_on), np.nan)
 
@@ -103,7 +108,7 @@ def _overridden(floor: pd.Series, unit: Ints | pd.Series, measured_on: pd.Series
 def _from_grades(assessment: Assessment, scores: pd.DataFrame, schedule: Schedule, today: int) -> list[pd.DataFrame]:
     """A test where a missing one could show a high risk, and a review where a grade is worse than any finding."""
     since, grade = np.nan_to_num(assessment.state.day, nan=today), scores["grade"].to_numpy(float)
-    risk, panel = scores["p_high_risk"].to_numpy(), scores["settling_test"]
+    risk, panel = scores["p_high_risk"].to_numpy(), scores["next_test"]
     unit = np.flatnonzero(
         (risk >= schedule.possible_risk_probability) & (grade < BAD) & panel.notna() & scores["override_id"].isna()
     )

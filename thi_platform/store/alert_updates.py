@@ -69,11 +69,11 @@ def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str
     """
     query = f"""
         SELECT unit_key, CASE run_id WHEN %(run_id)s THEN cause ELSE %(cause)s END AS cause, s.grade, previous_grade,
-            computed_grade, limits_grade, p_high_risk, reason, action, next_test, in_service, last_sampled_on,
+            computed_grade, limits_grade, p_high_risk, reason, action, settling_test, in_service, last_sampled_on,
             override_id IS NOT NULL AS overridden,
             (SELECT coalesce(seen_through, effective_on) FROM thi_data.decisions WHERE decision_id = override_id)
                 AS seen_through,
-            CASE WHEN p_high_risk >= %(risk)s AND next_test IS NOT NULL AND limits_grade < {BAD} THEN ARRAY(
+            CASE WHEN p_high_risk >= %(risk)s AND settling_test IS NOT NULL AND limits_grade < {BAD} THEN ARRAY(
                 SELECT code FROM thi_data.score_inputs i, unnest(i.measurement, i.source) AS each (code, origin)
                 WHERE (i.unit_key, i.run_id) = (s.unit_key, s.run_id) AND origin = {SOURCES.index("imputed")})
             END AS imputed,

@@ -32,9 +32,9 @@ def record(db: Connection, decision: Decision) -> int:
             require_sample(db, decision.unit_id, decision.effective_on, decision.component)
         insert = """
             INSERT INTO thi_data.decisions
-                (unit_key, kind, component, effective_on, until, grade, who, why, seen_through, seen_at)
-            VALUES (%(key)s, %(kind)s, %(component)s, %(effective_on)s, %(until)s, %(grade)s, %(who)s, %(why)s,
-                    %(seen_through)s, coalesce(%(seen_at)s, '-infinity'::timestamptz))
+                (unit_key, kind, component, task, effective_on, until, grade, who, why, seen_through, seen_at)
+            VALUES (%(key)s, %(kind)s, %(component)s, %(task)s, %(effective_on)s, %(until)s, %(grade)s, %(who)s,
+                    %(why)s, %(seen_through)s, coalesce(%(seen_at)s, '-infinity'::timestamptz))
             RETURNING decision_id"""
         fields["id"] = db.execute(insert, fields).fetchall()[0][0]
         if decision.kind == "exclusion":
@@ -51,7 +51,7 @@ def _refuse_repeat(db: Connection, decision: Decision, fields: Row) -> None:
     """An exclusion, a clearance or an override may be made again, to cover what has been loaded since."""
     same = """
         SELECT decision_id FROM thi_data.decisions d
-        WHERE unit_key = %(key)s AND kind = %(kind)s AND revoked_at IS NULL
+        WHERE unit_key = %(key)s AND kind = %(kind)s AND task IS NOT DISTINCT FROM %(task)s AND revoked_at IS NULL
           AND component IS NOT DISTINCT FROM %(component)s AND (effective_on = %(effective_on)s OR kind = 'retirement')
           AND (kind NOT IN ('exclusion', 'clearance', 'override') OR seen_at >= coalesce(%(seen_at)s, seen_at))
           AND (kind <> 'override'

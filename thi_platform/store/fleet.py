@@ -24,8 +24,8 @@ _UNITS = f"""
         (SELECT count(*) FROM thi_data.issues i WHERE i.unit_id BETWEEN u.unit_id AND u.unit_id) AS data_issues
     FROM thi_data.units u WHERE listed"""
 _DECISIONS = (
-    "SELECT decision_id, unit_key, kind, component, effective_on, until, grade, who, why FROM thi_data.decisions "
-    "WHERE revoked_at IS NULL"
+    "SELECT decision_id, unit_key, kind, component, task, effective_on, until, grade, seen_through, who, why "
+    "FROM thi_data.decisions WHERE revoked_at IS NULL"
 )
 
 Keys = Ints | Sequence[int]

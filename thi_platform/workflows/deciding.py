@@ -14,6 +14,7 @@ from thi_platform.domain.decisions import (
     Decision,
 )
 from thi_platform.domain.grades import VERY_BAD, VERY_GOOD
+from thi_platform.domain.tasks import Task
 from thi_platform.errors import InvalidError, NotFoundError
 from thi_platform.hosting.database import connect
 from thi_platform.settings import Settings
@@ -44,6 +45,7 @@ def record_decision(
     component: str | None = None,
     grade: int | None = None,
     until: date | None = None,
+    task: str | None = None,
 ) -> Recorded:
     """`on` defaults to the day of the published grades. An exclusion needs it, and an override `grade` and `until`."""
     who, why = signed(who, why, kind in NEED_A_REASON)
@@ -53,7 +55,7 @@ def record_decision(
     with connect(settings) as db:
         published = read_published(db)
         on = on or (min(published.as_of, today) if published else today)
-        decision = Decision(unit_id, kind, on, who, why, until, grade, _component(db, unit_id, kind, component))
+        decision = Decision(unit_id, kind, on, who, why, until, grade, _component(db, unit_id, kind, component), task)
         _check(decision, today)
         number = decisions.record(db, decision)
         floor = decisions.measured_floor(db, unit_id)
@@ -83,7 +85,9 @@ def _check(decision: Decision, today: date) -> None:
         raise InvalidError(f"{kind!r} is not a kind of decision. The kinds are {', '.join(DECISION_KINDS)}.")
     if not all(EARLIEST <= day <= LATEST for day in (start, until or start)):
         raise InvalidError(f"A date must lie between {EARLIEST} and {LATEST}.")
-    if kind in EVENT_KINDS and start > today:
+    if (kind == "work") != (decision.task is not None) or decision.task not in (None, *Task):
+        raise InvalidError(f"Work, and nothing else, needs a task. The tasks are {', '.join(Task)}.")
+    if kind in (*EVENT_KINDS, "work") and start > today:
         raise InvalidError(f"{start} is in the future. Record the {kind.replace('_', ' ')} once it has happened.")
     if kind in OF_WHOLE_UNIT and decision.component:
         raise InvalidError(f"The {kind} is of the whole unit, and cannot name a component.")

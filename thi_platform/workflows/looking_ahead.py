@@ -23,7 +23,9 @@ from thi_platform.store.models import read_artefact
 
 
 def load_forecaster(db: Connection, model_id: int | None) -> Forecaster:
-    return Forecaster.from_artefact(Artefact.from_bytes(read_artefact(db, model_id))) if model_id else shipped_forecaster()
+    return (
+        Forecaster.from_artefact(Artefact.from_bytes(read_artefact(db, model_id))) if model_id else shipped_forecaster()
+    )
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,10 @@ class Lookout:
         fleet, diagnostics = records.fleet, assessment.findings.diagnostics
         today, keys = int(to_days(np.datetime64(self.as_of))), fleet.units["unit_key"]
         outlook = forecast(fleet, self.forecaster)
-        overrides, done = Standing.of(records.decisions, keys, self.as_of).overrides, work_done(records.decisions, keys, today)
+        overrides, done = (
+            Standing.of(records.decisions, keys, self.as_of).overrides,
+            work_done(records.decisions, keys, today),
+        )
         work = plan_work(fleet, assessment, scores, outlook, overrides, done, self.schedule, today)
         dp_on = diagnostics.get("dp_on", diagnostics["furan_sampled_on"])
         outlooks = outlook.drop(columns=["is_fault", "is_first"]).assign(

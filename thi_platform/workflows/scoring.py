@@ -24,16 +24,18 @@ from thi_platform.errors import ThiError
 from thi_platform.grading.model import GradingModel
 from thi_platform.hosting.database import connect
 from thi_platform.imputation.imputer import Imputer
+from thi_platform.planning.schedule import Schedule
 from thi_platform.settings import Settings
 from thi_platform.standards.limits import Limits, load_limits
 from thi_platform.store import results
 from thi_platform.store.connection import Connection
-from thi_platform.store.fleet import read_records, unit_keys
+from thi_platform.store.fleet import StoredFleet, read_records, unit_keys
 from thi_platform.store.models import active_model_ids, read_artefact
 from thi_platform.store.revisions import known_revisions
 from thi_platform.store.runs import read_published
 from thi_platform.workflows.alerting import update_alerts
 from thi_platform.workflows.digest import queue_digest
+from thi_platform.workflows.looking_ahead import Lookout, load_forecaster
 from thi_platform.workflows.retraining import provide_imputer, provide_reference_model
 from thi_platform.workflows.turn import Turn, take_turn
 
@@ -52,6 +54,7 @@ class Assignment:
     model_ids: dict[str, int]
     limits: Limits
     window_days: int
+    schedule: Schedule
 
     @property
     def basis(self) -> str:
@@ -59,6 +62,7 @@ class Assignment:
             self.model_ids,
             self.limits.version,
             self.window_days,
+            self.schedule,
             DRAWS,
             version("thi-platform"),
             known_revisions(),
@@ -93,8 +97,9 @@ def score_and_publish(turn: Turn, scorer: Scorer) -> Outcome:
 
 
 def assign(turn: Turn) -> Assignment:
-    limits = load_limits(turn.settings.limits_file)
-    return Assignment(turn.run_id, turn.as_of, active_model_ids(turn.db), limits, turn.settings.state_window_days)
+    settings, model_ids = turn.settings, active_model_ids(turn.db)
+    limits = load_limits(settings.limits_file)
+    return Assignment(turn.run_id, turn.as_of, model_ids, limits, settings.state_window_days, Schedule.of(settings))
 
 
 def units_to_score(db: Connection, assignment: Assignment) -> Ints:
@@ -105,7 +110,11 @@ def units_to_score(db: Connection, assignment: Assignment) -> Ints:
 
 
 def load_models(db: Connection, model_ids: dict[str, int]) -> Models:
-    stored = {kind: Artefact.from_bytes(read_artefact(db, model_id)) for kind, model_id in model_ids.items()}
+    stored = {
+        kind: Artefact.from_bytes(read_artefact(db, model_id))
+        for kind, model_id in model_ids.items()
+        if kind != "outlook"
+    }
     imputer = Imputer.from_artefact(stored.pop("imputer"))
     return Models(imputer, **{kind: GradingModel.from_artefact(artefact) for kind, artefact in stored.items()})
 
@@ -115,15 +124,18 @@ def score_units(settings: Settings, assignment: Assignment, keys: Ints) -> Count
     if not len(keys):
         return Counter()
     with connect(settings) as db:
-        models = load_models(db, assignment.model_ids)
+        models, outlook_id = load_models(db, assignment.model_ids), assignment.model_ids.get("outlook")
+        lookout = Lookout(load_forecaster(db, outlook_id), outlook_id, assignment.schedule, assignment.as_of)
 
     def score_batch(batch: Ints) -> Counter[str]:
         with connect(settings) as db:
-            scores, assessment = _score(db, assignment, models, batch)
+            records = read_records(db, assignment.as_of, batch)
+            scores, assessment = _score(records, assignment, models)
             if len(scores):
+                scores, ahead = lookout.ahead(records, assessment, scores)
                 scores = compare(scores, results.read_previous(db, scores["unit_key"].to_numpy(), COMPARED_COLUMNS))
                 found = assessment.findings
-                details = {
+                details = ahead | {
                     "diagnostics": found.diagnostics,
                     "findings": found.rows.set_index("unit").drop(columns=["excess", "alert"]),
                 }
@@ -160,7 +172,7 @@ def _replay(turn: Turn, assignment: Assignment) -> Outcome:
     with db.transaction():
         results.clear_replay(db)
         for batch in _batches(unit_keys(db)):
-            scores, assessment = _score(db, assignment, models, batch)
+            scores, assessment = _score(read_records(db, assignment.as_of, batch), assignment, models)
             results.write_replay(db, scores, assignment.as_of, turn.settings.stale_after_days)
             counts += _counts(scores, assessment)
         turn.close(must_publish=False)
@@ -172,8 +184,7 @@ def _batches(keys: Ints) -> list[Ints]:
     return np.array_split(keys, count) if count else []
 
 
-def _score(db: Connection, assignment: Assignment, models: Models, keys: Ints) -> tuple[pd.DataFrame, Assessment]:
-    records = read_records(db, assignment.as_of, keys)
+def _score(records: StoredFleet, assignment: Assignment, models: Models) -> tuple[pd.DataFrame, Assessment]:
     fleet, units = records.fleet, records.fleet.units
     standing = Standing.of(records.decisions, units["unit_key"], assignment.as_of)
     assessment = assess(fleet, models, assignment.limits, assignment.window_days)

@@ -22,7 +22,7 @@ models = sa.Table(
     required("artefact", sa.LargeBinary),
     stamp("trained_at"),
     moment("activated_at"),
-    one_of("kind", "ageing", "condition", "imputer"),
+    one_of("kind", "ageing", "condition", "imputer", "outlook"),
     one_of("status", "active", "retired", "rejected"),
     sa.Index("one_active_model", "kind", unique=True, postgresql_where=sa.text("status = 'active'")),
 )

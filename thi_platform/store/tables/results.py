@@ -70,9 +70,11 @@ scores = sa.Table(
     # The sum of the ids of the decisions in force, which changes when one starts, ends or is revoked.
     required("decisions", sa.BigInteger),
     required("revision", sa.Integer),
-    # The first day after the run's on which a stored sample or decision starts or stops counting.
+    # The first day after the run's on which a stored sample or decision starts or stops counting, or a task ages.
     sa.Column("rescore_on", sa.Date),
-    sa.Column("last_gas_on", sa.Date),
+    *(sa.Column(name, sa.Date) for name in ("last_gas_on", "gas_due_on", "gas_overdue_on")),
+    # The panel that would most reduce the doubt about the grade. It is `next_test` unless a task presses.
+    sa.Column("settling_test", sa.Text),
     sa.Column("override_id", sa.Integer),
     sa.Column("condition_model_id", sa.Integer),
     required("imputer_id", sa.Integer),

@@ -52,6 +52,7 @@ decisions = View(
         **_UNIT,
         "kind": ("d.kind", ", ".join(DECISION_KINDS)),
         "component": ("d.component", "The component, if it names one"),
+        "task": ("d.task", "For work, the task that was done"),
         "state": (_STATE, "pending, in force, replaced, expired or revoked, on the day of the published grades"),
         "effective_on": ("d.effective_on", "When it happened or starts. For an exclusion, the date of the sample"),
         "until": ("d.until", "The last day of an override"),
