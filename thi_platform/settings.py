@@ -54,6 +54,13 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     medium_due_days: Days = 30
     low_due_days: Days = 90
 
+    gas_interval_days: Annotated[int, msgspec.Meta(ge=1, le=36_500)] = 365
+    watch_interval_days: Days = 182
+    oil_interval_days: Days = 730
+    furan_interval_days: Days = 1461
+    electrical_interval_days: Days = 2191
+    sample_sooner_probability: Annotated[float, msgspec.Meta(gt=0, lt=1)] = 0.03
+
     deep_head: Literal["monotone", "softmax"] = "monotone"
 
     @property

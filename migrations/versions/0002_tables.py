@@ -40,6 +40,62 @@ def upgrade() -> None:
     )
     op.create_index("findings_by_run", "findings", ["run_id"], unique=False, schema="thi_data")
     op.create_table(
+        "outlooks",
+        sa.Column("unit_key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("run_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("p_gas_fault_1y", sa.Double(), nullable=True),
+        sa.Column("p_gas_fault_2y", sa.Double(), nullable=True),
+        sa.Column("paper_years", sa.Double(), nullable=True),
+        sa.Column("paper_years_low", sa.Double(), nullable=True),
+        sa.Column("paper_years_high", sa.Double(), nullable=True),
+        sa.Column("dp_on", sa.Date(), nullable=True),
+        sa.Column("counted_from", sa.Date(), nullable=False),
+        sa.Column("model_id", sa.Integer(), nullable=True),
+        sa.Column("drivers", sa.Text(), nullable=False),
+        sa.CheckConstraint(
+            "0 <= p_gas_fault_1y AND p_gas_fault_1y <= p_gas_fault_2y AND p_gas_fault_2y <= 1",
+            name="two_years_include_one_0ab87c51",
+        ),
+        sa.PrimaryKeyConstraint("unit_key", "run_id"),
+        schema="thi_data",
+    )
+    op.create_index(
+        "outlooks_by_1y",
+        "outlooks",
+        [sa.literal_column("p_gas_fault_1y DESC NULLS LAST")],
+        unique=False,
+        schema="thi_data",
+    )
+    op.create_index(
+        "outlooks_by_2y",
+        "outlooks",
+        [sa.literal_column("p_gas_fault_2y DESC NULLS LAST")],
+        unique=False,
+        schema="thi_data",
+    )
+    op.create_index("outlooks_by_2y_nulls_first", "outlooks", ["p_gas_fault_2y"], unique=False, schema="thi_data")
+    op.create_index("outlooks_by_run", "outlooks", ["run_id"], unique=False, schema="thi_data")
+    op.create_table(
+        "tasks",
+        sa.Column("unit_key", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("priority", sa.Double(), nullable=False),
+        sa.Column("due_on", sa.Date(), nullable=False),
+        sa.Column("component", sa.Text(), nullable=False),
+        sa.Column("task", sa.Text(), nullable=False),
+        sa.Column("why", sa.Text(), nullable=False),
+        sa.Column("tests", sa.Text(), nullable=True),
+        sa.CheckConstraint(
+            "task IN ('sample_gas', 'test_oil', 'test_furan', 'test_electrical', 'inspect', 'dry_oil', 'reclaim_oil', 'passivate_oil', 'inhibit_oil', 'review', 'confirm_in_service')",
+            name="known_task_b77cf4d7",
+        ),
+        schema="thi_data",
+    )
+    op.create_index("tasks_by_due_date", "tasks", ["due_on"], unique=False, schema="thi_data")
+    op.create_index("tasks_by_priority", "tasks", ["priority"], unique=False, schema="thi_data")
+    op.create_index("tasks_by_run", "tasks", ["run_id"], unique=False, schema="thi_data")
+    op.create_index("tasks_by_unit", "tasks", ["unit_key", "run_id"], unique=False, schema="thi_data")
+    op.create_table(
         "passes",
         sa.Column("secret_hash", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -93,6 +149,7 @@ def upgrade() -> None:
         "known_severity_75ae5c52", "alerts", "severity IN ('low', 'medium', 'high', 'critical')", schema="thi_data"
     )
     op.add_column("decisions", sa.Column("component", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("decisions", sa.Column("task", sa.Text(), nullable=True), schema="thi_data")
     op.add_column(
         "decisions",
         sa.Column("seen_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
@@ -121,9 +178,15 @@ def upgrade() -> None:
         postgresql_not_valid=True,
     )
     op.create_check_constraint(
-        "known_kind_1abd3153",
+        "known_kind_95e69113",
         "decisions",
-        "kind IN ('degassing', 'oil_change', 'rewind', 'clearance', 'replacement', 'exclusion', 'retirement', 'override')",
+        "kind IN ('degassing', 'oil_change', 'rewind', 'clearance', 'replacement', 'exclusion', 'retirement', 'override', 'work')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_task_b77cf4d7",
+        "decisions",
+        "task IN ('sample_gas', 'test_oil', 'test_furan', 'test_electrical', 'inspect', 'dry_oil', 'reclaim_oil', 'passivate_oil', 'inhibit_oil', 'review', 'confirm_in_service')",
         schema="thi_data",
     )
     op.create_check_constraint(
@@ -137,6 +200,13 @@ def upgrade() -> None:
         "only_an_override_has_a_grade_520796fb",
         "decisions",
         "revoked_at IS NOT NULL OR (kind = 'override') = (grade IS NOT NULL)",
+        schema="thi_data",
+        postgresql_not_valid=True,
+    )
+    op.create_check_constraint(
+        "only_work_has_a_task_89f3fc7e",
+        "decisions",
+        "revoked_at IS NOT NULL OR (kind = 'work') = (task IS NOT NULL)",
         schema="thi_data",
         postgresql_not_valid=True,
     )
@@ -161,7 +231,7 @@ def upgrade() -> None:
     op.drop_constraint(op.f("models_kind_check"), "models", schema="thi_data", type_="check")
     op.drop_constraint(op.f("models_status_check"), "models", schema="thi_data", type_="check")
     op.create_check_constraint(
-        "known_kind_3de091e8", "models", "kind IN ('ageing', 'condition', 'imputer')", schema="thi_data"
+        "known_kind_ebf1d469", "models", "kind IN ('ageing', 'condition', 'imputer', 'outlook')", schema="thi_data"
     )
     op.create_check_constraint(
         "known_status_798e60f2", "models", "status IN ('active', 'retired', 'rejected')", schema="thi_data"
@@ -215,6 +285,9 @@ def upgrade() -> None:
         "greatest(h2_ppm, ch4_ppm, c2h6_ppm, c2h4_ppm, c2h2_ppm, co_ppm, co2_ppm, o2_ppm, n2_ppm, tdcg_ppm, tdcg_rate_ppm_day, o2_n2_ratio, water_ppm, acidity_mgkoh_g, bdv_kv, bdv_iec60156_kv, bdv_d877_kv, bdv_d1816_1mm_kv, bdv_d1816_2mm_kv, df_pct, df_25c_pct, df_90c_pct, df_100c_pct, ift_mn_m, colour, inhibitor_pct, dbds_ppm, resistivity_gohm_m, dp, furan_ppm, insulation_resistance_mohm, polarisation_index, winding_pf_pct, excitation_deviation_pct, impedance_deviation_pct, turns_ratio_deviation_pct, bushing_ct_resistance_mohm, sfra_r_low, sfra_r_mid, sfra_r_high, sfra_verdict, partial_discharge_verdict, angular_displacement_verdict, coil_displacement_verdict, winding_insulation_verdict, insulator_damage_verdict, degradation_verdict, age_years, oil_temperature_c, ageing_grade, ageing_index, condition_grade) < 'Infinity'",
         schema="thi_data",
     )
+    op.add_column("scores", sa.Column("gas_due_on", sa.Date(), nullable=True), schema="thi_data")
+    op.add_column("scores", sa.Column("gas_overdue_on", sa.Date(), nullable=True), schema="thi_data")
+    op.add_column("scores", sa.Column("settling_test", sa.Text(), nullable=True), schema="thi_data")
     op.drop_constraint(op.f("grade_respects_its_floor"), "scores", schema="thi_data", type_="check")
     op.drop_constraint(op.f("probabilities_sum_to_one"), "scores", schema="thi_data", type_="check")
     op.create_check_constraint(

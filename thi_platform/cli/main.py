@@ -16,6 +16,7 @@ COMMANDS = {
     "files": ("files", "List, export and withdraw loaded files."),
     "explain": ("explain", "Show one unit's grade and its reasons."),
     "alerts": ("alerts", "List, acknowledge and resolve alerts."),
+    "work": ("work", "List the work that is due by station, and record it as done."),
     "record": ("record", "Record an engineer's decision: exclusions, maintenance, overrides, grades."),
     "limits": ("limits", "Show the limits in force."),
     "report": ("report", "Write the fleet report as static HTML."),
@@ -38,6 +39,8 @@ COMMANDS = {
 # What was not found: where to look.
 _ADVICE = {
     "unit": '`thi sql "SELECT unit_id FROM thi.units"` lists the units.',
+    "run": "`thi run` makes it.",
+    "station": '`thi sql "SELECT DISTINCT station FROM thi.units"` lists the stations.',
     "grade": "`thi run` grades it.",
     "alert": "`thi alerts` lists them.",
     "decision": "`thi record list` shows them.",

@@ -26,12 +26,12 @@ def _day(ctx: click.Context, param: click.Parameter, moment: datetime | None) ->
     return moment.date() if moment else None
 
 
-def _date_option(name: str, text: str, required: bool = False) -> Callable[[Any], Any]:
+def date_option(name: str, text: str, required: bool = False) -> Callable[[Any], Any]:
     return click.option(name, type=_DATE, callback=_day, metavar="YYYY-MM-DD", required=required, help=text)
 
 
-_from = _date_option("--on", "From this day.  [default: that of the published grades]")
-_component = click.option("--component", help="Only this component, such as diverter or 'bushing H1'.")
+_from = date_option("--on", "From this day.  [default: that of the published grades]")
+component_option = click.option("--component", help="Only this component, such as diverter or 'bushing H1'.")
 
 
 @click.group()
@@ -40,13 +40,14 @@ def record() -> None:
     """Record an engineer's decision. Each takes effect at the next run, and can be revoked."""
 
 
-def _record(unit_id: str, kind: str, who: str, why: str, **details: Any) -> None:
+def record_and_report(unit_id: str, kind: str, who: str, why: str, **details: Any) -> None:
     try:
         recorded = record_decision(load_settings(), unit_id, kind, who, why, **details)
     except ConflictError as error:
         raise click.ClickException(f"{error} `thi record revoke` takes it back.") from error
     on, what = recorded.decision.effective_on, " ".join(filter(None, (unit_id, recorded.decision.component)))
-    click.echo(f"Recorded decision {recorded.decision_id}: {kind.replace('_', ' ')}, {printable(what)}, {on}.")
+    done = (recorded.decision.task or kind).replace("_", " ")
+    click.echo(f"Recorded decision {recorded.decision_id}: {done}, {printable(what)}, {on}.")
     if floor := recorded.floor:
         click.echo(f"Measured values put this unit at grade {floor} or worse. That stays visible beside your grade.")
     click.echo(f"It takes effect at the first run on or after {on}." if recorded.starts_later else _NEXT_RUN)
@@ -55,23 +56,23 @@ def _record(unit_id: str, kind: str, who: str, why: str, **details: Any) -> None
 @record.command()
 @_unit
 @click.argument("sampled_on", type=_DATE, callback=_day, metavar="DATE")
-@_component
+@component_option
 @who_option
 @why_option(required=True)
 def exclude(unit_id: str, sampled_on: date, component: str | None, who: str, why: str) -> None:
     """Leave the sample of DATE out of the unit's grade. Results of that day which are loaded later still count."""
-    _record(unit_id, "exclusion", who, why, on=sampled_on, component=component)
+    record_and_report(unit_id, "exclusion", who, why, on=sampled_on, component=component)
 
 
 def _maintenance(kind: str, summary: str) -> None:
     @record.command(kind.replace("_", "-"), help=summary)
     @_unit
-    @_date_option("--on", "The day on which it was done.", required=True)
-    @_component
+    @date_option("--on", "The day on which it was done.", required=True)
+    @component_option
     @who_option
     @why_option(required=False)
     def command(unit_id: str, on: date, component: str | None, who: str, why: str) -> None:
-        _record(unit_id, kind, who, why, on=on, component=component)
+        record_and_report(unit_id, kind, who, why, on=on, component=component)
 
 
 _maintenance("degassing", "The oil was degassed: gas rises and rates start again.")
@@ -83,7 +84,7 @@ _maintenance("replacement", "A component was replaced: its history starts again.
 @record.command()
 @_unit
 @_from
-@_component
+@component_option
 @who_option
 @why_option(required=True)
 def clearance(unit_id: str, on: date | None, component: str | None, who: str, why: str) -> None:
@@ -91,7 +92,7 @@ def clearance(unit_id: str, on: date | None, component: str | None, who: str, wh
 
     A gas that is still high in the newest sample keeps its floor until it is measured again.
     """
-    _record(unit_id, "clearance", who, why, on=on, component=component)
+    record_and_report(unit_id, "clearance", who, why, on=on, component=component)
 
 
 @record.command()
@@ -101,26 +102,26 @@ def clearance(unit_id: str, on: date | None, component: str | None, who: str, wh
 @why_option(required=False)
 def retire(unit_id: str, on: date | None, who: str, why: str) -> None:
     """Take a unit out of service. It is still graded, and raises no alerts."""
-    _record(unit_id, "retirement", who, why, on=on)
+    record_and_report(unit_id, "retirement", who, why, on=on)
 
 
 @record.command()
 @_unit
 @click.argument("grade", type=_GRADE, metavar="GRADE")
-@_date_option("--until", "The last day on which it holds.", required=True)
+@date_option("--until", "The last day on which it holds.", required=True)
 @_from
 @who_option
 @why_option(required=True)
 def override(unit_id: str, grade: int, until: date, on: date | None, who: str, why: str) -> None:
     """Set a unit's GRADE (1 to 5) yourself. The computed one stays visible."""
-    _record(unit_id, "override", who, why, on=on, until=until, grade=grade)
+    record_and_report(unit_id, "override", who, why, on=on, until=until, grade=grade)
 
 
 @record.command()
 @_unit
 @click.option("--ageing", type=_GRADE, help="Its thermal ageing, from 1 (very good) to 5 (very bad).")
 @click.option("--condition", type=_GRADE, help="Its overall condition, from 1 (normal) to 5 (beyond repair).")
-@_date_option("--on", "The date of the sample.  [default: the newest]")
+@date_option("--on", "The date of the sample.  [default: the newest]")
 @who_option
 def grade(unit_id: str, ageing: int | None, condition: int | None, on: date | None, who: str) -> None:
     """Grade a sample, for the models to learn from. To set a unit's own grade, use `override`."""
@@ -167,7 +168,7 @@ def list_(unit_id: str | None, revoked: bool) -> None:
 
 def print_decisions(found: list[dict[str, Any]], indent: str = "") -> None:
     def what(decision: dict[str, Any]) -> str:
-        text = decision["kind"].replace("_", " ")
+        text = (decision["task"] or decision["kind"]).replace("_", " ")
         if decision["component"]:
             text += f" of {decision['component']}"
         if decision["grade"]:

@@ -30,7 +30,7 @@ def oil_and_furan(diagnostics: pd.DataFrame, gas: pd.DataFrame, schedule: Schedu
 
 
 def components(fleet: Fleet, schedule: Schedule) -> list[pd.DataFrame]:
-    """A tap changer that has been sampled is sampled again, and a bushing or a winding that has been tested likewise."""
+    """Tap changers, bushings and windings come round again once they have had a first test."""
     drafts = []
     for panel, interval in (("gas", schedule.gas_interval_days), ("electrical", schedule.electrical_interval_days)):
         last = _last_tested(fleet, panel)

@@ -14,7 +14,7 @@ _MONTH_DAYS = 30
 
 
 def outlook_interval(p_1y: Floats, schedule: Schedule) -> Floats:
-    """For a given number of samples, faults wait least to be found if intervals go as one over the root of the hazard."""
+    """For a given number of samples, faults wait least if intervals go as one over the root of the hazard."""
     usual, hazard = -np.log1p(-schedule.sample_sooner_probability), -np.log1p(-p_1y)
     with np.errstate(divide="ignore", invalid="ignore"):
         days = np.ceil(schedule.gas_interval_days * np.sqrt(usual / hazard) / _MONTH_DAYS) * _MONTH_DAYS
