@@ -13,14 +13,14 @@ from thi_platform.workflows.alerting import alert_policy
 JANUARY, JUNE = pd.Timestamp("2020-01-01"), pd.Timestamp("2020-06-01")
 RESULT = {
     "unit_key": 1, "cause": "first result", "grade": 2, "previous_grade": np.nan, "computed_grade": 2,
-    "p_high_risk": 0.0, "reason": "A reason.", "action": None, "next_test": None, "in_service": True,
+    "p_high_risk": 0.0, "reason": "A reason.", "action": None, "settling_test": None, "in_service": True,
     "overridden": False, "seen_through": pd.NaT, "gassing": None, "gas_hold": False, "gassing_is_urgent": False,
     "leading_panel": None, "high_risk_findings": 0, "summed_excess": 0.0, "last_sampled_on": JANUARY,
     "gas_sampled_on": JANUARY, "oil_sampled_on": JANUARY, "furan_sampled_on": pd.NaT, "electrical_sampled_on": pd.NaT,
     "inspection_sampled_on": pd.NaT, "newest_finding_on": JANUARY, "limits_grade": 2, "gas_floor": 1, "imputed": (),
     "leading_component": "main tank", "gassing_on": pd.NaT, "gas_urgency": 0, "worst_finding_on": JANUARY,
     "abnormal": None, "abnormal_on": pd.NaT, "abnormal_floor": 0, "abnormal_severity": 0, "abnormal_panel": None,
-    "abnormal_component": None,
+    "abnormal_component": None, "gas_due_on": pd.Timestamp("2021-01-01"), "gas_overdue_on": pd.Timestamp("2022-01-01"),
 }  # fmt: skip
 NEW_OIL = {"cause": "new data", "oil_sampled_on": JUNE, "last_sampled_on": JUNE}
 
@@ -31,7 +31,7 @@ def nights(*results):
 
     def frame(result):
         return pd.DataFrame([RESULT | result]).astype(
-            dict.fromkeys(("action", "next_test", "gassing", "leading_panel", "abnormal"), "str")
+            dict.fromkeys(("action", "settling_test", "gassing", "leading_panel", "abnormal"), "str")
         )
 
     flags = {"alert_id": 1, "dismissed": False, "acknowledged": False, "still_applies": True}
@@ -56,7 +56,7 @@ def test_a_new_model_alone_resolves_nothing_but_the_next_measurement_does(cause)
 
 
 def test_a_doubt_is_settled_by_the_test_that_it_named_and_not_by_a_better_imputation():
-    doubtful = {"p_high_risk": 0.25, "next_test": "furan"}
+    doubtful = {"p_high_risk": 0.25, "settling_test": "furan"}
     seen = nights(doubtful, NEW_OIL | {"previous_grade": 2}, NEW_OIL | {"previous_grade": 2, "furan_sampled_on": JUNE})
     assert [changes["possibly_high_risk"] for changes in seen] == ["opened", "lapsed", "resolved"]
 
@@ -68,7 +68,7 @@ def test_a_models_alert_is_not_cleared_by_a_sample_that_leaves_half_of_its_input
 
 
 def test_a_doubt_that_proves_true_gives_way_to_the_high_risk_alert():
-    seen = nights({"p_high_risk": 0.25, "next_test": "furan"}, NEW_OIL | {"previous_grade": 2, "grade": 4})
+    seen = nights({"p_high_risk": 0.25, "settling_test": "furan"}, NEW_OIL | {"previous_grade": 2, "grade": 4})
     assert seen[1] == {"high_risk": "opened", "grade_worsened": "opened", "possibly_high_risk": "resolved"}
 
 
@@ -77,7 +77,7 @@ def test_doubt_with_nothing_missing_is_no_alert():
 
 
 def test_retraining_opens_no_marginal_alert_but_never_hides_a_bad_unit():
-    retrained = {"cause": "new model", "previous_grade": 2, "next_test": "gas"}
+    retrained = {"cause": "new model", "previous_grade": 2, "settling_test": "gas"}
     assert nights(retrained | {"grade": 3, "p_high_risk": 0.25}) == [{}]
     assert nights(retrained | {"grade": 3, "p_high_risk": 0.35}) == [{"possibly_high_risk": "opened"}]
     assert nights(retrained | {"grade": 4, "p_high_risk": 0.55}) == [{"high_risk": "opened"}]

@@ -1,7 +1,7 @@
 """The settings by which alerts open, and how the age of its evidence tempers each."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -16,13 +16,9 @@ class Policy:
     high_risk_grade: int
     worsened_grade: int
     possible_risk: float
-    overdue_after_days: int
     live_days: int
     stale_after_days: int
     due_days: dict[str, int]
-
-    def overdue_before(self, as_of: date) -> date:
-        return as_of - timedelta(days=self.overdue_after_days)
 
 
 def iso(days: pd.Series) -> pd.Series:

@@ -78,8 +78,8 @@ def _action(units: pd.DataFrame) -> pd.Series:
     return units["action"].where(units["action"].fillna("") != "", "Review the unit, and repeat its tests to confirm.")
 
 
-def _is_overdue(units: pd.DataFrame, policy: Policy, as_of: date) -> pd.Series:
-    return ~(units["gas_sampled_on"] >= pd.Timestamp(policy.overdue_before(as_of)))
+def _is_overdue(units: pd.DataFrame, as_of: date) -> pd.Series:
+    return ~(units["gas_overdue_on"] > pd.Timestamp(as_of))
 
 
 def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
@@ -92,7 +92,7 @@ def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: da
     chosen = units[high | held]
     grade, high = grade[chosen.index], high[chosen.index]
     opening = ("Grade " + _named(grade) + ". ").where(high, _UNPROVED)
-    stale = _is_overdue(chosen, policy, as_of) & chosen["gas_sampled_on"].notna()
+    stale = _is_overdue(chosen, as_of) & chosen["gas_sampled_on"].notna()
     opening += ("No gas result since " + iso(chosen["gas_sampled_on"]) + ". ").where(stale, "")
     # A floor of 5 from years ago does not make a live floor of 4 critical.
     is_live = chosen["worst_finding_on"] >= pd.Timestamp(as_of - timedelta(days=policy.live_days))
@@ -185,9 +185,9 @@ def _possibly_high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, 
 
 
 def _overdue(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
-    chosen = units[_is_overdue(units, policy, as_of)]
+    chosen = units[_is_overdue(units, as_of)]
     last = chosen["gas_sampled_on"]
-    late = "No gas result since " + iso(last) + f". One is due every {policy.overdue_after_days} days."
+    late = "No gas result since " + iso(last) + ". The next was due on " + iso(chosen["gas_due_on"]) + "."
     return _alerts(
         chosen,
         severity=LOW,

@@ -10,7 +10,7 @@ from thi_platform.domain.fleet import Floats
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
 from thi_platform.domain.measurements import CATALOGUE, in_family
 from thi_platform.domain.rules import Rule
-from thi_platform.domain.tasks import LOW, MEDIUM, ROUTINE, TEST_OF_PANEL, TREATMENTS, Task
+from thi_platform.domain.tasks import LOW, MEDIUM, ROUTINE, TEST_OF_PANEL, Task
 from thi_platform.planning.schedule import Schedule, day_numbers, draft
 
 _CURES = {
@@ -58,7 +58,7 @@ def from_findings(
     ]
     wanted = pd.DataFrame(table, columns=[*keys, "task", "urgency"], dtype=object).astype(findings.dtypes[keys])
     rows = findings.merge(wanted, on=keys)
-    unit, task = rows["unit"].to_numpy(), rows["task"].to_numpy(object, copy=True)
+    unit, task = rows["unit"].to_numpy(), rows["task"].to_numpy(object)
     since, days = (
         np.nan_to_num(day_numbers(rows["measured_on"]), nan=today),
         schedule.days_at(rows["urgency"].to_numpy(int)),
@@ -70,8 +70,6 @@ def from_findings(
     days = np.where(
         is_paper, np.where(rows["floor"] >= BAD, schedule.watch_interval_days, schedule.gas_interval_days), days
     )
-    # Nobody treats oil on a result that old.
-    task[rows["task"].isin(TREATMENTS).to_numpy() & (today - since > schedule.stale_after_days)] = Task.TEST_OIL
 
     panel = rows["measurement"].map({name: entry.panel for name, entry in CATALOGUE.items()}).to_numpy(object)
     seeks_fault = (panel == "gas") & (task == Task.TEST_ELECTRICAL)

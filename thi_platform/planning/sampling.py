@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from thi_platform.domain.findings import Grades
-from thi_platform.domain.fleet import Floats
+from thi_platform.domain.fleet import Bools, Floats
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
 from thi_platform.domain.tasks import LOW, MEDIUM, ROUTINE, Task
 from thi_platform.planning.schedule import Schedule, day_numbers, draft
@@ -51,7 +51,7 @@ def gas_samples(
         days, why = np.where(sooner, allowed, days), np.where(sooner, np.asarray(reason, object), why)
         urgency = np.maximum(urgency, np.where(holds, level, ROUTINE))
     # Lateness opens an alert, which no change in the outlook may close.
-    overdue_day = since + _overdue_after(days, schedule) + 1
+    overdue_day = since + _overdue_after(days, (speed > 0) | (floor >= BAD), schedule) + 1
     by_outlook = outlook_interval(p_1y, schedule)
     sooner = by_outlook < days
     days[sooner], why[sooner], urgency[sooner] = by_outlook[sooner], chance[sooner], np.maximum(urgency[sooner], LOW)
@@ -59,8 +59,12 @@ def gas_samples(
     return tasks, overdue_day
 
 
-def _overdue_after(interval_days: Floats, schedule: Schedule) -> Floats:
-    """The age past which a gas result is overdue: a second interval has gone by, or a month if that is longer."""
-    longest = schedule.stale_after_days if schedule.overdue_after_days is None else schedule.overdue_after_days
-    sooner = np.minimum(interval_days + np.maximum(interval_days, _MONTH_DAYS), longest)
-    return np.where(interval_days < schedule.gas_interval_days, sooner, longest)
+def _overdue_after(interval_days: Floats, is_alerted: Bools, schedule: Schedule) -> Floats:
+    """The age past which a gas result is overdue: once a second interval has gone by, and at least the days of LOW.
+
+    A unit whose gas has an alert already is told by that alert to resample, and needs no second one as soon.
+    """
+    if schedule.overdue_after_days is not None:
+        return np.full(len(interval_days), float(schedule.overdue_after_days))
+    twice = interval_days + np.maximum(interval_days, schedule.low_due_days)
+    return np.where(is_alerted, schedule.stale_after_days, np.minimum(twice, schedule.stale_after_days))

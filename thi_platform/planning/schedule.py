@@ -34,6 +34,10 @@ class Schedule:
     def of(cls, settings: Settings) -> Self:
         return cls(*(getattr(settings, each.name) for each in fields(cls)))
 
+    @property
+    def old_after_days(self) -> int:
+        return min(self.live_evidence_days, self.stale_after_days)
+
     def days_at(self, urgency: Any) -> Ints:
         """The days allowed at each urgency, from ROUTINE to CRITICAL."""
         allowed = (self.low_due_days, self.medium_due_days, self.high_due_days, self.critical_due_days)

@@ -1,25 +1,24 @@
-"""Every task of a set of units. Due dates count from samples, so the list changes only when a unit is scored again."""
+"""Every task of a set of units. Due dates count from samples, so no unit is scored again because time has passed."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from thi_platform.assessment.grade import Assessment
 from thi_platform.domain.components import MAIN_TANK
 from thi_platform.domain.findings import Grades
 from thi_platform.domain.fleet import Fleet, Floats, Ints, to_dates
 from thi_platform.domain.grades import BAD, MODERATE
-from thi_platform.domain.tasks import HIGH, LOW, MEDIUM, TEST_OF_PANEL, Task
+from thi_platform.domain.tasks import LOW, MEDIUM, TEST_OF_PANEL, Task
 from thi_platform.planning import routine
 from thi_platform.planning.closing import after_work
 from thi_platform.planning.remedies import from_findings
 from thi_platform.planning.sampling import gas_samples
 from thi_platform.planning.schedule import Schedule, day_numbers, draft
 from thi_platform.wording.missing import tests_to_name
-from thi_platform.wording.phrases import dates, each, joined
+from thi_platform.wording.phrases import each, joined
 
 _TASKS = pd.Index(list(Task), dtype=object)
 _PANELS = np.array([next((panel for panel, test in TEST_OF_PANEL.items() if test == task), None) for task in Task])
@@ -32,9 +31,7 @@ class WorkList:
     tasks: pd.DataFrame
     """One row for each unit in service, component and task, indexed by the unit's position."""
     summary: dict[str, Any]
-    """Columns of the scores: `next_test`, `settling_test`, `gas_due_on` and `gas_overdue_on`."""
-    next_change: NDArray[np.datetime64]
-    """The first later day on which time alone changes a unit's tasks, or its gas falls overdue."""
+    """Columns of the scores: `next_test`, `settling_test`, `gas_due_on`, `gas_overdue_on` and `last_seen_on`."""
 
 
 def plan_work(
@@ -54,7 +51,6 @@ def plan_work(
         floor=_overridden(findings["floor"], findings["unit"], findings["measured_on"], overrides)
     )
     gas, overdue = gas_samples(diagnostics, gas_floor, outlook, schedule, today)
-    seen = _last_seen(fleet, assessment, work)
     drafts = [
         gas,
         from_findings(findings, diagnostics, routine.last_electrical_test(fleet, diagnostics), schedule, today),
@@ -63,37 +59,22 @@ def plan_work(
         *routine.components(fleet, schedule),
     ]
     rows = after_work(pd.concat(drafts, ignore_index=True), work, schedule)
-    rows = pd.concat([rows, _confirmations(seen, schedule, today)], ignore_index=True)
     rows = rows[scores["in_service"].to_numpy(bool)[rows["unit"]]]
 
-    urgency, ages_on = _tempered(rows, schedule, today)
-    changes = np.fmin(*(np.where(day > today, day, np.nan) for day in (overdue, seen + schedule.stale_after_days + 1)))
-    np.fmin.at(changes, rows["unit"].to_numpy(), ages_on)
-
-    tasks = _merged(rows.assign(urgency=urgency))
+    tasks = _merged(rows)
     unit, is_gas = tasks.index.to_numpy(), (tasks["task"] == Task.SAMPLE_GAS) & (tasks["component"] == MAIN_TANK)
     chance = np.where(outlook["is_fault"], 1, outlook["p_gas_fault_2y"].fillna(0))
     weight = np.where(is_gas, chance[unit], scores["health_index"].to_numpy()[unit])
-    tasks["priority"] = (tasks.pop("urgency") + weight.clip(0, _WORST_FRACTION)).round(4)
+    tasks["priority"] = (tasks["urgency"] + weight.clip(0, _WORST_FRACTION)).round(4)
+    tasks["ages_on"] = tasks["since"].where(tasks["urgency"] > LOW) + pd.Timedelta(days=schedule.old_after_days + 1)
     summary = {
         "next_test": _next_test(tasks, count).fillna(scores["next_test"]),
         "settling_test": scores["next_test"],
         "gas_due_on": tasks.loc[is_gas, "due_on"].reindex(range(count)),
         "gas_overdue_on": to_dates(overdue),
+        "last_seen_on": to_dates(np.where(scores["in_service"], _last_seen(fleet, assessment, work), np.nan)),
     }
-    return WorkList(tasks, summary, to_dates(np.where(scores["in_service"], changes, np.nan)))
-
-
-def _tempered(drafts: pd.DataFrame, schedule: Schedule, today: int) -> tuple[Ints, Floats]:
-    """Each draft's urgency, which comes from live evidence as an alert's does, and the day on which it next falls."""
-    urgency, since = drafts["urgency"].to_numpy(), drafts["since"].to_numpy()
-    stale_on = since + schedule.stale_after_days + 1
-    old_on = np.minimum(since + schedule.live_evidence_days + 1, stale_on)
-    most = np.select(
-        [stale_on <= today, old_on <= today], [LOW, np.maximum(np.minimum(urgency, HIGH) - 1, LOW)], urgency
-    )
-    urgency = np.minimum(urgency, most)
-    return urgency, np.where(urgency > LOW, np.where(old_on > today, old_on, stale_on), np.nan)
+    return WorkList(tasks, summary)
 
 
 def _overridden(floor: pd.Series, unit: Ints | pd.Series, measured_on: pd.Series, overrides: pd.DataFrame) -> Grades:
@@ -132,12 +113,6 @@ def _last_seen(fleet: Fleet, assessment: Assessment, work: pd.DataFrame) -> Floa
     return seen
 
 
-def _confirmations(seen: Floats, schedule: Schedule, today: int) -> pd.DataFrame:
-    unit = np.flatnonzero(today - seen > schedule.stale_after_days)
-    why = dates(seen[unit], "Nothing has been sampled or recorded since ", ".")
-    return draft(unit, Task.CONFIRM_IN_SERVICE, seen[unit], schedule.stale_after_days, LOW, why)
-
-
 def _merged(drafts: pd.DataFrame) -> pd.DataFrame:
     """Of the drafts of one task, the most urgent and then the soonest stands, with all the tests that they name."""
     component, names = pd.factorize(drafts["component"])
@@ -152,6 +127,7 @@ def _merged(drafts: pd.DataFrame) -> pd.DataFrame:
     columns = {
         "component": pd.Categorical.from_codes(component[leading], names),
         "task": pd.Categorical.from_codes(task[leading], list(map(str, Task))),
+        "since": to_dates(drafts["since"].to_numpy()[leading]),
         "due_on": to_dates(due[leading]),
         "urgency": drafts["urgency"].to_numpy()[leading],
         "why": drafts["why"].to_numpy()[leading],
@@ -162,7 +138,7 @@ def _merged(drafts: pd.DataFrame) -> pd.DataFrame:
 
 def _next_test(tasks: pd.DataFrame, count: int) -> pd.Series:
     """The panel of each unit's most urgent test, if it has one that is more than routine."""
-    panel, urgency = _PANELS[tasks["task"].cat.codes], tasks["priority"].astype(int)
+    panel, urgency = _PANELS[tasks["task"].cat.codes], tasks["urgency"]
     tests = tasks.assign(panel=panel, calm=-urgency)[pd.notna(panel) & (urgency >= LOW)]
     first = tests.sort_values(["calm", "due_on"], kind="stable")["panel"]
     return first[~first.index.duplicated()].reindex(range(count)).astype("str")

@@ -37,23 +37,21 @@ _PRIORITY = f"""array_position(ARRAY{list(SEVERITIES)}, a.severity) - a.is_old::
 _LOG = "INSERT INTO thi_data.alert_events (alert_id, event, run_id, note)"
 
 
-def begin_sweep(db: Connection, overdue_before: date, policy: str) -> date | None:
-    """Returns the last night's `overdue_before`, or None if the policy has changed and every unit needs a look."""
+def begin_sweep(db: Connection, as_of: date, policy: str) -> date | None:
+    """Returns the last night's `as_of`, or None if the policy has changed and every unit needs a look."""
     # People wait to acknowledge until the night is done, or their change could be read and then overwritten.
     db.execute("LOCK TABLE thi_data.alerts IN EXCLUSIVE MODE")
-    last = db.execute("DELETE FROM thi_data.alert_sweep RETURNING overdue_before, policy").fetchone()
-    db.execute("INSERT INTO thi_data.alert_sweep (overdue_before, policy) VALUES (%s, %s)", (overdue_before, policy))
+    last = db.execute("DELETE FROM thi_data.alert_sweep RETURNING as_of, policy").fetchone()
+    db.execute("INSERT INTO thi_data.alert_sweep (as_of, policy) VALUES (%s, %s)", (as_of, policy))
     return last[0] if last and last[1] == policy else None
 
 
-def units_to_review(
-    db: Connection, run_id: int, as_of: date, overdue_before: date, last_overdue_before: date | None
-) -> Ints:
+def units_to_review(db: Connection, run_id: int, as_of: date, last_as_of: date | None) -> Ints:
     """Units that the run scored, or whose sample or evidence time has aged, in order. The rules say which alert."""
     which, span = "true", {}
-    if last_overdue_before is not None:
-        which = "run_id = %(run_id)s OR last_gas_on >= %(first)s AND last_gas_on < %(end)s"
-        span = dict(zip(("first", "end"), sorted((overdue_before, last_overdue_before)), strict=True))
+    if last_as_of is not None:
+        which = "run_id = %(run_id)s OR gas_overdue_on > %(first)s AND gas_overdue_on <= %(end)s"
+        span = dict(zip(("first", "end"), sorted((as_of, last_as_of)), strict=True))
     query = f"""
         SELECT array_agg(unit_key) FROM (
             SELECT unit_key FROM thi_data.scores WHERE {which} UNION ALL
@@ -70,7 +68,7 @@ def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str
     query = f"""
         SELECT unit_key, CASE run_id WHEN %(run_id)s THEN cause ELSE %(cause)s END AS cause, s.grade, previous_grade,
             computed_grade, limits_grade, p_high_risk, reason, action, settling_test, in_service, last_sampled_on,
-            override_id IS NOT NULL AS overridden,
+            gas_due_on, gas_overdue_on, override_id IS NOT NULL AS overridden,
             (SELECT coalesce(seen_through, effective_on) FROM thi_data.decisions WHERE decision_id = override_id)
                 AS seen_through,
             CASE WHEN p_high_risk >= %(risk)s AND settling_test IS NOT NULL AND limits_grade < {BAD} THEN ARRAY(

@@ -18,7 +18,6 @@ def alert_policy(settings: Settings) -> Policy:
         settings.high_risk_alert_grade,
         settings.worsened_alert_grade,
         settings.possible_risk_probability,
-        settings.stale_after_days if settings.overdue_after_days is None else settings.overdue_after_days,
         settings.live_evidence_days,
         settings.stale_after_days,
         {severity: getattr(settings, f"{severity}_due_days") for severity in SEVERITIES},
@@ -28,11 +27,10 @@ def alert_policy(settings: Settings) -> Policy:
 def update_alerts(db: Connection, settings: Settings, run_id: int, as_of: date) -> dict[str, int]:
     """Call it in the publishing transaction, once the run's results have replaced the old ones."""
     policy = alert_policy(settings)
-    overdue_before = policy.overdue_before(as_of)
-    last_overdue_before = alert_updates.begin_sweep(db, overdue_before, repr(policy))
-    keys = alert_updates.units_to_review(db, run_id, as_of, overdue_before, last_overdue_before)
+    last_as_of = alert_updates.begin_sweep(db, as_of, repr(policy))
+    keys = alert_updates.units_to_review(db, run_id, as_of, last_as_of)
     counts = Counter(resolved=alert_updates.resolve_unlisted(db, run_id))
-    unscored = "time" if last_overdue_before else "new settings"
+    unscored = "time" if last_as_of else "new settings"
     for start in range(0, len(keys), BATCH_UNITS):
         batch = keys[start : start + BATCH_UNITS]
         results = alert_updates.read_results(db, run_id, batch, unscored, policy.possible_risk)

@@ -54,6 +54,5 @@ class Lookout:
             counted_from=scores["last_gas_on"],
             model_id=self.model_id or np.nan,
         )
-        rescore_on = np.fmin(scores["rescore_on"].to_numpy("M8[s]"), work.next_change)
         tables = {"outlooks": outlooks[scores["last_gas_on"].notna()], "tasks": work.tasks}
-        return scores.assign(**work.summary, rescore_on=rescore_on), tables
+        return scores.assign(**work.summary), tables

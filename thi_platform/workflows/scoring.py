@@ -33,6 +33,7 @@ from thi_platform.store.fleet import StoredFleet, read_records, unit_keys
 from thi_platform.store.models import active_model_ids, read_artefact
 from thi_platform.store.revisions import known_revisions
 from thi_platform.store.runs import read_published
+from thi_platform.store.task_updates import age_tasks, ask_for_confirmations
 from thi_platform.workflows.alerting import update_alerts
 from thi_platform.workflows.digest import queue_digest
 from thi_platform.workflows.looking_ahead import Lookout, load_forecaster
@@ -158,9 +159,12 @@ def publish(db: Connection, settings: Settings, assignment: Assignment, counts: 
     with db.transaction():
         if results.count_written(db, assignment.run_id) != counts["units scored"]:
             raise ThiError("Part of the run's results did not reach the database, so none were published.")
+        last = read_published(db) or assignment
         results.publish(
             db, assignment.run_id, assignment.as_of, assignment.basis, settings.stale_after_days, counts["units scored"]
         )
+        ask_for_confirmations(db, assignment.run_id, assignment.as_of, last.as_of, settings.stale_after_days)
+        age_tasks(db, assignment.as_of, settings.stale_after_days)
         alerts = update_alerts(db, settings, assignment.run_id, assignment.as_of)
         queue_digest(db, settings, assignment.run_id)
     return Outcome(counts, alerts)

@@ -72,9 +72,9 @@ alert_sweep = sa.Table(
     "alert_sweep",
     metadata,
     *only_row(),
-    required("overdue_before", sa.Date),
+    sa.Column("as_of", sa.Date),
     required("policy", sa.Text),
 )
 
-sa.Index("scores_by_last_gas", scores.c.last_gas_on)
+sa.Index("scores_by_overdue_date", scores.c.gas_overdue_on)
 sa.Index("unlisted_units", units.c.unit_key, postgresql_where=sa.text("NOT listed"))

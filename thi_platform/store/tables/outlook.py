@@ -32,7 +32,12 @@ tasks = sa.Table(
     metadata,
     *(required(name, sa.Integer) for name in ("unit_key", "run_id")),
     required("priority", sa.Double),
+    # The date of the result or the work that it follows from.
+    required("since", sa.Date),
     required("due_on", sa.Date),
+    # The next day on which the age of that result lowers the priority, from what `urgency` gave it while it was fresh.
+    sa.Column("ages_on", sa.Date),
+    required("urgency", sa.SmallInteger),
     *(required(name, sa.Text) for name in ("component", "task", "why")),
     sa.Column("tests", sa.Text),
     one_of("task", *Task),
@@ -40,4 +45,5 @@ tasks = sa.Table(
     sa.Index("tasks_by_run", "run_id"),
     sa.Index("tasks_by_priority", "priority"),
     sa.Index("tasks_by_due_date", "due_on"),
+    sa.Index("ageing_tasks", "ages_on", postgresql_where=sa.text("ages_on IS NOT NULL")),
 )

@@ -70,9 +70,11 @@ scores = sa.Table(
     # The sum of the ids of the decisions in force, which changes when one starts, ends or is revoked.
     required("decisions", sa.BigInteger),
     required("revision", sa.Integer),
-    # The first day after the run's on which a stored sample or decision starts or stops counting, or a task ages.
+    # The first day after the run's on which a stored sample or decision starts or stops counting.
     sa.Column("rescore_on", sa.Date),
     *(sa.Column(name, sa.Date) for name in ("last_gas_on", "gas_due_on", "gas_overdue_on")),
+    # The newest sample or recorded work of a unit in service.
+    sa.Column("last_seen_on", sa.Date),
     # The panel that would most reduce the doubt about the grade. It is `next_test` unless a task presses.
     sa.Column("settling_test", sa.Text),
     sa.Column("override_id", sa.Integer),
@@ -89,6 +91,7 @@ scores = sa.Table(
     # So that a night finds its work from the key's index alone.
     sa.PrimaryKeyConstraint("unit_key", "run_id", postgresql_include=["revision", "rescore_on"]),
     sa.Index("scores_by_run", "run_id"),
+    sa.Index("scores_by_last_seen", "last_seen_on"),
     sa.Index("scores_by_index", "health_index"),
     # No health index is NULL, but analysts write NULLS LAST out of habit, and the planner takes them at their word.
     sa.Index("scores_by_index_nulls_last", sa.text("health_index DESC NULLS LAST")),

@@ -1,11 +1,14 @@
 """What is likely to happen to each unit, and the work that is due."""
 
-from thi_platform.domain.tasks import Task
+from thi_platform.domain.tasks import ROUTINE, TEST_OF_PANEL, Task
 from thi_platform.store.views.base import View
 
 _MOST_PAPER_YEARS = 100
+_LOOKS = tuple(map(str, (*TEST_OF_PANEL.values(), Task.CONFIRM_IN_SERVICE)))
 _UNIT = {"unit_id": ("u.unit_id", "The transformer"), "station": ("u.station", "Where the unit stands")}
 _PUBLISHED = "JOIN thi_data.units u USING (unit_key) JOIN thi_data.published p ON s.run_id <= p.run_id"
+_OLD = f"""CASE WHEN s.urgency > {ROUTINE} AND p.as_of - s.since > p.stale_after_days AND s.task NOT IN {_LOOKS}
+    THEN 'The evidence is old, so repeat its test first. ' ELSE '' END"""
 
 
 def _years_left(column: str) -> str:
@@ -47,10 +50,10 @@ work_list = View(
         "task": ("s.task", ", ".join(Task)),
         "tests": ("s.tests", "The tests to ask for, or for a treatment those that it is to put right"),
         "due_on": ("s.due_on", "When to do it by, counted from the result or the work behind it"),
-        "why": ("s.why", "The reason"),
+        "why": (f"{_OLD} || s.why", "The reason"),
         "priority": (
             "s.priority",
-            "Highest first: urgency (0 for routine, then 1 to 4 as for alerts) + the two-year outlook for a gas "
+            "Highest first: urgency (0 for routine, then 1 to 4 as for alerts, and lower as the evidence ages) + the two-year outlook for a gas "
             "sample, or the health index for other work",
         ),
         "days_late": ("greatest(p.as_of - s.due_on, 0)", "Days past due_on, on the as-of date"),
