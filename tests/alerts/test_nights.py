@@ -123,7 +123,7 @@ def test_a_changed_threshold_reaches_units_that_are_not_scored_again(utility):
     utility.night("2020-06-01")
     utility.night("2020-06-02", overdue_after_days=100, high_risk_alert_grade=3)
     assert set(utility.alerts()) == {"sample_overdue", "high_risk"}
-    utility.night("2020-06-03", high_risk_alert_grade=3)
+    utility.night("2020-06-03", overdue_after_days=200, high_risk_alert_grade=3)
     assert set(utility.alerts()) == {"high_risk"}
 
 

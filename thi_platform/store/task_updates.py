@@ -8,7 +8,7 @@ from thi_platform.store.connection import Connection
 
 
 def age_tasks(db: Connection, as_of: date, stale_after_days: int) -> None:
-    """Urgency comes from live evidence, as an alert's does: a task on old evidence drops a step, and on stale to low."""
+    """Urgency comes from live evidence, as an alert's does: old evidence drops a task a step, and stale to low."""
     is_stale = "%(as_of)s - since > %(stale)s"
     db.execute(
         f"""UPDATE thi_data.tasks SET

@@ -53,7 +53,8 @@ work_list = View(
         "why": (f"{_OLD} || s.why", "The reason"),
         "priority": (
             "s.priority",
-            "Highest first: urgency (0 for routine, then 1 to 4 as for alerts, and lower as the evidence ages) + the two-year outlook for a gas "
+            "Highest first: urgency (0 for routine, then 1 to 4 as for alerts, and lower as the evidence ages) "
+            "+ the two-year outlook for a gas "
             "sample, or the health index for other work",
         ),
         "days_late": ("greatest(p.as_of - s.due_on, 0)", "Days past due_on, on the as-of date"),
