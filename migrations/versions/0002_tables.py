@@ -40,6 +40,21 @@ def upgrade() -> None:
     )
     op.create_index("findings_by_run", "findings", ["run_id"], unique=False, schema="thi_data")
     op.create_table(
+        "lifts",
+        sa.Column("lift_id", sa.BigInteger(), sa.Identity(always=False), nullable=False),
+        sa.Column("unit_key", sa.Integer(), nullable=False),
+        sa.Column("component", sa.Text(), nullable=False),
+        sa.Column("measurement", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("floor", sa.SmallInteger(), nullable=False),
+        sa.Column("measured_on", sa.Date(), nullable=True),
+        sa.Column("lifted_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.Column("is_shown", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.PrimaryKeyConstraint("lift_id"),
+        schema="thi_data",
+    )
+    op.create_index(op.f("ix_thi_data_lifts_unit_key"), "lifts", ["unit_key"], unique=False, schema="thi_data")
+    op.create_table(
         "outlooks",
         sa.Column("unit_key", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("run_id", sa.Integer(), autoincrement=False, nullable=False),
@@ -106,6 +121,28 @@ def upgrade() -> None:
     op.create_index("tasks_by_priority", "tasks", ["priority"], unique=False, schema="thi_data")
     op.create_index("tasks_by_run", "tasks", ["run_id"], unique=False, schema="thi_data")
     op.create_index("tasks_by_unit", "tasks", ["unit_key", "run_id"], unique=False, schema="thi_data")
+    op.create_table(
+        "unread",
+        sa.Column("file_id", sa.Integer(), nullable=False),
+        sa.Column("unit_key", sa.Integer(), nullable=False),
+        sa.Column("named_key", sa.Integer(), nullable=True),
+        sa.Column("component", sa.Text(), nullable=False),
+        sa.Column("measurement", sa.Text(), nullable=False),
+        sa.Column("raw_text", sa.Text(), nullable=False),
+        sa.Column("why", sa.Text(), nullable=False),
+        sa.Column("sampled_on", sa.Date(), nullable=True),
+        sa.Column("value", sa.Double(), nullable=True),
+        sa.Column("source_row", sa.Integer(), nullable=False),
+        sa.Column("would_set", sa.SmallInteger(), nullable=False),
+        sa.Column("loaded_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.CheckConstraint(
+            "why IN ('over range', 'unreadable', 'impossible', 'placeholder', 'refused', 'no unit')",
+            name="known_why_d3efe387",
+        ),
+        schema="thi_data",
+    )
+    op.create_index(op.f("ix_thi_data_unread_file_id"), "unread", ["file_id"], unique=False, schema="thi_data")
+    op.create_index(op.f("ix_thi_data_unread_unit_key"), "unread", ["unit_key"], unique=False, schema="thi_data")
     op.create_table(
         "passes",
         sa.Column("secret_hash", sa.Text(), nullable=False),

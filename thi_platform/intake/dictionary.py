@@ -27,6 +27,7 @@ _FIELDS = {
     "sample_id": "The laboratory's number for the sample",
     "apparatus": "The kind of equipment; only transformers are loaded",
     "compartment": "Where the oil came from; tap changers and bushings are skipped",
+    "source": "Whether the row is an online monitor's or a laboratory's",
     "exclude": "Yes or no: whether to leave the row out",
     "test": "With one row a result: the measurement",
     "value": "With one row a result: its value",

@@ -56,6 +56,7 @@ FIELDS: dict[str, tuple[str, ...]] = {
         "~sample point, ~sampling point, ~samplept, ~sample location, ~sampled from, ~sample source",
         "~punto de muestreo, ~ponto de coleta, ~point de prélèvement, ~Entnahmestelle, ~取样部位, ~取样位置",
     ),
+    "source": ("data source, reading source, result source, source type, ~source, ~origin, ~sample type, ~series",),
     "exclude": ("exclude, excluded",),
     "test": (
         "test, test name, parameter, parameter name, analyte, measurement, property, determinand, gas, gas name",

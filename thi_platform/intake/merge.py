@@ -1,7 +1,8 @@
 """Several readings of one unit and day as one sample.
 
 Within a slot (a time of day and sample number, or none), the newest file that reports a measurement corrects the older
-ones. Of the readings that remain, the worst counts, so that a duplicate can never hide a fault.
+ones. Of the readings that remain, the worst counts, so that a duplicate can never hide a fault. Of a monitor's, the
+middle one counts, so that noise does not pass for a fault.
 """
 
 from collections.abc import Sequence
@@ -13,7 +14,12 @@ import pyarrow as pa
 from thi_platform.domain.fleet import Bools, Ints
 from thi_platform.domain.measurements import CATALOGUE
 
+MONITOR = "monitor"
 SAMPLE_KEY = ["unit_id", "sampled_on", "component", "series"]
+MONITOR_READINGS_A_DAY = 6
+"""No laboratory analyses a unit's gas this often, so these are a monitor's even if each came in a file of its own."""
+TIME_ALONE = r"^\d\d?:[\d:.]+$"
+"""A slot without a sample number."""
 
 
 def merge_days(readings: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
@@ -29,14 +35,21 @@ def merge_days(readings: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     notes = np.full(len(merged), "", object)
     qualified = readings["qualifiers"].dropna()
     names = [name for name in CATALOGUE if name in readings]
+    is_monitor = (readings["series"] == MONITOR).to_numpy() if "series" in readings else np.zeros(len(group), bool)
+    is_sensed = is_monitor | _is_one_of_many_timed(readings, group, slot)
     for name in names:
         values = readings[name].to_numpy(float, na_value=np.nan)
         reported = np.flatnonzero(~np.isnan(values))
         newest = np.zeros(len(readings), files.dtype)
         np.maximum.at(newest, slot[reported], files[reported])
         standing = reported[(files[reported] == newest[slot[reported]]) & usable[reported]]
-        badness = values[standing] * (-1 if CATALOGUE[name].worse == "low" else 1)
-        chosen = _last_of_each(group, standing[np.lexsort((badness, group[standing]))])
+        badness = values * (-1 if CATALOGUE[name].worse == "low" else 1)
+        ranked = standing[np.lexsort((badness[standing], group[standing]))]
+        counts = ~(is_sensed if CATALOGUE[name].panel == "gas" else is_monitor)[ranked]
+        if len(sensed := np.flatnonzero(~counts)):
+            _, first, count = np.unique(group[ranked[sensed]], return_index=True, return_counts=True)
+            counts[sensed[first + count // 2]] = True
+        chosen = _last_of_each(group, ranked[counts])
         column = np.full(len(merged), np.nan)
         column[group[chosen]] = values[chosen]
         merged[name] = column
@@ -46,6 +59,16 @@ def merge_days(readings: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     merged["qualifiers"] = pd.Series([note[2:] or None for note in notes], dtype="str")
     merged["excluded"] = merged[names].isna().all(axis=1)
     return merged
+
+
+def _is_one_of_many_timed(readings: pd.DataFrame, group: Ints, slot: Ints) -> Bools:
+    """For each reading, whether its group has a monitor's number of them that are known by their time alone."""
+    is_timed = np.bincount(group)[group] >= MONITOR_READINGS_A_DAY
+    if not is_timed.any():
+        return is_timed
+    is_timed[is_timed] = readings["slot"][is_timed].astype("str").str.match(TIME_ALONE, na=False)
+    one_a_slot = np.unique(slot, return_index=True)[1]
+    return is_timed & (np.bincount(group[one_a_slot], is_timed[one_a_slot])[group] >= MONITOR_READINGS_A_DAY)
 
 
 def _last_of_each(group: Ints, rows: Ints) -> Ints:

@@ -25,7 +25,7 @@ _JUST_BEYOND = 1e-6
 _CELL = re.compile(
     r"[*~≈]?\s*(?P<bound>[<>]=?|[≤≥]|less than|(?:more|greater) than|l(?=\s?\d\.\d$))?\s*"
     r"(?P<digits>[-+]?(?:\d[\d.,' ]*\d|\d|[.,]\d+)\.?)(?P<exponent>e[-+]?\d{1,3})?"
-    r"\s*(?:(?:±|\+/-)\s*[\d.,]+)?(?P<unit>[^*!↑↓▲▼]*?)"
+    r"(?P<plus>\s?\+(?!/))?\s*(?:(?:±|\+/-)\s*[\d.,]+)?(?P<unit>[^*!↑↓▲▼]*?)"
     # Laboratories mark the very results that matter most.
     r"\s*(?:[*!↑↓▲▼]+|\((?:hh?|ll?|high|low|\*)\)|(?<= )(?:hh?|ll?|high|low))?",
     re.IGNORECASE,
@@ -96,9 +96,10 @@ def read_result(
             return UNREADABLE, None
         convert = own
     value = float(convert(value))
-    if not match["bound"] or not 0 <= value < np.inf:
+    bound = match["bound"] or match["plus"]
+    if not bound or not 0 <= value < np.inf:
         return value, None
-    if match["bound"][0].lower() in "<≤l":
+    if bound[0].lower() in "<≤l":
         # Where more is worse, a result below detection must trip no limit, however high the detection limit is.
         # A colour of L3.5 is no detection limit: it lies between 3 and 3.5.
         is_near = entry.worse == "low" or entry.name == "colour"

@@ -29,6 +29,8 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
     header_row: Annotated[int, msgspec.Meta(ge=1, le=100)] | None = None
     sheets: list[str] = []
     strip_zeros: bool = False
+    series: Literal["monitor", "laboratory"] | None = None
+    blank_gas: Literal["not detected"] | None = None
     fill_down: list[str] = []
     columns: dict[str, str] = {}
     units: dict[str, str] = {}

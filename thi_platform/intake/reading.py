@@ -20,6 +20,7 @@ from thi_platform.intake.formats import open_sheets
 from thi_platform.intake.header_row import HEAD_ROWS, find_header, header_score, is_another_header, with_second_row
 from thi_platform.intake.layout import Layout, lay_out
 from thi_platform.intake.merge import gather_tests
+from thi_platform.intake.monitors import with_series_by_cadence
 from thi_platform.intake.numbers import MarkFinder, ambiguous_number, marks_shown
 from thi_platform.intake.profile import Profile
 from thi_platform.intake.records import Conventions, read_records
@@ -45,6 +46,7 @@ class Batch:
     is_equipment_list: bool
     serials: list[str]
     """The ids that are only serial numbers."""
+    unread: pa.Table
 
     def with_owners(self, owners: dict[str, str]) -> Self:
         """`owners` gives the true ids of some of `serials`."""
@@ -58,8 +60,8 @@ class Batch:
                 table = table.drop_columns("serial_number").append_column("serial_number", unmatched)
             return table.drop_columns("unit_id").append_column("unit_id", pc.coalesce(found, table["unit_id"]))
 
-        readings, nameplates, issues = map(renamed, (self.readings, self.nameplates, self.issues))
-        return replace(self, readings=readings, nameplates=nameplates, issues=issues)
+        readings, nameplates, issues, unread = map(renamed, (self.readings, self.nameplates, self.issues, self.unread))
+        return replace(self, readings=readings, nameplates=nameplates, issues=issues, unread=unread)
 
 
 @dataclass(frozen=True)
@@ -104,8 +106,11 @@ def _batches(path: Path, profile: Profile, report: FileReport, refuse_rows: bool
                 _note_unheaded(rows, report)
                 report.checks.update(records.checks)
                 readings = gather_tests(records.readings) if rows.layout.is_long else records.readings
+                readings = with_series_by_cadence(readings, rows)
                 report.relies_on_serials |= bool(records.serials)
-                yield Batch(readings, records.nameplates, issues, not rows.layout.has_results, records.serials)
+                yield Batch(
+                    readings, records.nameplates, issues, not rows.layout.has_results, records.serials, records.unread
+                )
 
 
 def _tables(sheets: list[Sheet], profile: Profile, report: FileReport) -> list[Table]:

@@ -4,23 +4,25 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from thi_platform.domain.components import MAIN_TANK, ROUTINE
+from thi_platform.domain.components import MAIN_TANK
 from thi_platform.domain.fleet import Bools, Floats
-from thi_platform.domain.measurements import CATALOGUE, in_panel
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.domain.nameplate import NAMEPLATE, Item
 from thi_platform.intake import selection
 from thi_platform.intake.blocks import Cells, as_typed, blanks, filled, matching, translated
 from thi_platform.intake.dates import EPOCH, OrderFinder, read_days, split_times
 from thi_platform.intake.fields import NAMEPLATE_NUMBERS, NAMEPLATE_TEXT
 from thi_platform.intake.headers import ENTRIES
+from thi_platform.intake.monitors import stated_series
 from thi_platform.intake.numbers import UNREADABLE, MarkFinder
+from thi_platform.intake.placeholders import read_blank_gases, set_aside_placeholders
 from thi_platform.intake.results import read_block
 from thi_platform.intake.rows import LONGEST_QUOTE, Result, Rows
 from thi_platform.intake.spelling import squashed
+from thi_platform.intake.unread import unread_results
 from thi_platform.intake.validation import EARLIEST_SAMPLE, LONGEST_ID, breaches
 from thi_platform.intake.words import MISSING, YES_OR_NO
 
@@ -47,6 +49,7 @@ class Records:
     """Failures of each expectation that was run."""
     serials: list[str]
     """The ids that are only serial numbers."""
+    unread: pa.Table
 
 
 def read_records(rows: Rows, conventions: Conventions) -> Records:
@@ -70,14 +73,19 @@ def read_records(rows: Rows, conventions: Conventions) -> Records:
     else:
         rows.skip((rows.block.extents <= 1) & ~filled(rows.unit_ids), "a footer or remark")
     flagged = _flagged(rows)
+    as_read = {name: result.numbers.copy() for name, result in measured.items()}
     checks = _validate(rows, results, days)
     if layout.has_results:
-        _set_aside_blank_analyses(rows, measured, days)
+        set_aside_placeholders(rows, measured, as_read, days)
         rows.refuse(~_any(measured, len(days), np.isfinite), "None of its values can be used.")
     selection.check_ids_are_distinct(rows)
-    readings = _readings(rows, measured, days, slots, flagged)
+    component = pa.repeat(MAIN_TANK, len(days))
+    unread = unread_results(rows, measured, as_read, days, component, flagged, conventions.find_mark)
+    if layout.profile.blank_gas:
+        read_blank_gases(rows, measured)
+    readings = _readings(rows, measured, days, component, slots, flagged)
     rows.skip(flagged, "flagged as excluded")
-    return Records(readings, _nameplates(rows, results, days), checks, serials)
+    return Records(readings, _nameplates(rows, results, days), checks, serials, unread)
 
 
 def _any(results: dict[str, Result], count: int, test: Callable[[Floats], Bools]) -> Bools:
@@ -152,23 +160,9 @@ def _validate(rows: Rows, results: dict[str, Result], days: Floats) -> dict[str,
     return {f"{name} is possible": int(failed.sum()) for name, failed in broken.items()}
 
 
-def _set_aside_blank_analyses(rows: Rows, measured: dict[str, Result], days: Floats) -> None:
-    """Some systems fill an untested gas panel with zeros, which would clear an arcing unit's alert."""
-    gases = {name: result for name, result in measured.items() if name in in_panel("gas")}
-    always_present = {name: result for name, result in gases.items() if name in ("co2_ppm", "n2_ppm")}
-    lacks_air = _any(always_present, len(days), lambda numbers: numbers == 0)
-    if not lacks_air.any():
-        return
-    has_gas = _any(gases, len(days), lambda numbers: numbers > 0)
-    if rows.layout.is_long:
-        sample = pd.factorize(pd.MultiIndex.from_arrays([rows.unit_ids.to_pandas(), np.nan_to_num(days)]))[0]
-        lacks_air, has_gas = (np.isin(sample, sample[found]) for found in (lacks_air, has_gas))
-    cause = "Every gas is zero, even those that oil always holds, so no analysis was made."
-    for result in gases.values():
-        rows.set_aside(result, lacks_air & ~has_gas & (result.numbers == 0), cause)
-
-
-def _readings(rows: Rows, measured: dict[str, Result], days: Floats, slots: Cells, flagged: Bools) -> pa.Table:
+def _readings(
+    rows: Rows, measured: dict[str, Result], days: Floats, component: Cells, slots: Cells, flagged: Bools
+) -> pa.Table:
     count = len(days)
     notes = [
         pc.if_else(np.isnan(result.numbers), None, pc.binary_join_element_wise(f"; {name}", result.qualifiers, " "))
@@ -179,8 +173,8 @@ def _readings(rows: Rows, measured: dict[str, Result], days: Floats, slots: Cell
     columns = {
         "unit_id": rows.unit_ids,
         "sampled_on": pa.array(np.where(rows.live, np.nan_to_num(days), 0).astype(np.int32)).cast(pa.date32()),
-        "component": pa.repeat(MAIN_TANK, len(days)),
-        "series": pa.repeat(ROUTINE, len(days)),
+        "component": component,
+        "series": stated_series(rows),
         "slot": _null_if_blank(slots),
         "excluded": flagged,
         "qualifiers": _null_if_blank(pc.utf8_slice_codeunits(joined, 2)),

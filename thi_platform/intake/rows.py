@@ -43,6 +43,7 @@ class Rows:
     unit_ids: Cells = field(init=False)
     live: Bools = field(init=False)
     """Neither skipped nor refused so far."""
+    was_refused: Bools = field(init=False)
     skipped: Counter[str] = field(default_factory=Counter)
     refused: int = 0
     values_set_aside: int = 0
@@ -52,6 +53,7 @@ class Rows:
     def __post_init__(self) -> None:
         self.unit_ids = blanks(len(self.block))
         self.live = np.ones(len(self.block), bool)
+        self.was_refused = ~self.live
 
     def cells(self, name: str) -> Cells:
         place = self.layout.place.get(name)
@@ -64,6 +66,7 @@ class Rows:
 
     def refuse(self, where: Bools, cause: str, column: int | None = None) -> None:
         self.refused += self.note("row", where, cause, column)
+        self.was_refused |= where & self.live
         self.live &= ~where
 
     def set_aside(self, result: Result, where: Bools, cause: str) -> None:

@@ -22,7 +22,14 @@ _SAMPLE = {
 _SAMPLE_SOURCE = """
 FROM thi_data.samples s JOIN thi_data.units u USING (unit_key) LEFT JOIN thi_data.files f USING (file_id)
 """
-_OF_MAIN_TANK = f"s.component = '{MAIN_TANK}'"
+# The laboratory's sample comes before a monitor's readings, and one that counts before one that was excluded.
+_ONE_A_DAY = f"""
+WHERE s.superseded_at IS NULL AND NOT s.excluded AND s.component = '{MAIN_TANK}'
+  AND (s.series = '' AND s.excluded_by IS NULL OR NOT EXISTS (
+    SELECT FROM thi_data.samples o
+    WHERE (o.unit_key, o.sampled_on, o.component) = (s.unit_key, s.sampled_on, s.component)
+      AND o.superseded_at IS NULL AND NOT o.excluded
+      AND (o.excluded_by IS NOT NULL, o.series) < (s.excluded_by IS NOT NULL, s.series)))"""
 _COUNTS = {
     "rows": "Rows under the header, blank ones apart: accepted + merged + skipped + refused",
     "accepted": "Rows that gave a new sample, or an entry of an equipment list",
@@ -36,8 +43,12 @@ VIEWS = [
     View(
         "inspections",
         "One row for each unit and day: the main tank's accepted results, after merges and corrections",
-        _SAMPLE | {"excluded": ("s.excluded_by IS NOT NULL", "Whether an engineer has excluded it from grading")},
-        _SAMPLE_SOURCE + "WHERE s.superseded_at IS NULL AND NOT s.excluded AND " + _OF_MAIN_TANK,
+        _SAMPLE
+        | {
+            "from_monitor": ("s.series = 'monitor'", "Whether it is an online monitor's median of the day"),
+            "excluded": ("s.excluded_by IS NOT NULL", "Whether an engineer has excluded it from grading"),
+        },
+        _SAMPLE_SOURCE + _ONE_A_DAY,
     ),
     View(
         "readings",

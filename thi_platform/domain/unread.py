@@ -1,0 +1,16 @@
+"""Results that a file gave and that could not be used. Their absence is not good news."""
+
+from enum import StrEnum
+
+
+class Unread(StrEnum):
+    """Why."""
+
+    OVER_RANGE = "over range"
+    UNREADABLE = "unreadable"
+    IMPOSSIBLE = "impossible"
+    PLACEHOLDER = "placeholder"
+    REFUSED = "refused"
+    """The value can be read, and something else is wrong with its row."""
+    NO_UNIT = "no unit"
+    """Refused, and put down to the unit that is named above it."""
