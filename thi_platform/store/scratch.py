@@ -23,7 +23,9 @@ def analyse(db: Connection, table: str, columns: str = "unit_key") -> None:
 
 def empty(db: Connection, *tables: str) -> None:
     large = _larger_than_a_page(db, list(tables))
-    db.execute(";".join(f"TRUNCATE {name}; ANALYZE {name}" if name in large else f"DELETE FROM {name}" for name in tables))
+    db.execute(
+        ";".join(f"TRUNCATE {name}; ANALYZE {name}" if name in large else f"DELETE FROM {name}" for name in tables)
+    )
 
 
 def _larger_than_a_page(db: Connection, tables: list[str]) -> list[str]:
