@@ -83,6 +83,9 @@ class Sheet:
     """Each call reads from the top."""
     point_is_decimal: bool = False
     """Whether the format itself says so, as when commas separate the cells."""
+    is_hidden: bool = False
+    serial_offset: int = 0
+    """Days to add to a date that is written as a number, in a workbook that counts them from 1904."""
 
 
 def _trimmed(cells: pa.Array) -> Cells:
@@ -123,6 +126,19 @@ def as_cell(value: object) -> str:
     if isinstance(value, date | time):
         return value.isoformat()
     return "" if value is None else str(value).replace("\0", "\ufffd")
+
+
+def numbers_as_cells(numbers: pa.Array) -> Cells:
+    """What `as_cell` makes of each of these floats or decimals."""
+    text = numbers.cast(pa.string())
+    has_exponent = pc.match_substring(text, "e", ignore_case=True)
+    needs_mark = pc.and_not(pc.match_substring(text, "."), has_exponent)
+    text = pc.if_else(needs_mark, pc.binary_join_element_wise(text, "e0", ""), text)
+    if not pc.any(has_exponent).as_py():
+        return text
+    # Arrow gives a long serial number an exponent.
+    is_whole = pc.and_(pc.equal(pc.floor(numbers), numbers), pc.less(pc.abs(numbers), 1e16))
+    return pc.coalesce(pc.if_else(is_whole, numbers, None).cast(pa.int64()).cast(pa.string()), text)
 
 
 def as_typed(cells: Cells) -> Cells:

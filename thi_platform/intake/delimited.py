@@ -28,7 +28,7 @@ _SAMPLE_BYTES = 4 << 20
 # Given a free choice, the detector takes short Western files for one of dozens of look-alike code pages.
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb2312"]
 _NOT_TEXT = (
-    "It is not a table that thi can read: CSV, TSV, xlsx, xls, Parquet or JSON Lines. If it is text in a rare "
+    "It is not a table that thi can read: CSV, TSV, xlsx, xls, xlsb, ods, Parquet or JSON. If it is text in a rare "
     "encoding, name that with --encoding, or save the file as UTF-8."
 )
 

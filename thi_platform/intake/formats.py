@@ -1,8 +1,9 @@
 """Opening a file as sheets. Its content decides the format, whatever its name says."""
 
 import json
+import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -12,16 +13,19 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from thi_platform.errors import ThiError
 from thi_platform.intake import blocks
-from thi_platform.intake.blocks import Block, Sheet, as_cell, check_width, in_blocks
-from thi_platform.intake.delimited import delimited_sheet, encoding_of, text_lines
+from thi_platform.intake.blocks import Block, Sheet, as_cell, check_width, in_blocks, numbers_as_cells
+from thi_platform.intake.delimited import LONGEST_LINE, delimited_sheet, encoding_of, text_lines
 from thi_platform.intake.profile import Profile
-from thi_platform.intake.workbooks import xls_sheets, xlsx_sheets
+from thi_platform.intake.workbooks import xls_sheets, zipped_sheets
 
 LARGEST_FILE_MB = 2048
+# Unlike JSON Lines, a document is held in memory whole.
+LARGEST_JSON_MB = 128
+
+Record = dict[str, Any]
 
 
 def check_file(path: Path) -> None:
@@ -48,7 +52,7 @@ def _sheets(path: Path, profile: Profile, stack: ExitStack) -> list[Sheet]:
     with path.open("rb") as stream:
         start = stream.read(8)
     if start.startswith(b"PK\x03\x04"):
-        return stack.enter_context(xlsx_sheets(path))
+        return stack.enter_context(zipped_sheets(path))
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         return stack.enter_context(xls_sheets(path))
     if start.startswith(b"PAR1"):
@@ -56,13 +60,16 @@ def _sheets(path: Path, profile: Profile, stack: ExitStack) -> list[Sheet]:
     if start.startswith(b"%PDF"):
         raise ThiError("It is a PDF. Ask the laboratory for the same results as CSV or xlsx.")
     encoding = encoding_of(path, profile)
-    first = next((line.strip() for line in text_lines(path, encoding) if line.strip()), "")
+    with path.open(encoding=encoding, errors="replace") as text:
+        first, _, rest = text.read(2 * LONGEST_LINE).removeprefix("\ufeff").strip().partition("\n")
     if not first:
         raise ThiError("The file is empty.")
-    if first.startswith("{"):
-        return [_json_sheet(path, encoding)]
-    if first == "[" or first.lower().startswith(("[{", "<?xml", "<html", "<!doctype", "<table")):
-        raise ThiError("It is a JSON, XML or HTML document. Save it as CSV, xlsx or JSON Lines (one object a line).")
+    if first[0] == "{" and rest.lstrip().startswith("{") and not first.rstrip().endswith("["):
+        return [_json_sheet(partial(_json_lines, path, encoding))]
+    if re.match(r"\{|\[\s*\{", first + rest[:1000]):
+        return [_json_sheet(partial(enumerate, _json_document(path, encoding), 1))]
+    if first.lower().startswith(("<?xml", "<html", "<!doctype", "<table")):
+        raise ThiError("It is an XML or HTML document. Open it in a spreadsheet, and save it as xlsx or CSV.")
     return [delimited_sheet(path, encoding, profile)]
 
 
@@ -86,6 +93,8 @@ def _guarded(sheet: Sheet) -> Iterator[Block]:
 
 
 def _parquet_blocks(path: Path) -> Iterator[Block]:
+    import pyarrow.parquet as pq
+
     with pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 16) as file:
         names = file.schema_arrow.names
         check_width(len(names), 1)
@@ -102,35 +111,56 @@ def _parquet_blocks(path: Path) -> Iterator[Block]:
 def _as_cells(column: pa.Array) -> pa.Array:
     if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
         return pa.array([as_cell(value) for value in column.to_pylist()], pa.string())
-    text = column.cast(pa.string())
     if pa.types.is_floating(column.type) or pa.types.is_decimal(column.type):
-        needs_mark = pc.and_not(pc.match_substring(text, "."), pc.match_substring(text, "e", ignore_case=True))
-        return pc.if_else(needs_mark, pc.binary_join_element_wise(text, "e0", ""), text)
-    return pc.replace_substring(text, "\0", "\ufffd")
+        return numbers_as_cells(column)
+    return pc.replace_substring(column.cast(pa.string()), "\0", "\ufffd")
 
 
-def _json_sheet(path: Path, encoding: str) -> Sheet:
+def _json_sheet(records: Callable[[], Iterable[tuple[int, Record]]]) -> Sheet:
     # A record may leave out what was not measured, so the columns are known only after a whole pass.
     names: dict[str, str] = {}
-    for number, record in _json_records(path, encoding):
+    for number, record in records():
         names.update(dict.fromkeys(record, ""))
         check_width(len(names), number)
 
     def read() -> Iterator[Block]:
-        records = _json_records(path, encoding)
-        rows = ((number, [as_cell(record.get(name)) for name in names]) for number, record in records)
+        rows = ((number, [as_cell(record.get(name)) for name in names]) for number, record in records())
         return in_blocks(chain([(0, [as_cell(name) for name in names])], rows))
 
     return Sheet(None, read, point_is_decimal=True)
 
 
-def _json_records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def _json_lines(path: Path, encoding: str) -> Iterator[tuple[int, Record]]:
     for number, line in enumerate(text_lines(path, encoding), 1):
         if line.strip():
             try:
                 yield number, dict(_flattened(json.loads(line).items()))
             except (ValueError, AttributeError):
                 raise ThiError(f"Line {number} is not one whole JSON object. Mend it or remove it.") from None
+
+
+def _json_document(path: Path, encoding: str) -> list[Record]:
+    if path.stat().st_size > LARGEST_JSON_MB << 20:
+        raise ThiError(f"The limit for a JSON document is {LARGEST_JSON_MB} MB. Save it with one object a line.")
+    try:
+        return list(_leaves(json.loads(path.read_text(encoding).removeprefix("\ufeff")), {}))
+    except json.JSONDecodeError as error:
+        raise ThiError(f"It is not whole JSON: see line {error.lineno}. Mend it or copy it again.") from None
+
+
+def _leaves(node: Any, inherited: Record) -> Iterator[Record]:
+    """One record for each innermost object of a list, with what the objects round it say, such as the unit's id."""
+    if isinstance(node, list):
+        for item in node:
+            yield from _leaves(item, inherited)
+    elif isinstance(node, dict):
+        own = dict(_flattened(node.items()))
+        lists = [own.pop(key) for key, value in list(own.items()) if isinstance(value, list) and _has_objects(value)]
+        yield from _leaves(lists, inherited | own) if lists else [inherited | own]
+
+
+def _has_objects(items: list[Any]) -> bool:
+    return any(isinstance(item, dict) for item in items)
 
 
 def _flattened(items: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
