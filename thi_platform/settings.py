@@ -89,8 +89,12 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return f"Settings(home={str(self.home)!r})"
 
 
+def home_folder() -> Path:
+    return Path(os.environ.get("THI_HOME") or "~/.thi").expanduser().resolve()
+
+
 def load_settings() -> Settings:
-    home = Path(os.environ.get("THI_HOME") or "~/.thi").expanduser().resolve()
+    home = home_folder()
     file = home / "thi.toml"
     variables = {name: os.environ.get(f"THI_{name.upper()}") for name in Settings.__struct_fields__}
     try:

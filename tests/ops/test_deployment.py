@@ -4,6 +4,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 import yaml
 from hatchling.builders.wheel import WheelBuilder
 
@@ -39,3 +40,11 @@ def test_compose_publishes_on_loopback_and_names_real_commands_and_settings():
         main.get_command(None, command).make_context(command, arguments)
         variables = {key.removeprefix("THI_").lower() for key in services[name]["environment"] if "THI_" in key}
         assert variables <= set(Settings.__struct_fields__)
+
+
+@pytest.mark.parametrize(("ci", "code"), [("true", 1), ("", 0)])
+def test_a_skipped_test_fails_the_run_in_ci_only(tmp_path, ci, code):
+    (tmp_path / "test_one.py").write_text("import pytest\ndef test_one(): pytest.skip('no browser')")
+    command = [sys.executable, "-m", "pytest", "-p", "tests.conftest", "-p", "no:cacheprovider", tmp_path]
+    result = subprocess.run(command, cwd=PROJECT, env=os.environ | {"CI": ci}, capture_output=True, text=True)
+    assert (result.returncode, "1 skipped" in result.stdout) == (code, True)

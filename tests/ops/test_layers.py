@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import re
 import subprocess
 import sys
@@ -18,7 +19,7 @@ IMPORTERS = {
     "thi_platform.pipeline": {"cli", "pipeline"},
     "thi_platform.web": {"hosting", *FRONTS},
     "thi_platform.hosting": {"hosting", "workflows", *FRONTS},
-    "thi_platform.workflows": {"hosting", "workflows", *FRONTS},
+    "thi_platform.workflows": {"workflows", *FRONTS},
     "thi_platform.store": {"store", "hosting", "workflows", *FRONTS},
     "dagster": {"pipeline", "hosting", "cli"},
     "psycopg": {"store", "hosting", "workflows", *FRONTS},
@@ -48,6 +49,17 @@ def test_layers_import_only_downwards():
         for prefix, layers in IMPORTERS.items()
         if name.startswith(prefix) and layer not in layers
     ] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    needs = {}
+    for file, _, nodes in modules():
+        for_types = {id(node) for branch in nodes if isinstance(branch, ast.If) for node in ast.walk(branch)}
+        names = list(imported(node for node in nodes if id(node) not in for_types))
+        module = ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
+        needs[module] = {*names, *(name.rpartition(".")[0] for name in names)}
+    order = list(graphlib.TopologicalSorter(needs).static_order())
+    assert order.index("thi_platform.store.connection") < order.index("thi_platform.hosting.database")
 
 
 def test_only_the_store_and_its_hosting_execute_sql():

@@ -100,3 +100,9 @@ def test_a_paused_schedule_or_sensor_is_not_called_well(thi, settings, published
     result = thi("status")
     assert (result.exit_code, f"`{name}` is paused" in result.stdout) == (code, True)
     assert ("Next run       none" in result.stdout) == (name == "nightly_schedule")
+
+
+def test_down_needs_no_readable_settings(thi, settings, served):
+    (settings.home / "thi.toml").write_text("nightly_at = 02:00")
+    assert thi("down").exit_code == 0
+    assert not Service(settings).workspace.exists()

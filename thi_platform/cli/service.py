@@ -13,7 +13,7 @@ from thi_platform.hosting.dagster_database import paused
 from thi_platform.hosting.recipients import recipients
 from thi_platform.hosting.timetable import time_zone
 from thi_platform.private_files import private_folder
-from thi_platform.settings import Settings, load_settings
+from thi_platform.settings import Settings, home_folder, load_settings
 from thi_platform.workflows.health import pause_problems
 
 
@@ -80,7 +80,8 @@ def up(port: int | None, foreground: bool) -> None:
 @demo_option
 def down() -> None:
     """Stop the service and the private database, and the demo's too. A server in THI_DATABASE_URL is left alone."""
-    settings = load_settings()
+    # The settings are not read, so that a mistake in them cannot keep the service running.
+    settings = Settings(home=home_folder())
     stopped = [
         f"Stopped the {name} in {each.home}."
         for each in (settings, demo_settings(settings))
