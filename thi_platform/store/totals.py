@@ -9,6 +9,7 @@ from thi_platform.store.units import Row, rows
 _DAYS = ", ".join(f"{panel}_sampled_on" for panel in TEST_PANELS)
 _PANEL = "CASE " + " ".join(f"WHEN {panel}_sampled_on IS NOT NULL THEN '{panel}'" for panel in TEST_PANELS) + " END"
 _GRADE_KEY = "grade, in_service, evidence, last_gas_on"
+_RISK_KEY = "in_service, grade, band, criticality"
 
 
 class _Tally(NamedTuple):
@@ -17,7 +18,8 @@ class _Tally(NamedTuple):
     reads: str
     """The columns of the results that `counts` needs."""
     counts: str
-    """A query for each key in `counted`, and its number of rows."""
+    """A query for each key in `counted`, and its `amounts`."""
+    amounts: tuple[str, ...] = ("units",)
 
 
 _COUNTED = {
@@ -34,6 +36,13 @@ _COUNTED = {
         _DAYS,
         f"SELECT {_PANEL}, coalesce({_DAYS}), count(*) FROM counted "
         f"GROUP BY GROUPING SETS ({_DAYS}) HAVING coalesce({_DAYS}) IS NOT NULL",
+    ),
+    "risks": _Tally(
+        "risk_totals",
+        _RISK_KEY,
+        f"{_RISK_KEY}, relative_risk, risk_per_year",
+        f"SELECT {_RISK_KEY}, count(*), sum(relative_risk), sum(risk_per_year) FROM counted GROUP BY {_RISK_KEY}",
+        ("units", "relative_risk", "risk_per_year"),
     ),
 }
 _IS_LATE = "as_of - stale_after_days >"
@@ -56,12 +65,15 @@ def delete_results(db: Connection, table: str, which: str, params: dict[str, Any
 
 
 def _count(db: Connection, tally: _Tally, sign: int, results: str, params: dict[str, Any]) -> None:
-    totals, key, _, counts = tally
+    totals, key, _, counts, amounts = tally
+    columns = ", ".join([key, *amounts])
+    signed = ", ".join(f"{sign} * {name}" for name in amounts)
+    added = ", ".join(f"{name} = t.{name} + excluded.{name}" for name in amounts)
     db.execute(
         f"""WITH counted AS ({results})
-            INSERT INTO thi_data.{totals} AS t ({key}, units)
-            SELECT {key}, {sign} * units FROM ({counts}) c ({key}, units)
-            ON CONFLICT ({key}) DO UPDATE SET units = t.units + excluded.units""",
+            INSERT INTO thi_data.{totals} AS t ({columns})
+            SELECT {key}, {signed} FROM ({counts}) c ({columns})
+            ON CONFLICT ({key}) DO UPDATE SET {added}""",
         params,
     )
 

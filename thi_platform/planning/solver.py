@@ -1,0 +1,193 @@
+"""Choosing at most one job for each unit, and its year, to remove the most risk within every year's budget.
+
+HiGHS solves a small problem whole. A large one is first settled by giving each year's money a price, and HiGHS then
+reconsiders the units on which that leaves most doubt.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import optimize, sparse
+
+from thi_platform.domain.fleet import Bools, Floats, Ints
+
+NOT_DONE = -1
+# HiGHS is given at most this many units. It stops at a count of nodes, so that the answer is the same on any machine.
+CORE_UNITS, _NODES = 400, 2_000
+_EXACT_UP_TO_UNITS, _GAP = 12, 0.004
+_SMOOTHINGS = (0.03, 0.003, 0.0003)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Jobs are sorted by unit. A schedule is (jobs,): the year of each from 0, or NOT_DONE."""
+
+    unit: Ints
+    """(jobs,) numbered from 0 with no gaps."""
+    cost: Floats
+    value: Floats
+    """(jobs, years) the risk that the job removes if done in that year, or -inf where it is not allowed."""
+    must: Bools
+    """(units,)"""
+    budget: Floats
+    """(years,)"""
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.searchsorted(self.unit, np.arange(len(self.must)))
+
+    @cached_property
+    def affordable(self) -> Floats:
+        return np.where(self.cost[:, None] <= self.budget, self.value, -np.inf)
+
+    def nothing(self) -> Ints:
+        return np.full(len(self.unit), NOT_DONE)
+
+    def removed(self, schedule: Ints) -> float:
+        done = np.flatnonzero(schedule != NOT_DONE)
+        return float(self.value[done, schedule[done]].sum())
+
+    def spent(self, schedule: Ints) -> Floats:
+        done = schedule != NOT_DONE
+        return np.bincount(schedule[done], self.cost[done], len(self.budget))
+
+    def touched(self, schedule: Ints) -> Bools:
+        return np.bincount(self.unit[schedule != NOT_DONE], minlength=len(self.must)) > 0
+
+    def best_of_unit(self, by_job: Floats) -> Floats:
+        return np.maximum.reduceat(by_job, self.starts)
+
+
+@dataclass(frozen=True)
+class Solution:
+    schedule: Ints
+    bound: float
+    """No schedule removes more risk than this."""
+
+
+def place_musts(problem: Problem) -> Ints | None:
+    """A schedule of just the units that must be touched, or None if the budget cannot hold them."""
+    if not problem.must.any():
+        return problem.nothing()
+    found = _reconsider(problem, problem.nothing(), problem.must, _GAP, _NODES)
+    return found.schedule if found else None
+
+
+def solve(problem: Problem, musts: Ints, thorough: bool = True) -> Solution:
+    """`musts` is from `place_musts`. Unless `thorough`, HiGHS stops at its first node, and is not used at all if large."""
+    units = len(problem.must)
+    if not np.isfinite(problem.affordable).any():
+        return Solution(musts, 0.0)
+    prices = _prices(problem)
+    schedule, bound = _fill_by_price(problem, prices, musts), _bound(problem, prices)
+    is_whole, is_tiny = units <= CORE_UNITS, units <= _EXACT_UP_TO_UNITS
+    gap = 0 if is_tiny else _GAP if thorough else 5 * _GAP
+    if problem.removed(schedule) < (1 - gap) * bound and (thorough or is_whole):
+        core = np.ones(units, bool) if is_whole else _in_doubt(problem, prices, schedule)
+        if found := _reconsider(problem, schedule, core, gap, None if is_tiny else _NODES if thorough else 1):
+            schedule = max(schedule, found.schedule, key=problem.removed)
+            bound = min(bound, found.bound) if is_whole else bound
+    return Solution(schedule, max(bound, problem.removed(schedule)))
+
+
+def fill(problem: Problem, schedule: Ints, jobs: Ints, year: int) -> None:
+    """Adds to `schedule` each of `jobs` in turn that is allowed in `year`, fits, and is for a unit not yet touched."""
+    left, touched = float((problem.budget - problem.spent(schedule))[year]), problem.touched(schedule)
+    jobs = jobs[np.isfinite(problem.value[jobs, year]) & ~touched[problem.unit[jobs]]]
+    for job, unit, cost in zip(jobs.tolist(), problem.unit[jobs].tolist(), problem.cost[jobs].tolist(), strict=True):
+        if cost <= left and not touched[unit]:
+            schedule[job], touched[unit], left = year, True, left - cost
+
+
+def _surplus(problem: Problem, prices: Floats) -> Floats:
+    return problem.affordable - np.outer(problem.cost, prices)
+
+
+def _idle(problem: Problem) -> Floats:
+    return np.where(problem.must, -np.inf, 0)
+
+
+def _bound(problem: Problem, prices: Floats) -> float:
+    """Lagrange's: at any prices, no schedule beats every unit's best surplus plus the worth of the budget."""
+    best = np.maximum(problem.best_of_unit(_surplus(problem, prices).max(axis=1)), _idle(problem))
+    return float(best.sum() + prices @ problem.budget)
+
+
+def _prices(problem: Problem) -> Floats:
+    """(years,) those that give the lowest bound. Each unit's choice is blurred, ever less, to make the bound smooth."""
+    worth = problem.affordable.max(axis=1).clip(min=0)
+    size = np.maximum(problem.best_of_unit(worth), 1e-9 * worth.max() + 1e-12)
+    typical, idle = max((worth / problem.cost).max(), 1e-12), _idle(problem)
+    # More than could be spent changes nothing, and would swamp the arithmetic.
+    budget = np.minimum(problem.budget, 2 * problem.cost.sum())
+    scale = typical * budget.max()
+
+    def blurred(relative: Floats, smoothing: float) -> tuple[float, Floats]:
+        prices, blur = relative * typical, size * smoothing
+        surplus = _surplus(problem, prices)
+        best = np.maximum(problem.best_of_unit(surplus.max(axis=1)), idle)
+        weights = np.exp(((surplus - best[problem.unit, None]) / blur[problem.unit, None]).clip(min=-50))
+        total = np.add.reduceat(weights.sum(axis=1), problem.starts) + np.exp((idle - best) / blur)
+        spent = (problem.cost / total[problem.unit]) @ weights
+        return ((best + blur * np.log(total)).sum() + prices @ budget) / scale, (budget - spent) * typical / scale
+
+    relative = np.zeros(len(budget))
+    for smoothing in _SMOOTHINGS:
+        bounds, options = [(0, 10)] * len(budget), {"maxfun": 60}
+        relative = optimize.minimize(blurred, relative, (smoothing,), "L-BFGS-B", True, bounds=bounds, options=options).x
+    return relative * typical
+
+
+def _fill_by_price(problem: Problem, prices: Floats, musts: Ints) -> Ints:
+    """Year by year, the jobs that gain most for their cost over anything else that could be done for their unit."""
+    schedule, surplus = musts.copy(), _surplus(problem, prices)
+    for year in range(len(prices)):
+        later = problem.best_of_unit(surplus[:, year + 1 :].max(axis=1, initial=0))[problem.unit]
+        is_best = surplus[:, year] >= problem.best_of_unit(surplus[:, year])[problem.unit]
+        gain = (problem.affordable[:, year] - later) / problem.cost
+        jobs = np.flatnonzero(is_best & (gain > 0))
+        fill(problem, schedule, jobs[np.argsort(-gain[jobs], kind="stable")], year)
+    return schedule
+
+
+def _in_doubt(problem: Problem, prices: Floats, schedule: Ints) -> Bools:
+    """(units,) a spread of those in the schedule, and those outside it that came nearest, by either measure."""
+    surplus, touched = _surplus(problem, prices).max(axis=1), problem.touched(schedule)
+    core = problem.must.copy()
+    done = np.flatnonzero(schedule != NOT_DONE)
+    by_cost = done[np.argsort(problem.cost[done], kind="stable")]
+    core[problem.unit[by_cost[::-1][:: len(done) // (CORE_UNITS // 2) + 1]]] = True
+    for nearness in (surplus, surplus / problem.cost):
+        outside = np.where(touched, -np.inf, problem.best_of_unit(nearness))
+        core[np.argsort(-outside, kind="stable")[: CORE_UNITS // 4]] = True
+    return core
+
+
+def _reconsider(problem: Problem, schedule: Ints, core: Bools, gap: float, nodes: int | None) -> Solution | None:
+    """HiGHS's best for the units of `core`, with the others left as they are in `schedule`."""
+    schedule = np.where(core[problem.unit], NOT_DONE, schedule)
+    left, kept = problem.budget - problem.spent(schedule), problem.removed(schedule)
+    job, year = np.nonzero(core[problem.unit, None] & np.isfinite(problem.value) & (problem.cost[:, None] <= left))
+    units, row = np.unique(problem.unit[job], return_inverse=True)
+    if not len(job) or problem.must[units].sum() < problem.must[core].sum():
+        return None
+    column, value, cost = np.arange(len(job)), problem.value[job, year], problem.cost[job]
+    # HiGHS's tolerances are absolute. Counted in millionths of the dearest job, they let no real overspend through.
+    money, worth = cost.max() / 1e6, max(value.max(), 1e-9) / 1e4
+    once = sparse.csr_array((np.ones(len(job)), (row, column)))
+    yearly = sparse.csr_array((cost / money, (year, column)), shape=(len(left), len(job)))
+    result = optimize.milp(
+        -value / worth,
+        integrality=1,
+        bounds=(0, 1),
+        constraints=[(once, problem.must[units], 1), (yearly, 0, np.minimum(left, cost.sum()) / money + 1e-9)],
+        options={"mip_rel_gap": gap, "node_limit": nodes},
+    )
+    if result.x is None:
+        return None
+    chosen = result.x > 0.5
+    schedule[job[chosen]] = year[chosen]
+    if (problem.spent(schedule) > problem.budget * (1 + 1e-12)).any():
+        return None
+    return Solution(schedule, kept - result.mip_dual_bound * worth)
