@@ -72,6 +72,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return self.home / "limits.toml"
 
     @property
+    def costs_file(self) -> Path:
+        return self.home / "costs.toml"
+
+    @property
     def zone(self) -> ZoneInfo | None:
         """None is the machine's."""
         try:

@@ -91,6 +91,100 @@ def upgrade() -> None:
     op.create_index("outlooks_by_2y_nulls_first", "outlooks", ["p_gas_fault_2y"], unique=False, schema="thi_data")
     op.create_index("outlooks_by_run", "outlooks", ["run_id"], unique=False, schema="thi_data")
     op.create_table(
+        "plans",
+        sa.Column("plan_id", sa.Integer(), sa.Identity(always=False), nullable=False),
+        sa.Column("made_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
+        sa.Column("who", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("as_of", sa.Date(), nullable=False),
+        sa.Column("years", sa.Integer(), nullable=False),
+        sa.Column("currency", sa.Text(), nullable=False),
+        sa.Column("budget", sa.Double(), nullable=False),
+        sa.Column("discount_rate", sa.Double(), nullable=False),
+        sa.Column("cost", sa.Double(), nullable=False),
+        sa.Column("risk_removed", sa.Double(), nullable=False),
+        sa.Column("bound", sa.Double(), nullable=False),
+        sa.Column("must", sa.ARRAY(sa.Text()), nullable=False),
+        sa.Column("must_not", sa.ARRAY(sa.Text()), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("plan_id"),
+        schema="thi_data",
+    )
+    op.create_table(
+        "risk_basis",
+        sa.Column("only_row", sa.Boolean(), server_default=sa.text("true"), nullable=False),
+        sa.Column("year", sa.Integer(), nullable=False),
+        sa.Column("currency", sa.Text(), nullable=False),
+        sa.Column("costs", sa.Text(), nullable=False),
+        sa.Column("scale", sa.Double(), nullable=False),
+        sa.CheckConstraint("only_row", name="one_row_d48b2764"),
+        sa.PrimaryKeyConstraint("only_row"),
+        schema="thi_data",
+    )
+    op.create_table(
+        "risk_history",
+        sa.Column("as_of", sa.Date(), autoincrement=False, nullable=False),
+        sa.Column("grade", sa.SmallInteger(), autoincrement=False, nullable=False),
+        sa.Column("units", sa.Integer(), nullable=False),
+        sa.Column("major_failures_per_year", sa.Double(), nullable=False),
+        sa.Column("risk_per_year", sa.Double(), nullable=False),
+        sa.Column("currency", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("as_of", "grade"),
+        schema="thi_data",
+    )
+    op.create_table(
+        "risk_totals",
+        sa.Column("in_service", sa.Boolean(), autoincrement=False, nullable=False),
+        sa.Column("grade", sa.SmallInteger(), autoincrement=False, nullable=False),
+        sa.Column("band", sa.SmallInteger(), autoincrement=False, nullable=False),
+        sa.Column("criticality", sa.SmallInteger(), autoincrement=False, nullable=False),
+        sa.Column("units", sa.Integer(), nullable=False),
+        sa.Column("relative_risk", sa.Double(), nullable=False),
+        sa.Column("risk_per_year", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("in_service", "grade", "band", "criticality"),
+        schema="thi_data",
+    )
+    op.create_table(
+        "risks",
+        sa.Column("unit_key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("run_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("assumed", sa.BigInteger(), nullable=False),
+        sa.Column("risk_per_year", sa.Double(), nullable=False),
+        sa.Column("relative_risk", sa.Double(), nullable=False),
+        sa.Column("replacement_cost", sa.Double(), nullable=False),
+        sa.Column("financial", sa.Double(), nullable=False),
+        sa.Column("safety", sa.Double(), nullable=False),
+        sa.Column("environmental", sa.Double(), nullable=False),
+        sa.Column("network", sa.Double(), nullable=False),
+        sa.Column("raised_score", sa.Double(), nullable=False),
+        sa.Column("raised_growth", sa.Double(), nullable=False),
+        sa.Column("expected_life_years", sa.Double(), nullable=False),
+        sa.Column("condition_factor", sa.Double(), nullable=False),
+        sa.Column("collar", sa.Double(), nullable=False),
+        sa.Column("age_years", sa.Double(), nullable=True),
+        sa.Column("initial_score", sa.Double(), nullable=True),
+        sa.Column("main_score", sa.Double(), nullable=True),
+        sa.Column("main_growth", sa.Double(), nullable=True),
+        sa.Column("tap_score", sa.Double(), nullable=True),
+        sa.Column("tap_growth", sa.Double(), nullable=True),
+        sa.Column("grade", sa.SmallInteger(), nullable=False),
+        sa.Column("band", sa.SmallInteger(), nullable=False),
+        sa.Column("criticality", sa.SmallInteger(), nullable=False),
+        sa.Column("voltage_class", sa.SmallInteger(), nullable=False),
+        sa.Column("in_service", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("unit_key", "run_id"),
+        schema="thi_data",
+    )
+    op.create_index("risks_by_risk", "risks", ["risk_per_year"], unique=False, schema="thi_data")
+    op.create_index(
+        "risks_by_risk_nulls_last",
+        "risks",
+        [sa.literal_column("risk_per_year DESC NULLS LAST")],
+        unique=False,
+        schema="thi_data",
+    )
+    op.create_index("risks_by_run", "risks", ["run_id"], unique=False, schema="thi_data")
+    op.create_table(
         "tasks",
         sa.Column("unit_key", sa.Integer(), nullable=False),
         sa.Column("run_id", sa.Integer(), nullable=False),
@@ -154,6 +248,53 @@ def upgrade() -> None:
         ),
         sa.ForeignKeyConstraint(["account_id"], ["thi_data.accounts.account_id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("secret_hash"),
+        schema="thi_data",
+    )
+    op.create_table(
+        "plan_budgets",
+        sa.Column("plan_id", sa.Integer(), nullable=False),
+        sa.Column("budget", sa.Double(), autoincrement=False, nullable=False),
+        sa.Column("risk_removed", sa.Double(), nullable=False),
+        sa.Column("fleet_risk", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["plan_id"], ["thi_data.plans.plan_id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("plan_id", "budget"),
+        schema="thi_data",
+    )
+    op.create_table(
+        "plan_holds",
+        sa.Column("plan_id", sa.Integer(), nullable=False),
+        sa.Column("unit_key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("risk_per_year", sa.Double(), nullable=False),
+        sa.Column("why", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["plan_id"], ["thi_data.plans.plan_id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("plan_id", "unit_key"),
+        schema="thi_data",
+    )
+    op.create_table(
+        "plan_units",
+        sa.Column("plan_id", sa.Integer(), nullable=False),
+        sa.Column("unit_key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("year", sa.Integer(), nullable=False),
+        sa.Column("cost", sa.Double(), nullable=False),
+        sa.Column("risk_removed", sa.Double(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("work", sa.Text(), nullable=False),
+        sa.Column("why", sa.Text(), nullable=False),
+        sa.CheckConstraint("action IN ('replace', 'refurbish', 'treat')", name="known_action_3689c0a2"),
+        sa.ForeignKeyConstraint(["plan_id"], ["thi_data.plans.plan_id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("plan_id", "unit_key"),
+        schema="thi_data",
+    )
+    op.create_table(
+        "plan_years",
+        sa.Column("plan_id", sa.Integer(), nullable=False),
+        sa.Column("strategy", sa.Text(), autoincrement=False, nullable=False),
+        sa.Column("year", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("cost", sa.Double(), nullable=False),
+        sa.Column("risk_removed", sa.Double(), nullable=False),
+        sa.Column("fleet_risk", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["plan_id"], ["thi_data.plans.plan_id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("plan_id", "strategy", "year"),
         schema="thi_data",
     )
     op.drop_constraint(op.f("alert_events_event_check"), "alert_events", schema="thi_data", type_="check")
@@ -228,9 +369,9 @@ def upgrade() -> None:
         postgresql_not_valid=True,
     )
     op.create_check_constraint(
-        "known_kind_95e69113",
+        "known_kind_9b47e81d",
         "decisions",
-        "kind IN ('degassing', 'oil_change', 'rewind', 'clearance', 'replacement', 'exclusion', 'retirement', 'override', 'work')",
+        "kind IN ('degassing', 'oil_change', 'rewind', 'clearance', 'replacement', 'exclusion', 'retirement', 'override', 'work', 'failure')",
         schema="thi_data",
     )
     op.create_check_constraint(

@@ -18,7 +18,9 @@ COMMANDS = {
     "alerts": ("alerts", "List, acknowledge and resolve alerts."),
     "work": ("work", "List the work that is due by station, and record it as done."),
     "record": ("record", "Record an engineer's decision: exclusions, maintenance, overrides, grades."),
+    "plan": ("plan", "Choose what to replace, refurbish or treat within a budget."),
     "limits": ("limits", "Show the limits in force."),
+    "costs": ("plan", "Show the costs in force."),
     "report": ("report", "Write the fleet report as static HTML."),
     "export": ("export", "Write the fleet, its alerts, the work list and the plan as an Excel workbook."),
     "sql": ("sql", "Run a read-only query and print CSV."),
@@ -46,6 +48,7 @@ _ADVICE = {
     "decision": "`thi record list` shows them.",
     "model": "`thi models` lists them.",
     "account": "`thi users list` shows them.",
+    "plan": "`thi plan` lists them.",
     "file": "`thi files` lists them.",
 }
 

@@ -114,8 +114,8 @@ def costs(defaults: bool) -> None:
     table(("Class", *map(str.capitalize, amounts)), lines)
     click.echo()
     paragraph(
-        f"Amounts are in {loaded.currency}. The discount rate is {loaded.discount_rate:.2%}, and the base rate of major "
-        f"failures {loaded.base_rate:.2%} a year. Treating the oil costs {loaded.work.oil:.1%} of a new unit, bushings "
+        f"Amounts are in {loaded.currency}. The discount rate is {loaded.discount_rate:.2%}, and major failures "
+        f"average {loaded.base_rate:.2%} a year. Treating the oil costs {loaded.work.oil:.1%} of a new unit, bushings "
         f"{loaded.work.bushings:.1%} and a tap changer {loaded.work.tap_changer:.1%}."
     )
     paragraph(f"To change them, write {file}. `thi costs --defaults` shows how.")

@@ -83,6 +83,18 @@ _maintenance("replacement", "A component was replaced: its history starts again.
 
 @record.command()
 @_unit
+@date_option("--on", "The day on which it failed.", required=True)
+@component_option
+@who_option
+@why_option(required=False)
+def failure(unit_id: str, on: date, component: str | None, who: str, why: str) -> None:
+    """Keep a major failure, to compare with those that were expected. It changes no grade."""
+    record_and_report(unit_id, "failure", who, why, on=on, component=component)
+    click.echo("It changes no grade. If the unit will not return to service, `thi record retire` says so.")
+
+
+@record.command()
+@_unit
 @_from
 @component_option
 @who_option

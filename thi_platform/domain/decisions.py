@@ -5,7 +5,7 @@ from datetime import date
 
 EVENT_KINDS = ("degassing", "oil_change", "rewind", "clearance", "replacement")
 """Those that say what was done to the equipment. A replacement is of one component, whose history starts again."""
-DECISION_KINDS = (*EVENT_KINDS, "exclusion", "retirement", "override", "work")
+DECISION_KINDS = (*EVENT_KINDS, "exclusion", "retirement", "override", "work", "failure")
 OF_WHOLE_UNIT = ("retirement", "override")
 """The others may name a component."""
 NEED_A_REASON = ("exclusion", "clearance", "override")

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from thi_platform.domain.items import Item
+from thi_platform.domain.nameplate import Item
 
 _DETERIORATION = {
     "none": "^(no(ne)?|nil|new|asnew|good)(deterioration)?$",
@@ -40,7 +40,7 @@ def _of_both(prefix: str, part: str) -> tuple[Item, ...]:
 RISK_ITEMS = (
     Item("replacement_cost", "replacement cost", "number", "What a new unit would cost, in the costs file's currency",
          "replacement value, cost of replacement, cost to replace", low=1, high=1e13),
-    Item("dual_secondary", "dual secondary", "flag", "Whether it has two equal secondaries, as a 132/11/11 kV unit has"),
+    Item("dual_secondary", "dual secondary", "flag", "Whether it has two equal secondaries, as in 132/11/11 kV"),
     Item("indoor", "indoor", "flag", "Whether it stands indoors", "indoors, placement, indoor outdoor, situation",
          choices={"no": "^out(door|side)", "yes": "^in(door|side)"}),
     Item("coast_km", "distance from the coast", "number", "The distance from the coast (km)",

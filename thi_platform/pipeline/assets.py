@@ -4,6 +4,7 @@ import dagster as dg
 
 from thi_platform.pipeline.loading import load
 from thi_platform.pipeline.models import health_model, imputer
+from thi_platform.pipeline.risk import unit_risk
 from thi_platform.pipeline.scoring import score
 from thi_platform.pipeline.steps import GROUP, NIGHTLY, Results, TurnParam, done
 from thi_platform.web.report import write_report
@@ -20,4 +21,4 @@ def fleet_report(turn: TurnParam) -> Results:
 MODELS = [imputer, health_model]
 """Those that the retraining job trains. Each takes the `Retraining` config, and its value is a list of `Training`."""
 
-ASSETS = [load, *MODELS, score, fleet_report]
+ASSETS = [load, *MODELS, score, fleet_report, unit_risk]

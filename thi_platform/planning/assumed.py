@@ -67,7 +67,7 @@ ASSUMPTIONS: tuple[tuple[str, _Test], ...] = (
     *(_default(name, "not tested, scores 0") for name in OIL_TESTS),
     ("breakdown by an ASTM method is not scored", lambda i: (i["has_astm_breakdown"] == 1) & i.lacks("bdv_kv")),
     ("no gas result: factor 1", _lacking("gas_score")),
-    ("a gas that is missing from the newest sample scores 0", _lacks_some(FAULT_GASES, lambda i: ~i.lacks("gas_score"))),
+    ("a gas missing from the newest sample scores 0", _lacks_some(FAULT_GASES, lambda i: ~i.lacks("gas_score"))),
     ("no earlier gas result: factor 1", _lacking("previous_gas_score", lambda i: ~i.lacks("gas_score") & ~i.is_hv)),
     _default("furan_ppm"),
     ("a missing test of the tap changer's oil scores 0",

@@ -19,7 +19,11 @@ _OIL_COLUMNS = {"water_ppm": ("water_ppm",), "acidity_mgkoh_g": ("acidity_mgkoh_
 
 def inputs_of(fleet: Fleet, year: int) -> Inputs:
     """Ages are whole years, as they stand throughout the calendar year `year`."""
-    known = {name: _as_numbers(fleet.units[name]) for name in _ITEMS if fleet.units[name].notna().any()}
+    known = {
+        name: _as_numbers(fleet.units[name])
+        for name in _ITEMS
+        if name in fleet.units and fleet.units[name].notna().any()
+    }
     plate = Inputs(len(fleet), known | {"is_mineral": (fleet.units["fluid"] == "mineral").to_numpy(float)})
     inputs = plate.changed(**_ages(fleet, plate, year), **_gas(fleet), **_oil(fleet), **_tap_oil(fleet))
     # A healthy ester holds many times the water and acid of mineral oil.
@@ -81,7 +85,7 @@ def _oil(fleet: Fleet) -> dict[str, Floats]:
         rows = fleet.last_row(~np.isnan(value) & (fleet.day >= since[fleet.unit]))
         newest[name], newest[f"{name}_day"] = pick(value, rows), pick(fleet.day, rows)
     astm = np.zeros(len(fleet))
-    for name in fleet.values.keys() & in_family("breakdown") - set(_BREAKDOWN):
+    for name in (fleet.values.keys() & in_family("breakdown")) - set(_BREAKDOWN):
         astm[fleet.unit[~np.isnan(fleet.values[name])]] = 1
     return newest | {"has_astm_breakdown": astm}
 

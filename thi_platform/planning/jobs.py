@@ -71,7 +71,7 @@ def appraise(
     offered = sum(int(work) * (needs[work] & fresh) for work, fresh in _is_fresh(risk, causes, fresh_from).items())
     offered = np.where(must, sum(int(work) * needs[work] for work in CURES), offered) * ~must_not
 
-    cured = _cured(risk, causes, sum(CURES, Work(0)), needs)
+    cured = _cured(risk, causes, ~Work.NEW_UNIT, needs)
     trusted = replace(cured, inputs=_trusted(fleet, cured.inputs, fresh_from), grade=causes.trusted_grade)
     score, if_cured, ahead = risk.scores([0])[:, 0], cured.scores([0])[:, 0], trusted.scores(np.arange(years))
     band, cured_band = curve.band(score), curve.band(if_cured)

@@ -75,7 +75,7 @@ def place_musts(problem: Problem) -> Ints | None:
 
 
 def solve(problem: Problem, musts: Ints, thorough: bool = True) -> Solution:
-    """`musts` is from `place_musts`. Unless `thorough`, HiGHS stops at its first node, and is not used at all if large."""
+    """`musts` is from `place_musts`. Unless `thorough`, HiGHS stops at its first node, or is left out if large."""
     units = len(problem.must)
     if not np.isfinite(problem.affordable).any():
         return Solution(musts, 0.0)
@@ -135,7 +135,9 @@ def _prices(problem: Problem) -> Floats:
     relative = np.zeros(len(budget))
     for smoothing in _SMOOTHINGS:
         bounds, options = [(0, 10)] * len(budget), {"maxfun": 60}
-        relative = optimize.minimize(blurred, relative, (smoothing,), "L-BFGS-B", True, bounds=bounds, options=options).x
+        relative = optimize.minimize(
+            blurred, relative, (smoothing,), "L-BFGS-B", True, bounds=bounds, options=options
+        ).x
     return relative * typical
 
 

@@ -71,7 +71,9 @@ def _hold(unit: Any, budget: float, currency: str) -> str:
         case Hold.STALE:
             return f"Its last gas result is from {date(1970, 1, 1) + timedelta(unit.gas_day)}: sample it first."
         case Hold.CURABLE:
-            return "Work on its oil, bushings or tap changer is the likely cure, but the evidence is old: test it first."
+            return (
+                "Work on its oil, bushings or tap changer is the likely cure, but the evidence is old: test it first."
+            )
         case Hold.UNCONFIRMED:
             return f"No two results, one of them recent, bear out its state: test it again. {unit.new_unit}".strip()
     if unit.cheapest > budget:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from thi_platform.domain.components import MAIN_TANK
+from thi_platform.domain.components import MAIN_TANK, OPENINGS
 from thi_platform.domain.decisions import (
     DECISION_KINDS,
     EARLIEST,
@@ -51,6 +51,8 @@ def record_decision(
     who, why = signed(who, why, kind in NEED_A_REASON)
     if kind == "exclusion" and on is None:
         raise InvalidError("An exclusion needs the date of the sample.")
+    if kind == "failure" and on is None:
+        raise InvalidError("A failure needs the day on which it happened.")
     today = settings.today()
     with connect(settings) as db:
         published = read_published(db)
@@ -73,6 +75,9 @@ def _component(db: Connection, unit_id: str, kind: str, name: str | None) -> str
     if not name:
         return None
     known = decisions.components_of(db, unit_id)
+    if kind == "failure":
+        # A part can fail without ever having been tested.
+        known = list(dict.fromkeys([*known, *(openings[0] for openings in OPENINGS.values())]))
     for component in known:
         if component.casefold() == " ".join(name.split()).casefold():
             return None if component == MAIN_TANK and kind != "exclusion" else component
@@ -87,7 +92,7 @@ def _check(decision: Decision, today: date) -> None:
         raise InvalidError(f"A date must lie between {EARLIEST} and {LATEST}.")
     if (kind == "work") != (decision.task is not None) or decision.task not in (None, *Task):
         raise InvalidError(f"Work, and nothing else, needs a task. The tasks are {', '.join(Task)}.")
-    if kind in (*EVENT_KINDS, "work") and start > today:
+    if kind in (*EVENT_KINDS, "work", "failure") and start > today:
         raise InvalidError(f"{start} is in the future. Record the {kind.replace('_', ' ')} once it has happened.")
     if kind in OF_WHOLE_UNIT and decision.component:
         raise InvalidError(f"The {kind} is of the whole unit, and cannot name a component.")

@@ -24,6 +24,7 @@ from thi_platform.errors import ThiError
 from thi_platform.grading.model import GradingModel
 from thi_platform.hosting.database import connect
 from thi_platform.imputation.imputer import Imputer
+from thi_platform.planning.costs import Costs
 from thi_platform.planning.schedule import Schedule
 from thi_platform.settings import Settings
 from thi_platform.standards.limits import Limits, load_limits
@@ -38,6 +39,7 @@ from thi_platform.workflows.alerting import update_alerts
 from thi_platform.workflows.digest import queue_digest
 from thi_platform.workflows.looking_ahead import Lookout, load_forecaster
 from thi_platform.workflows.retraining import provide_imputer, provide_reference_model
+from thi_platform.workflows.risk import Restatement, costs_for_a_run, risk_rows
 from thi_platform.workflows.turn import Turn, take_turn
 
 BATCH_UNITS = 12_500
@@ -56,6 +58,7 @@ class Assignment:
     limits: Limits
     window_days: int
     schedule: Schedule
+    costs: Costs
 
     @property
     def basis(self) -> str:
@@ -99,8 +102,10 @@ def score_and_publish(turn: Turn, scorer: Scorer) -> Outcome:
 
 def assign(turn: Turn) -> Assignment:
     settings, model_ids = turn.settings, active_model_ids(turn.db)
-    limits = load_limits(settings.limits_file)
-    return Assignment(turn.run_id, turn.as_of, model_ids, limits, settings.state_window_days, Schedule.of(settings))
+    limits, costs = load_limits(settings.limits_file), costs_for_a_run(turn.db, settings)
+    return Assignment(
+        turn.run_id, turn.as_of, model_ids, limits, settings.state_window_days, Schedule.of(settings), costs
+    )
 
 
 def units_to_score(db: Connection, assignment: Assignment) -> Ints:
@@ -139,6 +144,7 @@ def score_units(settings: Settings, assignment: Assignment, keys: Ints) -> Count
                 details = ahead | {
                     "diagnostics": found.diagnostics,
                     "findings": found.rows.set_index("unit").drop(columns=["excess", "alert"]),
+                    "risks": risk_rows(records.fleet, scores, assignment.as_of, assignment.costs),
                 }
                 results.write_results(db, assignment.run_id, scores, details, input_lists(assessment))
             return _counts(scores, assessment)
@@ -154,6 +160,8 @@ def score_units(settings: Settings, assignment: Assignment, keys: Ints) -> Count
 
 def publish(db: Connection, settings: Settings, assignment: Assignment, counts: Counter[str]) -> Outcome:
     """Scores, history and alerts change in one transaction."""
+    restatement = Restatement(assignment.run_id, assignment.as_of, assignment.costs)
+    is_whole = restatement.prepare(db)
     if counts["units scored"] > BATCH_UNITS:
         results.refresh_statistics(db)
     with db.transaction():
@@ -163,6 +171,7 @@ def publish(db: Connection, settings: Settings, assignment: Assignment, counts: 
         results.publish(
             db, assignment.run_id, assignment.as_of, assignment.basis, settings.stale_after_days, counts["units scored"]
         )
+        restatement.publish(db, is_whole)
         ask_for_confirmations(db, assignment.run_id, assignment.as_of, last.as_of, settings.stale_after_days)
         age_tasks(db, assignment.as_of, settings.stale_after_days)
         alerts = update_alerts(db, settings, assignment.run_id, assignment.as_of)
