@@ -402,6 +402,13 @@ def upgrade() -> None:
         postgresql_not_valid=True,
     )
     op.add_column("diagnostics", sa.Column("gas_urgency", sa.SmallInteger(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("duval_triangle_4", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("duval_triangle_5", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("duval_pentagon_2", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("resistivity_class", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("relative_saturation_pct", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("water_in_paper_pct", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("dp_on", sa.Date(), nullable=True), schema="thi_data")
     op.add_column("diagnostics", sa.Column("leading_component", sa.Text(), nullable=True), schema="thi_data")
     op.add_column("diagnostics", sa.Column("worst_finding_on", sa.Date(), nullable=True), schema="thi_data")
     op.add_column("diagnostics", sa.Column("gassing_on", sa.Date(), nullable=True), schema="thi_data")
@@ -455,6 +462,9 @@ def upgrade() -> None:
         "samples", sa.Column("series", sa.Text(), server_default=sa.text("''"), nullable=False), schema="thi_data"
     )
     op.add_column("samples", sa.Column("o2_n2_ratio", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("samples", sa.Column("corrosive_sulphur_verdict", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("samples", sa.Column("passivator_ppm", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("samples", sa.Column("pcb_ppm", sa.Double(), nullable=True), schema="thi_data")
     op.add_column("samples", sa.Column("resistivity_gohm_m", sa.Double(), nullable=True), schema="thi_data")
     op.add_column("samples", sa.Column("dp", sa.Double(), nullable=True), schema="thi_data")
     op.add_column("samples", sa.Column("excluded_by", sa.Integer(), nullable=True), schema="thi_data")
@@ -471,9 +481,9 @@ def upgrade() -> None:
     )
     op.drop_constraint(op.f("finite_values"), "samples", schema="thi_data", type_="check")
     op.create_check_constraint(
-        "finite_values_9cbc67b2",
+        "finite_values_98d05350",
         "samples",
-        "greatest(h2_ppm, ch4_ppm, c2h6_ppm, c2h4_ppm, c2h2_ppm, co_ppm, co2_ppm, o2_ppm, n2_ppm, tdcg_ppm, tdcg_rate_ppm_day, o2_n2_ratio, water_ppm, acidity_mgkoh_g, bdv_kv, bdv_iec60156_kv, bdv_d877_kv, bdv_d1816_1mm_kv, bdv_d1816_2mm_kv, df_pct, df_25c_pct, df_90c_pct, df_100c_pct, ift_mn_m, colour, inhibitor_pct, dbds_ppm, resistivity_gohm_m, dp, furan_ppm, insulation_resistance_mohm, polarisation_index, winding_pf_pct, excitation_deviation_pct, impedance_deviation_pct, turns_ratio_deviation_pct, bushing_ct_resistance_mohm, sfra_r_low, sfra_r_mid, sfra_r_high, sfra_verdict, partial_discharge_verdict, angular_displacement_verdict, coil_displacement_verdict, winding_insulation_verdict, insulator_damage_verdict, degradation_verdict, age_years, oil_temperature_c, ageing_grade, ageing_index, condition_grade) < 'Infinity'",
+        "greatest(h2_ppm, ch4_ppm, c2h6_ppm, c2h4_ppm, c2h2_ppm, co_ppm, co2_ppm, o2_ppm, n2_ppm, tdcg_ppm, tdcg_rate_ppm_day, o2_n2_ratio, water_ppm, acidity_mgkoh_g, bdv_kv, bdv_iec60156_kv, bdv_d877_kv, bdv_d1816_1mm_kv, bdv_d1816_2mm_kv, df_pct, df_25c_pct, df_90c_pct, df_100c_pct, ift_mn_m, colour, inhibitor_pct, dbds_ppm, corrosive_sulphur_verdict, passivator_ppm, pcb_ppm, resistivity_gohm_m, dp, furan_ppm, insulation_resistance_mohm, polarisation_index, winding_pf_pct, excitation_deviation_pct, impedance_deviation_pct, turns_ratio_deviation_pct, bushing_ct_resistance_mohm, sfra_r_low, sfra_r_mid, sfra_r_high, sfra_verdict, partial_discharge_verdict, angular_displacement_verdict, coil_displacement_verdict, winding_insulation_verdict, insulator_damage_verdict, degradation_verdict, age_years, oil_temperature_c, ageing_grade, ageing_index, condition_grade) < 'Infinity'",
         schema="thi_data",
     )
     op.add_column("scores", sa.Column("gas_due_on", sa.Date(), nullable=True), schema="thi_data")
@@ -507,7 +517,10 @@ def upgrade() -> None:
     )
     op.drop_constraint(op.f("units_fluid_check"), "units", schema="thi_data", type_="check")
     op.create_check_constraint(
-        "known_fluid_3cb8b792", "units", "fluid IN ('ester', 'other', 'mineral')", schema="thi_data"
+        "known_fluid_d1bfe280",
+        "units",
+        "fluid IN ('synthetic', 'sunflower', 'soybean', 'ester', 'silicone', 'other', 'mineral')",
+        schema="thi_data",
     )
     op.create_check_constraint(
         "known_paper_type_12181140", "units", "paper_type IN ('kraft', 'upgraded', 'aramid')", schema="thi_data"

@@ -5,6 +5,7 @@ import pandas as pd
 from thi_platform.domain.fleet import Fleet
 from thi_platform.domain.state import current_state
 from thi_platform.standards.findings import examine
+from thi_platform.standards.hold import without_cleared_gases
 from thi_platform.standards.limits import load_limits
 
 SEALED = {"o2_ppm": 1000, "n2_ppm": 50_000}
@@ -29,6 +30,7 @@ def one_unit(samples, events=(), **nameplate):
 
 
 def findings_of(fleet, limits=None):
+    fleet = without_cleared_gases(fleet)
     return examine(fleet, current_state(fleet, 90), limits or load_limits())
 
 

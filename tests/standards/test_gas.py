@@ -79,7 +79,7 @@ def test_the_rate_is_the_least_squares_slope_and_sets_status_3():
     unit = judge(gas("2019-01-01", h2_ppm=70), gas("2019-07-02", h2_ppm=90), gas("2019-12-31", h2_ppm=100))
     assert unit.h2_ppm_year == pytest.approx(30 * 365.25 / 364, abs=0.01)
     assert (unit.floor, unit.dga_status, unit.above_table4) == (3, 3, "H2")
-    assert "rose 30.1 ppm a year since 2019-01-01 (Table 4 allows 20 ppm a year)" in unit.reason
+    assert "a line fitted through 3 results since 2019-01-01 rises 30.1 ppm a year (Table 4 allows 20" in unit.reason
 
 
 def test_the_same_rate_over_a_short_span_has_the_wider_limit():

@@ -64,7 +64,7 @@ def test_a_copy_of_the_defaults_changes_no_floor_or_reason(written):
         ("water_ppm = 40", "name one"),
         ("[h2_ppm]\nconditions = [3, 2, 1]", "ascending"),
         ("[units.T.h2_ppm]\ntable1 = 500", "units.T.h2_ppm.table1.breathing is above"),
-        ("[fluids.silicone.h2_ppm]\ntable1 = 5", "not one of"),
+        ("[fluids.whale.h2_ppm]\ntable1 = 5", "not one of"),
         ("units = 3", "must hold tables"),
         ('[rules]\nhold_days = "none"', "from 0 up"),
         ("[water", "line 1|end of document"),

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.standards.cases import gas, judge, only
-from thi_platform.domain.parts import BY_TEST
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.standards.findings import FLOOR_COLUMNS
 
 DAY, LATER = "2020-01-01", "2021-01-01"
@@ -48,15 +48,6 @@ def test_a_newer_breakdown_by_another_method_replaces_the_older():
     assert judge(only(DAY, bdv_d877_kv=15), only(LATER, water_ppm=5)).floor == 3
 
 
-def test_an_ester_is_spared_the_mineral_limits_but_not_the_fault_gases():
-    sample = gas(DAY, water_ppm=300, acidity_mgkoh_g=0.5, df_pct=3, ift_mn_m=20, c2h6_ppm=400)
-    ester = judge(sample, fluid="ester")
-    assert (ester.floor, ester.oil_class, judge(sample).floor) == (1, None, 3)
-    assert "Ester" in ester.caveats
-    assert judge(sample | {"c2h2_ppm": 50}, fluid="ester").floor == 5
-    assert judge(sample | {"bdv_kv": 25}, fluid="ester").floor == 2
-
-
 @pytest.mark.parametrize(
     ("furan", "dp", "floor"), [(0, 1200, 1), (1, 431, 1), (1.3, 398, 3), (4.4, 247, 4), (7, 189, 5)]
 )
@@ -99,7 +90,7 @@ def test_an_abnormal_test_names_its_components():
     assert judge(only(DAY, sfra_verdict=2, bdv_kv=25)).components == "winding conductors, core, oil"
     assert judge(gas(DAY, c2h4_ppm=900, ch4_ppm=200)).components == "winding conductors, core, tap changer"
     assert judge(gas(DAY)).components is None
-    assert set(BY_TEST) == set(FLOOR_COLUMNS)
+    assert all(CATALOGUE[name].parts for name in FLOOR_COLUMNS)
 
 
 def test_the_reason_leads_with_the_worst_finding_and_the_diagnostics_keep_them_all():

@@ -9,19 +9,21 @@ from thi_platform.assessment.distribution import DECIMALS, above_floor, median_g
 from thi_platform.assessment.doubt import Doubt, doubt_of_old_floors
 from thi_platform.assessment.reasons import Verdict, explain
 from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints, to_dates
+from thi_platform.domain.fluids import OWN_OIL_LIMITS
 from thi_platform.domain.grades import GRADES, MODERATE
-from thi_platform.domain.measurements import CATALOGUE, TEST_PANELS, in_family
+from thi_platform.domain.measurements import CATALOGUE, TEST_PANELS
 from thi_platform.domain.state import State, current_state
 from thi_platform.grading.inputs import columns, severities
 from thi_platform.grading.model import GradingModel
 from thi_platform.imputation.imputer import Belief, Imputer
 from thi_platform.standards.findings import FLOOR_COLUMNS, Findings, examine
+from thi_platform.standards.hold import without_cleared_gases
 from thi_platform.standards.limits import Limits
 
 DRAWS = 256
 # Unit-draws in a tile: its arrays stay in the processor's cache.
 _TILE = 65_536
-_MINERAL_ONLY = ("water_ppm", "acidity_mgkoh_g", "ift_mn_m", *in_family("loss"))
+_MINERAL_ONLY = tuple(name for name, entry in CATALOGUE.items() if entry.by_fluid)
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class _Averages:
 
 def for_models(fleet: Fleet) -> Fleet:
     """The models know mineral oil. A healthy ester holds ten times the water, so those results are kept from them."""
-    ester = (fleet.units["fluid"] == "ester").to_numpy(bool)[fleet.unit]
+    ester = fleet.units["fluid"].isin(OWN_OIL_LIMITS).to_numpy()[fleet.unit]
     if not ester.any():
         return fleet
     hidden = {name: np.where(ester, np.nan, fleet.values[name]) for name in _MINERAL_ONLY if name in fleet.values}
@@ -68,6 +70,7 @@ def for_models(fleet: Fleet) -> Fleet:
 
 
 def assess(fleet: Fleet, models: Models, limits: Limits, window_days: int, draws: int = DRAWS) -> Assessment:
+    fleet = without_cleared_gases(fleet)
     state = current_state(fleet, window_days)
     findings = examine(fleet, state, limits)
     readable = for_models(fleet)

@@ -5,6 +5,10 @@ from enum import StrEnum
 MAIN_TANK = "main tank"
 ROUTINE = ""
 """The series of a component's ordinary results. Results of different series are never merged or compared."""
+MONITOR = "monitor"
+"""The series of an online monitor's readings."""
+MEDIAN_DAYS = 5
+"""A monitor is judged on the median of this many days."""
 
 
 class ComponentKind(StrEnum):

@@ -41,3 +41,11 @@ class Finding:
         """One of the fields, with an element for each of `unit`."""
         value = getattr(self, name)
         return np.broadcast_to(np.array(str(value), object) if isinstance(value, str) else value, len(self.unit))
+
+
+def floor_of(count: int, findings: list[Finding]) -> Grades:
+    """(count,) the worst floor that these findings set in each unit."""
+    floor = np.ones(count, np.int8)
+    for finding in findings:
+        np.maximum.at(floor, finding.unit, finding.column("floor"))
+    return floor

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from thi_platform.domain.components import MAIN_TANK, ROUTINE
+from thi_platform.domain.components import MAIN_TANK, MONITOR, ROUTINE
 from thi_platform.domain.measurements import LABEL_NAMES, NAMES, TEST_PANELS, in_panel
 from thi_platform.domain.nameplate import FLEET_ITEMS
 
@@ -50,11 +50,12 @@ class Fleet:
     day: Ints
     """(rows,) days since 1970."""
     values: dict[str, Floats]
-    """(rows,) for each measurement or label, NaN where it was not reported. One that no row has may be absent."""
+    """(rows,) for each measurement or label, NaN where it was not reported. One that no row has may be absent.
+    Under MONITOR is 1 for a monitor's reading, which stands for its day only if the laboratory has none."""
     events: pd.DataFrame = field(default_factory=no_events)
     """What engineers recorded of the main tank: `unit` (position), `day` and `kind` (one of EVENT_KINDS)."""
     others: pd.DataFrame = field(default_factory=no_others)
-    """The samples that are not the main tank's routine ones: `unit` (position), `component`, `series`, `day` and some
+    """The samples that are neither routine nor a monitor's: `unit` (position), `component`, `series`, `day` and some
     catalogue columns, sorted by the first four. The rows above, and so the models, know nothing of them."""
     other_events: pd.DataFrame = field(default_factory=lambda: no_events().assign(component=""))
     """Like `events`, for the other components, each with its `component`."""
@@ -80,12 +81,15 @@ class Fleet:
         order = np.lexsort((day, unit))
         order, others = order[unit[order] >= 0], no_others()
         if "component" in samples:
-            is_other = ((samples["component"] != MAIN_TANK) | (samples["series"] != ROUTINE)).to_numpy()[order]
-            order, aside = order[~is_other], order[is_other]
+            by_monitor = (samples["series"] == MONITOR).to_numpy()
+            is_main = ((samples["component"] == MAIN_TANK) & (by_monitor | (samples["series"] == ROUTINE))).to_numpy()
+            order, aside = order[is_main[order]], order[~is_main[order]]
+            if by_monitor[order].any():
+                samples, order = _with_monitors(samples, order, by_monitor, unit, day)
             if len(aside):
                 others = samples.iloc[aside].filter([*_OTHERS_KEY, *NAMES]).dropna(axis=1, how="all")
                 others = others.assign(unit=unit[aside], day=day[aside]).sort_values(_OTHERS_KEY, ignore_index=True)
-        present = [name for name in NAMES + LABEL_NAMES if name in samples and samples[name].notna().any()]
+        present = [name for name in (*NAMES, *LABEL_NAMES, MONITOR) if name in samples and samples[name].notna().any()]
         values = {name: samples[name].to_numpy(np.float64, na_value=np.nan)[order] for name in present}
         values = {name: column for name, column in values.items() if not np.isnan(column).all()}
         placed = no_events().assign(component=None)
@@ -167,6 +171,21 @@ class Fleet:
     def at_rows(self, rows: Ints) -> Self:
         """One unit for each of these rows: its owner, as it stood on that row's day."""
         return self.select(self.unit[rows], self.day[rows])
+
+
+def _with_monitors(
+    samples: pd.DataFrame, order: Ints, by_monitor: Bools, unit: Ints, day: Ints
+) -> tuple[pd.DataFrame, Ints]:
+    """Leaves one row for each day. On a day with both, the monitor's gases count only if the laboratory gave none."""
+    order = order[np.lexsort((by_monitor[order], day[order], unit[order]))]
+    second = np.flatnonzero((np.diff(unit[order]) == 0) & (np.diff(day[order]) == 0)) + 1
+    laboratory, monitor = order[second - 1], order[second]
+    gases = [name for name in in_panel("gas") if name in samples]
+    lacks_gas = samples[gases].iloc[laboratory].isna().all(axis=1).to_numpy()
+    source = np.arange(len(samples))
+    source[laboratory[lacks_gas]] = monitor[lacks_gas]
+    filled = {name: samples[name].to_numpy()[source] for name in gases}
+    return samples.assign(**filled, **{MONITOR: np.where(by_monitor[source], 1.0, np.nan)}), np.delete(order, second)
 
 
 def pick(column: NDArray[Any], rows: Ints) -> Floats:

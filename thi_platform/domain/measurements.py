@@ -1,7 +1,9 @@
 """The one catalogue of measurements. Columns, checks, comments and the data dictionary all come from it."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+from thi_platform.domain.parts import BUSHINGS, CONDUCTORS, CORE, INSULATION, OIL, TANK, TAP_CHANGER
 
 Panel = Literal["gas", "oil", "furan", "electrical", "inspection", "context", "label"]
 
@@ -53,6 +55,15 @@ class Measurement:
     prior: Population | None = None
     """What to assume where the fleet has too few results to learn from. The figures are this product's own rough
     description of mineral-oil units, not a standard's. Without one, any possible value is thought likely."""
+    parts: int = 0
+    """The `Part`s that an abnormal result points to."""
+    is_grave: bool = False
+    """An abnormal result means damage to the windings or their insulation: a floor of 4, and not 3."""
+    by_fluid: bool = False
+    """Other fluids read on another scale, so the models, which know mineral oil, are not given their results."""
+
+    def showing(self, parts: int, grave: bool = False, by_fluid: bool = False) -> Self:
+        return replace(self, parts=parts, is_grave=grave, by_fluid=by_fluid)
 
     @property
     def is_whole(self) -> bool:
@@ -103,21 +114,23 @@ def _verdict(name: str, title: str, panel: Panel, description: str, *aliases: st
 # fmt: off
 MEASUREMENTS = (
     _gas("h2_ppm", "H2", "Dissolved hydrogen",
-         "hydrogen, hidrógeno, hidrogênio, hydrogène, Wasserstoff, 氢气, 氢", prior=Typical(1, 12, 150, danger=200)),
-    _gas("ch4_ppm", "CH4", "Dissolved methane", "methane, metano, Methan, 甲烷", prior=Typical(1, 10, 110, danger=200)),
+         "hydrogen, hidrógeno, hidrogênio, hydrogène, Wasserstoff, 氢气, 氢", prior=Typical(1, 12, 150, danger=200))
+        .showing(INSULATION | CORE | OIL | BUSHINGS),
+    _gas("ch4_ppm", "CH4", "Dissolved methane", "methane, metano, Methan, 甲烷", prior=Typical(1, 10, 110, danger=200))
+        .showing(CONDUCTORS | INSULATION | CORE),
     _gas("c2h6_ppm", "C2H6", "Dissolved ethane", "ethane, etano, Ethan, Äthan, 乙烷",
-         prior=Typical(0, 8, 120, danger=250)),
+         prior=Typical(0, 8, 120, danger=250)).showing(CONDUCTORS | INSULATION | CORE | OIL),
     _gas("c2h4_ppm", "C2H4", "Dissolved ethylene", "ethylene, ethene, etileno, eteno, Ethylen, Ethen, Äthylen, 乙烯",
-         prior=Typical(0, 5, 70, danger=100)),
+         prior=Typical(0, 5, 70, danger=100)).showing(CONDUCTORS | CORE | TAP_CHANGER),
     _gas("c2h2_ppm", "C2H2", "Dissolved acetylene",
          "acetylene, acethylene, ethyne, acetileno, etino, Acetylen, Azetylen, Ethin, 乙炔",
-         prior=MostlyZero(0.1, 10, danger=7)),
+         prior=MostlyZero(0.1, 10, danger=7)).showing(CONDUCTORS | INSULATION | BUSHINGS | TAP_CHANGER),
     _gas("co_ppm", "CO", "Dissolved carbon monoxide",
          "carbon monoxide, monóxido de carbono, monoxyde de carbone, Kohlenmonoxid, Kohlenstoffmonoxid, 一氧化碳",
-         prior=Typical(20, 180, 900, danger=1400)),
+         prior=Typical(20, 180, 900, danger=1400)).showing(INSULATION),
     _gas("co2_ppm", "CO2", "Dissolved carbon dioxide",
          "carbon dioxide, dióxido de carbono, bióxido de carbono, gás carbônico, dioxyde de carbone",
-         "Kohlendioxid, Kohlenstoffdioxid, 二氧化碳", prior=Typical(300, 2000, 9000)),
+         "Kohlendioxid, Kohlenstoffdioxid, 二氧化碳", prior=Typical(300, 2000, 9000)).showing(INSULATION),
     _gas("o2_ppm", "O2", "Dissolved oxygen",
          "oxygen, oxigen, oxígeno, oxigênio, oxygène, Sauerstoff, 氧气, 氧", dangerous=False,
          prior=Typical(800, 8000, 28_000)),
@@ -128,7 +141,7 @@ MEASUREMENTS = (
          "total dissolved combustible gas, total dissolved combustible gases, dissolved combustible gas",
          "total combustible gas, total combustible gases, total combustibles, ~TCG, TGCD, gases combustibles",
          "total de gases combustibles, total de gases combustíveis, gaz combustibles, brennbare Gase, 总可燃气体",
-         prior=Typical(40, 250, 1200, danger=1920)),
+         prior=Typical(40, 250, 1200, danger=1920)).showing(CONDUCTORS | INSULATION | CORE),
     Measurement("tdcg_rate_ppm_day", "TDCG rate", "ppm/day", "gas", -1e6, 1e6, "high", 0.1,
                 "Rate of increase of TDCG; derived from the last two results where it is not given",
                 prior=Typical(-0.5, 0.02, 1, danger=10)),
@@ -139,100 +152,119 @@ MEASUREMENTS = (
     Measurement("water_ppm", "water", "ppm", "oil", 0, 10_000, "high", 1, "Water in the oil, by mass",
                 ("moisture, H2O, Karl Fischer, KF, agua, humedad, umidade, humidade, eau, humidité",
                  "Wasser, Wassergehalt, Feuchte, Feuchtigkeit, 水分, 微水, 含水量, 水含量"),
-                prior=Typical(3, 12, 35, danger=60)),
+                prior=Typical(3, 12, 35, danger=60)).showing(INSULATION | OIL, by_fluid=True),
     Measurement("acidity_mgkoh_g", "acidity", "mg KOH/g", "oil", 0, 10, "high", 0.01, "Acid number of the oil",
                 ("acid, acidnum, acid no, acid number, total acid number, total acidity, TAN, NN, neut no",
                  "neutralisation, neutralization, neutralisation number, neutralization number, acidez",
                  "neutralización, neutralização, acidité, acide, Säurezahl, Neutralisationszahl, NZ, 酸值, 酸度"),
-                prior=Typical(0.005, 0.035, 0.18, danger=0.2)),
+                prior=Typical(0.005, 0.035, 0.18, danger=0.2)).showing(OIL, by_fluid=True),
     _breakdown("bdv_kv", "breakdown", "method not stated; read as IEC 60156",
                "BDV, DBV, breakdown voltage, breakdown strength, dielectric, dielectric breakdown",
                "dielectric breakdown voltage, dielectric strength, dielectric rigidity, electric strength",
                "rigidez, rigidez dieléctrica, rigidez dielétrica, tensión de ruptura, tensão de ruptura",
                "rigidité diélectrique, tension de claquage, Durchschlagspannung, Durchschlagsspannung",
-               "Durchschlagfestigkeit, Durchschlagsfestigkeit, 击穿电压, 耐压", prior=Typical(35, 60, 80, danger=27)),
-    _breakdown("bdv_iec60156_kv", "breakdown (IEC 60156)", "IEC 60156", prior=Typical(35, 60, 80, danger=27)),
-    _breakdown("bdv_d877_kv", "breakdown (D877)", "ASTM D877", prior=Typical(29, 43, 56, danger=17)),
+               "Durchschlagfestigkeit, Durchschlagsfestigkeit, 击穿电压, 耐压", prior=Typical(35, 60, 80, danger=27))
+        .showing(OIL),
+    _breakdown("bdv_iec60156_kv", "breakdown (IEC 60156)", "IEC 60156", prior=Typical(35, 60, 80, danger=27))
+        .showing(OIL),
+    _breakdown("bdv_d877_kv", "breakdown (D877)", "ASTM D877", prior=Typical(29, 43, 56, danger=17)).showing(OIL),
     _breakdown("bdv_d1816_1mm_kv", "breakdown (D1816, 1 mm)", "ASTM D1816 with a 1 mm gap",
-               prior=Typical(20, 32, 44, danger=15)),
+               prior=Typical(20, 32, 44, danger=15)).showing(OIL),
     _breakdown("bdv_d1816_2mm_kv", "breakdown (D1816, 2 mm)", "ASTM D1816 with a 2 mm gap",
-               prior=Typical(28, 50, 68, danger=20)),
+               prior=Typical(28, 50, 68, danger=20)).showing(OIL),
     _loss("df_pct", "dissipation factor", "temperature not stated; read as 25 °C",
           "DF, DDF, PF, power factor, loss factor, dielectric dissipation factor, dielectric loss, tan delta",
           "tg delta, tand, factor de potencia, factor de disipación, fator de potência, fator de dissipação",
           "fator de perdas, perdas dielétricas, facteur de dissipation, facteur de puissance, facteur de pertes",
           "Verlustfaktor, dielektrischer Verlustfaktor, 介质损耗因数, 介质损耗, 介损",
-          prior=Typical(0.01, 0.08, 0.6, danger=1)),
-    _loss("df_25c_pct", "dissipation factor (25 °C)", "at 25 °C", prior=Typical(0.01, 0.08, 0.6, danger=1)),
-    _loss("df_90c_pct", "dissipation factor (90 °C)", "at 90 °C", prior=Typical(0.15, 1.5, 15, danger=20)),
-    _loss("df_100c_pct", "dissipation factor (100 °C)", "at 100 °C", prior=Typical(0.2, 2, 20, danger=25)),
+          prior=Typical(0.01, 0.08, 0.6, danger=1)).showing(OIL, by_fluid=True),
+    _loss("df_25c_pct", "dissipation factor (25 °C)", "at 25 °C", prior=Typical(0.01, 0.08, 0.6, danger=1))
+        .showing(OIL, by_fluid=True),
+    _loss("df_90c_pct", "dissipation factor (90 °C)", "at 90 °C", prior=Typical(0.15, 1.5, 15, danger=20))
+        .showing(OIL, by_fluid=True),
+    _loss("df_100c_pct", "dissipation factor (100 °C)", "at 100 °C", prior=Typical(0.2, 2, 20, danger=25))
+        .showing(OIL, by_fluid=True),
     Measurement("ift_mn_m", "interfacial tension", "mN/m", "oil", 1, 70, "low", 1,
                 "Interfacial tension between the oil and water",
                 ("IFT, interfacial, interfacial V, tensión interfacial, tensão interfacial, tension interfaciale",
-                 "Grenzflächenspannung, 界面张力"), prior=Typical(22, 34, 45, danger=18)),
+                 "Grenzflächenspannung, 界面张力"), prior=Typical(22, 34, 45, danger=18)).showing(OIL, by_fluid=True),
     Measurement("colour", "colour", "", "oil", 0, 8, "high", 0.5, "Colour of the oil on the ASTM D1500 scale",
                 ("color, colour number, color number, cor, couleur, Farbe, Farbzahl, 色度",),
                 prior=Typical(0.5, 1.5, 4)),
     Measurement("inhibitor_pct", "inhibitor", "%", "oil", 0, 5, "low", 0.01, "Oxidation inhibitor, by mass",
                 ("oxidation inhibitor, DBPC, inhibidor, inibidor, inhibiteur, Inhibitorgehalt, 抗氧化剂",),
-                prior=Typical(0.02, 0.2, 0.4)),
+                prior=Typical(0.02, 0.2, 0.4)).showing(OIL),
     Measurement("dbds_ppm", "DBDS", "ppm", "oil", 0, 5000, "high", 1, "Dibenzyl disulphide (corrosive sulphur)",
-                ("dibenzyl disulphide, dibenzyl disulfide",), prior=MostlyZero(0.15, 200)),
+                ("dibenzyl disulphide, dibenzyl disulfide",), prior=MostlyZero(0.15, 200)).showing(INSULATION | OIL),
+    _verdict("corrosive_sulphur_verdict", "corrosive sulphur", "oil", "Copper strip or covered conductor test",
+             "corrosive sulfur, potentially corrosive sulphur, D1275, D1275B, IEC 62535").showing(OIL | INSULATION),
+    Measurement("passivator_ppm", "passivator", "ppm", "oil", 0, 5000, "low", 1, "Metal passivator in the oil",
+                ("metal passivator, Irgamet, Irgamet 39, TTA",)).showing(OIL),
+    Measurement("pcb_ppm", "PCB", "ppm", "oil", 0, 1e6, "high", 1, "Polychlorinated biphenyls, which the law limits",
+                ("PCBs, total PCB, total PCBs, PCB content, polychlorinated biphenyls",)),
     Measurement("resistivity_gohm_m", "resistivity", "GΩ·m", "oil", 0, 1e6, "low", 0.1,
                 "Volume resistivity of the oil at 90 °C",
-                ("volume resistivity, specific resistance, DC resistivity",), prior=Typical(3, 60, 600)),
+                ("volume resistivity, specific resistance, DC resistivity",), prior=Typical(3, 60, 600))
+        .showing(OIL, by_fluid=True),
     Measurement("dp", "DP", "", "furan", 50, 2500, "low", 10,
                 "Degree of polymerisation, measured on a sample of the paper and not estimated from furans",
                 ("degree of polymerisation, degree of polymerization, measured DP, DP measured, paper DP, DPv",),
-                prior=Typical(350, 750, 1100, danger=250)),
+                prior=Typical(350, 750, 1100, danger=250)).showing(INSULATION),
     Measurement("furan_ppm", "furan", "ppm", "furan", 0, 100, "high", 0.005, "2-furfural (2-FAL) in the oil",
                 ("2-FAL, FAL, furfural, 2-furfural, furaldehyde, 2-furaldehyde, furfuraldehyde, 2-furfuraldehyde",
                  "furfuraldehído, 2-furfuraldehído, 2-furfuraldeído, 糠醛, ~furan, ~furans, ~furano, ~furanos",
-                 "~furane, ~furanes"), prior=Typical(0.003, 0.06, 1.2, danger=1)),
+                 "~furane, ~furanes"), prior=Typical(0.003, 0.06, 1.2, danger=1)).showing(INSULATION),
     _resistance("insulation_resistance_mohm", "insulation resistance",
                 "Lowest one-minute insulation resistance of the windings, corrected to 20 °C",
                 "IR, megger, winding insulation resistance, resistencia de aislamiento, resistência de isolamento",
-                "résistance d'isolement, Isolationswiderstand, 绝缘电阻", prior=Typical(800, 5000, 30_000, danger=300)),
+                "résistance d'isolement, Isolationswiderstand, 绝缘电阻", prior=Typical(800, 5000, 30_000, danger=300))
+        .showing(INSULATION | OIL | BUSHINGS),
     Measurement("polarisation_index", "polarisation index", "", "electrical", 0, 50, "low", 0.1,
                 "Ten-minute insulation resistance over the one-minute value",
                 ("PI, polarization index, índice de polarización, índice de polarização, indice de polarisation",
-                 "极化指数"), prior=Typical(1.2, 1.8, 3, danger=1)),
+                 "极化指数"), prior=Typical(1.2, 1.8, 3, danger=1)).showing(INSULATION | OIL),
     Measurement("winding_pf_pct", "winding power factor", "%", "electrical", 0, 100, "high", 0.05,
                 "Power factor of the winding insulation (the Doble test), corrected to 20 °C",
                 ("winding PF, winding tan delta, winding dissipation factor, insulation power factor, insulation PF",
                  "Doble, Doble PF, Doble power factor, double test, 绕组介损"),
-                prior=Typical(0.18, 0.3, 0.55, danger=1)),
+                prior=Typical(0.18, 0.3, 0.55, danger=1)).showing(INSULATION | OIL | BUSHINGS, grave=True),
     _deviation("excitation_deviation_pct", "excitation current deviation",
                "Difference between the excitation currents of the outer phases",
-               "excitation deviation, exciting current deviation", prior=Typical(0.3, 2, 6, danger=10)),
+               "excitation deviation, exciting current deviation", prior=Typical(0.3, 2, 6, danger=10))
+        .showing(CONDUCTORS | CORE | TAP_CHANGER),
     _deviation("impedance_deviation_pct", "short-circuit impedance deviation",
                "Size of the short-circuit impedance's departure from the factory value",
                "impedance deviation, impedance change, leakage reactance deviation, 短路阻抗偏差",
-               prior=Typical(0.1, 0.6, 2, danger=3)),
+               prior=Typical(0.1, 0.6, 2, danger=3)).showing(CONDUCTORS, grave=True),
     _deviation("turns_ratio_deviation_pct", "turns ratio deviation",
                "Size of the worst turns ratio's departure from the nameplate",
                "TTR deviation, TTR error, ratio deviation, ratio error, turns ratio error, turn ratio deviation",
                "error de relación, erro de relação, Übersetzungsfehler, 变比误差, 变比偏差",
-               prior=Typical(0.02, 0.1, 0.3, danger=0.5)),
+               prior=Typical(0.02, 0.1, 0.3, danger=0.5)).showing(CONDUCTORS | TAP_CHANGER, grave=True),
     _resistance("bushing_ct_resistance_mohm", "bushing CT insulation resistance",
                 "Lowest insulation resistance of the bushing current transformers", "bushing CT resistance",
-                prior=Typical(200, 2000, 15_000, danger=10)),
-    _sfra("low", "1 to 100 kHz", "SFRA R low, SFRA low, RLF", prior=Typical(1.9, 2.6, 3.5, danger=1)),
-    _sfra("mid", "100 to 600 kHz", "SFRA R mid, SFRA mid, RMF", prior=Typical(1, 1.7, 2.6, danger=0.6)),
-    _sfra("high", "600 to 1000 kHz", "SFRA R high, SFRA high, RHF", prior=Typical(0.6, 1.2, 2, danger=0.5)),
+                prior=Typical(200, 2000, 15_000, danger=10)).showing(BUSHINGS),
+    _sfra("low", "1 to 100 kHz", "SFRA R low, SFRA low, RLF", prior=Typical(1.9, 2.6, 3.5, danger=1))
+        .showing(CONDUCTORS | CORE, grave=True),
+    _sfra("mid", "100 to 600 kHz", "SFRA R mid, SFRA mid, RMF", prior=Typical(1, 1.7, 2.6, danger=0.6))
+        .showing(CONDUCTORS, grave=True),
+    _sfra("high", "600 to 1000 kHz", "SFRA R high, SFRA high, RHF", prior=Typical(0.6, 1.2, 2, danger=0.5))
+        .showing(CONDUCTORS | TAP_CHANGER),
     _verdict("sfra_verdict", "SFRA", "electrical", "Sweep frequency response analysis",
-             "FRA, sweep frequency response analysis, frequency response"),
+             "FRA, sweep frequency response analysis, frequency response").showing(CONDUCTORS | CORE, grave=True),
     _verdict("partial_discharge_verdict", "partial discharge", "electrical", "Partial discharge test",
-             "PD, descargas parciales, descargas parciais, décharges partielles, Teilentladung, 局部放电"),
+             "PD, descargas parciales, descargas parciais, décharges partielles, Teilentladung, 局部放电")
+        .showing(INSULATION | CORE | BUSHINGS, grave=True),
     _verdict("angular_displacement_verdict", "angular displacement", "electrical", "Phase angle against the nameplate",
-             "phase displacement, desplazamiento angular, deslocamento angular"),
+             "phase displacement, desplazamiento angular, deslocamento angular").showing(CONDUCTORS | TAP_CHANGER),
     _verdict("coil_displacement_verdict", "coil displacement", "inspection", "Movement or deformation of the coils",
-             "winding displacement, winding deformation, 绕组变形"),
-    _verdict("winding_insulation_verdict", "winding insulation", "inspection", "State of the winding insulation"),
+             "winding displacement, winding deformation, 绕组变形").showing(CONDUCTORS, grave=True),
+    _verdict("winding_insulation_verdict", "winding insulation", "inspection", "State of the winding insulation")
+        .showing(INSULATION, grave=True),
     _verdict("insulator_damage_verdict", "insulator damage", "inspection", "Damage to bushings and insulators",
-             "bushing damage"),
+             "bushing damage").showing(BUSHINGS),
     _verdict("degradation_verdict", "degradation", "inspection", "Corrosion, leaks and general deterioration",
-             "deterioration, degradación, degradação"),
+             "deterioration, degradación, degradação").showing(TANK | OIL),
     Measurement("age_years", "age", "years", "context", 0, 150, "high", 1,
                 "Age on the sample date; derived from the year of manufacture where it is not given",
                 ("transformer age, unit age, edad, idade, Alter, 运行年限",), prior=Typical(3, 25, 52)),

@@ -46,11 +46,16 @@ ITEMS = (
          "rated voltage, primary voltage, primary kv, HV kv, HV voltage, voltage class, kv class, kv rating, "
          "nominal voltage, voltage rating, high voltage, ~voltage",
          "kV", 0.1, 1200, grades=True),
-    Item("fluid", "fluid", "choice", "mineral, ester or other; mineral unless a file says otherwise",
+    Item("fluid", "fluid", "choice", "mineral, ester, soybean, sunflower, synthetic, silicone or other",
          "fluidtype, oil type, liquid type, insulating fluid, insulating liquid, type of oil",
          choices={
-             "ester": "ester|fr3|midel|envirotemp|biotemp|vegeta|pflanz|酯|植物",
-             "other": "silic|silik|askarel|pcb|rtemp|wecosol|other|硅",
+             "synthetic": "(synth|sintet)[a-z]*ester|ester[a-z]*(synth|sintet)|7131|envirotemp(200|360)|合成酯"
+                          "|nycodiel",
+             "sunflower": "sunflower|girass?ol|tournesol|sonnenblum|biotemp",
+             "soybean": "fr3|soy|soja|en1215",
+             "ester": "ester|midel|envirotemp|vegeta|pflanz|rapeseed|酯|植物",
+             "silicone": "silic|silik|硅",
+             "other": "askarel|pcb|rtemp|wecosol|other",
              "mineral": "miner|naphth|nafte|paraf|nytro|diala|矿物|минерал|трансформаторное|madeni|khoang"
                         "|^(aceite|oleo|huile|ol|olio|minyak)$|^(transformer|insulating|(un|non)?inhibited)?(oil|mo)$"
                         "|^(un|non)?inhibited$",

@@ -1,12 +1,10 @@
-"""The components that an abnormal result points to.
+"""The parts that an abnormal result points to.
 
 The sites are those of the failure-mode table in "Autoencoder-Based Missing Data Imputation for Enhanced Power
 Transformer Health Index Assessment". A test points to each site whose listed failures or effects it can detect.
 """
 
 from enum import IntFlag, auto
-
-from thi_platform.domain.measurements import in_family
 
 
 class Part(IntFlag):
@@ -35,39 +33,12 @@ BY_FAULT = {
     "T2": _HOT,
     "T3": _HOT,
     "S": OIL,
+    "O": _WARM,
+    "C": CONDUCTORS | INSULATION,
+    "T2-H": _HOT,
+    "T3-H": _HOT,
+    "ND": 0,
 }
-
-BY_TEST = {
-    "h2_ppm": _PARTIAL_DISCHARGE | OIL,
-    "ch4_ppm": _WARM,
-    "c2h6_ppm": _WARM | OIL,
-    "c2h4_ppm": _HOT,
-    "c2h2_ppm": _ARCING,
-    "co_ppm": INSULATION,
-    "co2_ppm": INSULATION,
-    "tdcg_ppm": _WARM,
-    "water_ppm": OIL | INSULATION,
-    **dict.fromkeys(("acidity_mgkoh_g", "ift_mn_m", *in_family("breakdown"), *in_family("loss")), OIL),
-    "furan_ppm": INSULATION,
-    "insulation_resistance_mohm": INSULATION | OIL | BUSHINGS,
-    "polarisation_index": INSULATION | OIL,
-    "winding_pf_pct": INSULATION | OIL | BUSHINGS,
-    "excitation_deviation_pct": CONDUCTORS | CORE | TAP_CHANGER,
-    "impedance_deviation_pct": CONDUCTORS,
-    "turns_ratio_deviation_pct": CONDUCTORS | TAP_CHANGER,
-    "bushing_ct_resistance_mohm": BUSHINGS,
-    "sfra_r_low": CONDUCTORS | CORE,
-    "sfra_r_mid": CONDUCTORS,
-    "sfra_r_high": CONDUCTORS | TAP_CHANGER,
-    "sfra_verdict": CONDUCTORS | CORE,
-    "partial_discharge_verdict": _PARTIAL_DISCHARGE,
-    "angular_displacement_verdict": CONDUCTORS | TAP_CHANGER,
-    "coil_displacement_verdict": CONDUCTORS,
-    "winding_insulation_verdict": INSULATION,
-    "insulator_damage_verdict": BUSHINGS,
-    "degradation_verdict": TANK | OIL,
-}
-
 
 FAILURE_MODES = {
     "winding conductors": "a turn-to-turn, ground or lead fault, after a through fault or an overvoltage",

@@ -1,5 +1,6 @@
 """What is known of each unit on the day of its newest sample: the measured and derived values, and the gaps."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,9 +28,14 @@ class State:
     """The day of the newest result for a fault gas or TDCG."""
 
 
+def summed_gases(value_of: Callable[[str], Floats]) -> Floats:
+    """TDCG, from a way to get each of its gases."""
+    return np.sum([value_of(gas) for gas in COMBUSTIBLE_GASES], axis=0)
+
+
 def tdcg_by_row(fleet: Fleet) -> Floats:
     """(rows,) the sum of the six gases where a sample has them all, else the TDCG that it reports."""
-    total = np.sum([fleet.column(gas) for gas in COMBUSTIBLE_GASES], axis=0)
+    total = summed_gases(fleet.column)
     reported = fleet.column("tdcg_ppm")
     # Where the two disagree, the higher is the safe reading.
     return np.fmax(total, reported)
@@ -49,7 +55,7 @@ def current_state(fleet: Fleet, window_days: int) -> State:
         derived[name] = ~np.isnan(result) & (np.isnan(value[name]) | overrules)
         value[name] = np.where(derived[name], result, value[name])
 
-    total = np.sum([value[gas] for gas in COMBUSTIBLE_GASES], axis=0)
+    total = summed_gases(value.__getitem__)
     oldest_part = np.min([last_day[gas] for gas in COMBUSTIBLE_GASES], axis=0)
     derive("tdcg_ppm", total, overrules=(oldest_part > last_day["tdcg_ppm"]) | (total > value["tdcg_ppm"]))
 

@@ -13,11 +13,6 @@ from thi_platform.standards.ladder import Ladder, UnitLimits
 from thi_platform.wording.phrases import category, choose
 
 TESTS = in_panel("electrical") + in_panel("inspection")
-# An abnormal result of these means damage to the windings or their insulation.
-GRAVE_TESTS = frozenset({
-    "sfra_r_low", "sfra_r_mid", "sfra_verdict", "coil_displacement_verdict", "winding_insulation_verdict",
-    "winding_pf_pct", "turns_ratio_deviation_pct", "impedance_deviation_pct", "partial_discharge_verdict",
-})  # fmt: skip
 _ACTIONS = (
     *("",) * GOOD,
     "Repeat the test that is on watch at the next outage",
@@ -28,18 +23,19 @@ _ACTIONS = (
 
 def examine_tests(fleet: Fleet, state: State, limits: UnitLimits) -> Examination:
     everyone = np.arange(len(fleet))
+    tests = [name for name in TESTS if CATALOGUE[name].is_verdict or f"{name}.watch" in limits]
 
     def ladder(name: str) -> Ladder:
         if CATALOGUE[name].is_verdict:
             watch, abnormal = (np.broadcast_to(verdict - 0.5, len(fleet)) for verdict in (WATCH, ABNORMAL))
         else:
             watch, abnormal = (limits.get(f"{name}.{kind}", everyone) for kind in ("watch", "abnormal"))
-        return Ladder(name, {GOOD: watch, BAD if name in GRAVE_TESTS else MODERATE: abnormal})
+        return Ladder(name, {GOOD: watch, BAD if CATALOGUE[name].is_grave else MODERATE: abnormal})
 
     findings = []
     worst = np.ones(len(fleet), np.int8)
     classes = {panel: np.full(len(fleet), -1) for panel in ("electrical", "inspection")}
-    for name in (name for name in TESTS if name in fleet.values):
+    for name in (name for name in tests if name in fleet.values):
         value, day, steps = state.last[name], state.last_day[name], ladder(name)
         floor = steps.floor(value)
         verdict = np.select([np.isnan(value), floor > GOOD, floor == GOOD], [-1, ABNORMAL, WATCH], NORMAL)
@@ -58,4 +54,4 @@ def examine_tests(fleet: Fleet, state: State, limits: UnitLimits) -> Examination
             findings.append(Finding(Rule.TEST_LIMIT, **about, limit=steps.limit_at(floor[unit], unit), source=source))
 
     columns = {f"{panel}_class": category(VERDICTS, verdict) for panel, verdict in classes.items()}
-    return Examination(findings, columns, choose(_ACTIONS, worst), lambda: [ladder(name) for name in TESTS])
+    return Examination(findings, columns, choose(_ACTIONS, worst), lambda: [ladder(name) for name in tests])

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from thi_platform.domain.findings import Finding, Texts
 from thi_platform.standards.ladder import Ladder
 
@@ -19,3 +21,12 @@ class Examination:
     """(units,) '' where there is nothing to do."""
     ladders: Callable[[], list[Ladder]] = field(default=list, repr=False)
     """The limits that an imputed value would be held to."""
+
+    def __add__(self, other: "Examination") -> "Examination":
+        both = (self.action != "") & (other.action != "")
+        return Examination(
+            self.findings + other.findings,
+            self.columns | other.columns,
+            self.action + np.where(both, ". ", "") + other.action,
+            lambda: self.ladders() + other.ladders(),
+        )

@@ -9,4 +9,9 @@ FAULTS = {
     "T2": "overheating at 300-700 °C",
     "T3": "overheating over 700 °C",
     "S": "stray gassing of the oil",
+    "O": "overheating under 250 °C, without carbonised paper",
+    "C": "overheating that may have carbonised paper",
+    "T2-H": "overheating at 300-700 °C, in the oil alone",
+    "T3-H": "overheating over 700 °C, in the oil alone",
+    "ND": "not determined",
 }

@@ -10,34 +10,38 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from thi_platform.domain import parts
-from thi_platform.domain.findings import Finding, Grades, Texts
+from thi_platform.domain.components import MAIN_TANK
+from thi_platform.domain.findings import Finding, Grades, Texts, floor_of
 from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints, to_dates
+from thi_platform.domain.fluids import FLUIDS
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
-from thi_platform.domain.measurements import FAULT_GASES, TEST_PANELS, Panel, in_panel
+from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES, TEST_PANELS, Panel, in_panel
 from thi_platform.domain.state import State
 from thi_platform.standards import duval
 from thi_platform.standards.electrical import TESTS, examine_tests
 from thi_platform.standards.examination import Examination
-from thi_platform.standards.gas import GASES, TDCG, GasRecord
+from thi_platform.standards.gas import GASES, TDCG
 from thi_platform.standards.gas_findings import examine_gas
+from thi_platform.standards.gas_limits import ACETYLENE
 from thi_platform.standards.ladder import Ladder, UnitLimits
-from thi_platform.standards.limits import FLUIDS, Limits
-from thi_platform.standards.oil import OIL_CLASSES, OIL_TESTS, POOR, POOR_TESTS_FOR_MODERATE, examine_oil, rated_kv
+from thi_platform.standards.limits import Limits
+from thi_platform.standards.oil import COUNTED_TESTS, OIL_CLASSES, OIL_TESTS, POOR, examine_oil, rated_kv
+from thi_platform.standards.oil_chemistry import examine_oil_chemistry
 from thi_platform.standards.paper import FURAN, examine_paper
 from thi_platform.wording.findings import sentences
 from thi_platform.wording.phrases import category, choose, each, joined, or_null
 
-_OIL_TEST_OF = {name: test for test, methods in OIL_TESTS.items() for name in methods}
+_OIL_TEST_OF = {name: test for test in COUNTED_TESTS for name in OIL_TESTS[test]}
 FLOOR_COLUMNS = (*GASES, TDCG, *_OIL_TEST_OF, FURAN, *TESTS)
 _PANEL_OF = {name: number for number, panel in enumerate(TEST_PANELS) for name in in_panel(panel)}
 FINDINGS_IN_A_REASON = 3
-# A ratio of CO2 to CO under this suggests that a fault involves paper.
-_PAPER_CO2_CO = 3
-_FLUID_CAVEATS = (
-    "",
-    "Ester fluid: mineral oil's limits for water, acidity, dissipation factor, interfacial tension and ethane are "
-    "not applied.",
-    "Not mineral oil: mineral oil's limits are applied, and may not suit this fluid.",
+_FLUID_CAVEATS = {
+    "ester": "The kind of ester is not known, so it is judged as a natural ester from soybeans.",
+    "other": "Not mineral oil: mineral oil's limits are applied, and may not suit this fluid.",
+}
+_TAP_CHANGER_HINT = (
+    "Acetylene is high against hydrogen, as when the tap changer's gas reaches the main tank: if the two share oil or "
+    "a conservator, say so with tap_changer_shares_oil."
 )
 _VOLTAGE_CAVEAT = "No voltage rating is known, so the oil is judged by the lowest class."
 
@@ -57,6 +61,7 @@ class Findings:
     rows: pd.DataFrame
     """One for each finding, sorted by `unit` and then the worst first."""
     _examinations: tuple[Examination, ...]
+    _limits: UnitLimits
 
     @cached_property
     def _ladders(self) -> dict[str, Ladder]:
@@ -64,7 +69,7 @@ class Findings:
 
     @cached_property
     def _poor_oil(self) -> dict[str, np.ndarray]:
-        return {test: self.diagnostics[f"{test}_class"].isin(OIL_CLASSES[POOR:]).to_numpy() for test in OIL_TESTS}
+        return {test: self.diagnostics[f"{test}_class"].isin(OIL_CLASSES[POOR:]).to_numpy() for test in COUNTED_TESTS}
 
     def floor_of_draws(self, rows: Ints, draws: Mapping[str, Floats]) -> Grades:
         """(rows, count or 1) the floor of each draw, never under the measured one. NaN draws set no floor."""
@@ -92,19 +97,23 @@ class Findings:
             tests = np.array([poor[rows, None] for poor in self._poor_oil.values()]).sum(axis=0).astype(np.int8)
             for test, poor in poor_oil.items():
                 tests = tests + (poor & ~self._poor_oil[test][rows, None])
-            np.maximum(floor, (tests >= POOR_TESTS_FOR_MODERATE).view(np.int8) * np.int8(MODERATE), out=floor)
+            np.maximum(
+                floor,
+                (tests >= self._limits.get("rules.poor_oil_tests", rows)[:, None]).view(np.int8) * np.int8(MODERATE),
+                out=floor,
+            )
         return floor
 
 
 def examine(fleet: Fleet, state: State, limits: Limits) -> Findings:
     count, unit_limits = len(fleet), UnitLimits(limits, fleet.units)
     subjects = {
-        "gas": examine_gas(GasRecord(fleet, state, unit_limits)),
+        "gas": examine_gas(fleet, state, unit_limits),
         "test": examine_tests(fleet, state, unit_limits),
         "paper": examine_paper(fleet, unit_limits),
-        "oil": examine_oil(fleet, state, unit_limits),
+        "oil": examine_oil(fleet, state, unit_limits) + examine_oil_chemistry(fleet, state, unit_limits),
     }
-    floors = {subject: _floor(count, examination.findings) for subject, examination in subjects.items()}
+    floors = {subject: floor_of(count, examination.findings) for subject, examination in subjects.items()}
     floor = np.max(list(floors.values()), axis=0)
     findings = [finding for examination in subjects.values() for finding in examination.findings]
     columns = {name: column for examination in subjects.values() for name, column in examination.columns.items()}
@@ -115,18 +124,19 @@ def examine(fleet: Fleet, state: State, limits: Limits) -> Findings:
         **columns,
         **{f"{subject}_floor": grades for subject, grades in floors.items()},
         **summary,
-        "components": _components(count, findings, columns),
+        "components": _parts(unit_limits, findings, columns),
     }
     return Findings(
         floor,
         excess,
         reason,
         _actions(subjects, floors),
-        _caveats(fleet, unit_limits, columns),
+        _caveats(fleet, unit_limits, columns, findings),
         columns["worst_furan_ppm"],
         pd.DataFrame(diagnostics, copy=False),
         rows,
         tuple(subjects.values()),
+        unit_limits,
     )
 
 
@@ -134,13 +144,6 @@ def _newest_day(state: State, panel: Panel) -> Floats:
     if panel == "gas":
         return state.gas_day
     return np.fmax.reduce([state.last_day[name] for name in in_panel(panel)])
-
-
-def _floor(count: int, findings: list[Finding]) -> Grades:
-    floor = np.ones(count, np.int8)
-    for finding in findings:
-        np.maximum.at(floor, finding.unit, finding.column("floor"))
-    return floor
 
 
 def _as_rows(findings: list[Finding]) -> pd.DataFrame:
@@ -233,23 +236,30 @@ def _actions(subjects: dict[str, Examination], floors: dict[str, Grades]) -> Tex
     return joined(len(actions), unit, actions[unit, place] + ".", " ")
 
 
-def _caveats(fleet: Fleet, limits: UnitLimits, columns: dict[str, Any]) -> Texts:
-    assumed = np.isnan(rated_kv(fleet)) & (columns["oil_class"].codes >= 0)
-    options = [
-        " ".join(filter(None, (fluid, voltage))) for voltage in ("", _VOLTAGE_CAVEAT) for fluid in _FLUID_CAVEATS
-    ]
-    return choose(options, assumed * len(FLUIDS) + limits.fluid)
+def _caveats(fleet: Fleet, limits: UnitLimits, columns: dict[str, Any], findings: list[Finding]) -> Texts:
+    acetylene = floor_of(len(fleet), [finding for finding in findings if finding.measurement == ACETYLENE])
+    suggests_tap_changer = columns["c2h2_h2_ratio"] > limits.get("rules.tap_changer_c2h2_h2", np.arange(len(fleet)))
+    holds = {
+        **{text: limits.fluid == FLUIDS.index(fluid) for fluid, text in _FLUID_CAVEATS.items()},
+        _VOLTAGE_CAVEAT: np.isnan(rated_kv(fleet)) & (columns["oil_class"].codes >= 0),
+        _TAP_CHANGER_HINT: (acetylene >= MODERATE) & suggests_tap_changer & ~limits.shares_oil,
+    }
+    unit, which = np.nonzero(np.array(list(holds.values())).T)
+    return joined(len(fleet), unit, choose(list(holds), which), " ")
 
 
-def _components(count: int, findings: list[Finding], columns: dict[str, Any]) -> pd.Categorical:
+def _parts(limits: UnitLimits, findings: list[Finding], columns: dict[str, Any]) -> pd.Categorical:
     by_zone = np.array([*(parts.BY_FAULT[name] for name in duval.ZONES), 0])
-    flags = by_zone[columns["duval_triangle"].codes] | by_zone[columns["duval_pentagon"].codes]
+    figures = ("triangle", "pentagon", "triangle_4", "triangle_5", "pentagon_2")
+    zones = {figure: columns[f"duval_{figure}"].codes for figure in figures}
+    flags = by_zone[zones["triangle"]] | by_zone[zones["pentagon"]]
     # Stray gassing alone rules nothing out.
     typed = (flags > 0) & (flags != parts.OIL)
-    flags |= (typed & (columns["co2_co_ratio"] < _PAPER_CO2_CO)) * parts.INSULATION
-    for finding in findings:
-        by_type = finding.measurement in (*FAULT_GASES, TDCG)
-        flags[finding.unit[~typed[finding.unit]] if by_type else finding.unit] |= parts.BY_TEST.get(
-            finding.measurement, 0
-        )
+    by_ratio = typed & (columns["co2_co_ratio"] < limits.get("rules.paper_co2_co", np.arange(len(flags))))
+    flags |= (by_ratio | np.any([zone == duval.ZONES.index("C") for zone in zones.values()], axis=0)) * parts.INSULATION
+    for finding in (finding for finding in findings if finding.measurement in CATALOGUE):
+        counts = (finding.column("floor") > 1) & (finding.column("component") == MAIN_TANK)
+        if finding.measurement in (*FAULT_GASES, TDCG):
+            counts &= ~typed[finding.unit]
+        flags[finding.unit[counts]] |= CATALOGUE[finding.measurement].parts
     return category([parts.named(bits) for bits in range(1 << len(parts.Part))], flags, flags > 0)

@@ -1,103 +1,128 @@
-"""What the dissolved gases say of each unit now: its IEEE status, its fault type and the floors that they set."""
+"""The floors that the main tank's gases set, and how soon each unit needs a look."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from thi_platform.domain.findings import Finding, Grades, Texts
-from thi_platform.domain.fleet import Bools, Floats, Ints, pick, to_dates
+from thi_platform.domain.components import MONITOR
+from thi_platform.domain.findings import Finding, Grades, Texts, floor_of
+from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints, pick, to_dates
 from thi_platform.domain.grades import BAD, GOOD, MODERATE, VERY_BAD
-from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES
+from thi_platform.domain.measurements import FAULT_GASES
 from thi_platform.domain.rules import Rule
-from thi_platform.standards import duval
+from thi_platform.domain.severity import Severity
+from thi_platform.domain.state import State
 from thi_platform.standards.examination import Examination
-from thi_platform.standards.gas import ACETYLENE, GASES, TDCG, TREATMENTS, GasLimits, GasRecord, Reading, Total
-from thi_platform.standards.hold import Hold, holds, treated_while_faulty
-from thi_platform.standards.ladder import Ladder
-from thi_platform.standards.limits import AGE_BANDS, CUSTOM_SOURCE, PRESERVATIONS
+from thi_platform.standards.gas import GASES, TDCG, TREATMENTS, GasRecord, Reading, Total
+from thi_platform.standards.gas_diagnosis import diagnose, ratio_of
+from thi_platform.standards.gas_limits import ACETYLENE, CONDITIONS, HIGH_RISK_GASES, GasLimits
+from thi_platform.standards.hold import holds, treated_while_faulty
+from thi_platform.standards.ladder import Ladder, UnitLimits
+from thi_platform.standards.limits import CUSTOM_SOURCE
 from thi_platform.wording.findings import sentences
-from thi_platform.wording.phrases import category, choose, or_null
+from thi_platform.wording.phrases import choose, or_null
 
-_ACTIONS = (
-    "",
-    "Resample the gas within a month to confirm the rise",
+_BY_FLOOR = (
+    *("",) * GOOD,
     "Sample the gas every six months",
     "Resample the gas within a month and follow the trend",
     "Resample the gas within a week, and plan electrical tests to find the fault",
     "Resample the gas at once, and consider taking the unit out of service until the fault is found",
-    "Take a second gas sample a month after the clean one, or record a clearance if the fault was repaired",
-    "Resample the gas within a week: rising acetylene points to arcing",
 )
-_NO_ACTION, _CONFIRM, _HELD, _ARCING = 0, 1, 6, 7
-_POINT_COLUMNS = ("triangle_ch4_pct", "triangle_c2h4_pct", "triangle_c2h2_pct", "pentagon_x", "pentagon_y")
-_GAS_FACTOR_BOUNDS = (1.2, 1.5, 2, 3)
-_CONDITIONS = tuple(f"top of condition {number}" for number in (1, 2, 3))
-_GAS_LISTS = [
-    ", ".join(CATALOGUE[gas].title for bit, gas in enumerate(GASES) if flags >> bit & 1)
-    for flags in range(1 << len(GASES))
-]
+_CONFIRM = "Resample the gas within a month to confirm the rise"
+_HELD = "Take a second gas sample a month after the clean one, or record a clearance if the fault was repaired"
+_ARCING = "Resample the gas within a week: rising acetylene points to arcing"
+_SOON = "Resample the gas within a week and follow the trend"
+_FAST = "Resample the gas at once, within a day, and be ready to take the unit out of service: it is gassing fast"
+_GASSING_COLUMNS = ("gassing", "gassing_is_urgent", "gas_urgency", "gassing_on")
 
 
-def examine_gas(record: GasRecord) -> Examination:
-    everyone = np.arange(len(record.fleet))
-    newest = record.fleet.last_row(record.has_result)
+def examine_gas(fleet: Fleet, state: State, limits: UnitLimits) -> Examination:
+    """A monitor and the laboratory are judged apart, since they seldom agree, and the worse of the two counts."""
+    if MONITOR not in fleet.values:
+        return _examine(GasRecord(fleet, state, limits))
+
+    def of_rows(rows: Bools) -> GasRecord:
+        kept = {gas: np.where(rows, fleet.values[gas], np.nan) for gas in fleet.values.keys() & {*GASES, TDCG}}
+        return GasRecord(replace(fleet, values=fleet.values | kept), state, limits)
+
+    by_monitor = fleet.values[MONITOR] == 1
+    laboratory = of_rows(~by_monitor)
+    # Two laboratory samples since a monitor fell silent replace it.
+    last_read = fleet.last_row(by_monitor)
+    second_last = pick(fleet.previous_row(laboratory.has_result), fleet.last_row(laboratory.has_result))
+    monitor = of_rows(by_monitor & ~(second_last > last_read)[fleet.unit])
+    return _worse(_examine(laboratory), _examine(monitor), last_read > fleet.last_row(laboratory.has_result))
+
+
+def _worse(one: Examination, other: Examination, other_is_newer: Bools) -> Examination:
+    floors = [floor_of(len(other_is_newer), examination.findings) for examination in (one, other)]
+    urgency = [examination.columns["gas_urgency"] for examination in (one, other)]
+    more_urgent = urgency[1] > urgency[0]
+    leads = (floors[1] > floors[0]) | (floors[1] == floors[0]) & (
+        more_urgent | other_is_newer & (urgency[1] == urgency[0])
+    )
+    columns = {
+        name: pd.Series(column)
+        .mask(more_urgent if name in _GASSING_COLUMNS else leads, pd.Series(other.columns[name]))
+        .values
+        for name, column in one.columns.items()
+    }
+    columns["gas_hold"] = one.columns["gas_hold"] | other.columns["gas_hold"]
+    return Examination(one.findings + other.findings, columns, np.where(leads, other.action, one.action), one.ladders)
+
+
+def _examine(record: GasRecord) -> Examination:
+    count = len(record.fleet)
+    everyone, newest = np.arange(count), record.fleet.last_row(record.has_result)
     readings = record.readings(everyone, newest)
     total = record.total(everyone, newest, readings)
-    floor = np.max([total.floor, *(reading.floor for reading in readings.values())], axis=0)
+    co2_co = ratio_of(readings["co2_ppm"], readings["co_ppm"])
+    burns_paper = readings["co_ppm"].is_rising & (co2_co < record.limits.get("rules.paper_co2_co", everyone))
+    floor = np.max([total.floor, MODERATE * burns_paper, *(reading.floor for reading in readings.values())], axis=0)
 
-    findings = [*map(_gas_finding, readings.values()), _total_finding(record, total)]
-    gassing = np.full(len(everyone), "", object)
-    # Acetylene first, then down to the gases of the coolest faults.
-    for finding, reading in reversed(list(zip(findings, readings.values(), strict=False))):
-        active = reading.is_gassing[finding.unit]
-        gassing[finding.unit[active]] += sentences(finding)[active] + " "
-    is_gassing = gassing != ""
-    gassing[is_gassing] = [text[:-1] for text in gassing[is_gassing]]
+    findings, gassing, gassing_on = [], np.full(count, "", object), np.full(count, np.nan)
+    for gas, reading in readings.items():
+        of_paper = burns_paper & (gas == "co_ppm")
+        is_gassing = reading.is_gassing | of_paper
+        gassing_on = np.fmax(gassing_on, np.where(is_gassing, reading.day, np.nan))
+        for finding in _gas_findings(record, reading, of_paper, co2_co, floor < BAD):
+            findings.append(finding)
+            if (active := is_gassing[finding.unit]).any():
+                # Acetylene ends up before the gases of the cooler faults.
+                earlier = gassing[finding.unit[active]]
+                gassing[finding.unit[active]] = sentences(finding)[active] + np.where(earlier == "", "", " " + earlier)
+    held = _hold_findings(record, floor < BAD)
+    findings += [_total_finding(record, total, floor < BAD), *held, _treatment_finding(record)]
 
     # Laboratories round to 1 ppm, so acetylene within Table 2 often steps up and down by itself.
     acetylene = readings[ACETYLENE]
     arcing = acetylene.is_gassing & (acetylene.value > acetylene.against.table2)
-
-    held = np.zeros(len(everyone), bool)
-    standing, furthest = holds(record), np.zeros(len(everyone))
-    for hold in standing:
-        np.maximum.at(furthest, hold.unit, hold.times_limit)
-    for hold in standing:
-        is_worst = (hold.times_limit == furthest[hold.unit]) & ~held[hold.unit]
-        findings.append(_hold_finding(hold, is_worst & (floor[hold.unit] < BAD)))
-        held[findings[-1].unit] = True
-    findings.append(_treatment_finding(record))
-
-    status, unconfirmed = _status(record, readings)
-    breathing, band = record.context(everyone, newest)
-    tested = newest >= 0
-    bounds = np.array([record.limits.get(f"{TDCG}.conditions", everyone, column) for column in range(3)])
-    columns = {
-        "dga_status": status,
-        "rise_unconfirmed": unconfirmed,
-        "o2_n2_ratio": record.ratio(everyone, newest).round(4),
-        "preservation": category(PRESERVATIONS, breathing, tested),
-        "age_band": category(AGE_BANDS, band, tested),
-        "above_table1": _listed([reading.above_table1 for reading in readings.values()]),
-        "above_table2": _listed([reading.value > reading.against.table2 for reading in readings.values()]),
-        "above_table3": _listed([reading.rise_is_high for reading in readings.values()]),
-        "above_table4": _listed([reading.rate_is_high for reading in readings.values()]),
-        **{f"{gas}_year": reading.rate.round(2) for gas, reading in readings.items()},
-        "tdcg_ppm": total.value,
-        "tdcg_condition": np.where(np.isnan(total.value), np.nan, 1 + (total.value > bounds).sum(axis=0)),
+    fast = np.max([reading.fast.floor for reading in readings.values()], axis=0)
+    urgency = np.select(
+        [gassing == "", (floor == VERY_BAD) | (fast == BAD), arcing | (floor == BAD) | (fast == MODERATE)],
+        [Severity.NONE, Severity.CRITICAL, Severity.HIGH],
+        Severity.MEDIUM,
+    )
+    is_held = floor_of(count, held) == MODERATE
+    columns = diagnose(record, readings, total) | {
         "gassing": or_null(gassing),
-        "gassing_is_urgent": arcing | is_gassing & (floor >= BAD),
-        "gas_urgency": np.select([~is_gassing, floor == VERY_BAD, arcing | (floor >= BAD)], [0, 4, 3], 2),
-        "gassing_on": to_dates(np.fmax.reduce([np.where(r.is_gassing, r.day, np.nan) for r in readings.values()])),
-        "gas_hold": held,
-        "awaits_clean_sample": held & (floor < MODERATE),
-        **_fault_types(record, readings),
-        **_gas_factor(record, readings),
+        "gassing_is_urgent": urgency >= Severity.HIGH,
+        "gas_urgency": urgency,
+        "gassing_on": to_dates(gassing_on),
+        "gas_hold": is_held,
+        "awaits_clean_sample": is_held & (floor < MODERATE),
     }
-    action = np.select([arcing & (floor == MODERATE), floor > 1], [_ARCING, floor], _NO_ACTION)
-    action = np.select([held & (floor < MODERATE), unconfirmed & (floor == 1)], [_HELD, _CONFIRM], action)
-    return Examination(findings, columns, choose(_ACTIONS, action), partial(_ladders, record, readings, total))
+    action = choose(_BY_FLOOR, floor)
+    action[columns["rise_unconfirmed"] & (floor == 1)] = _CONFIRM
+    action[columns["awaits_clean_sample"]] = _HELD
+    action[(urgency == Severity.HIGH) & (floor == MODERATE)] = _SOON
+    action[arcing & (floor == MODERATE)] = _ARCING
+    action[(fast == BAD) & (floor == BAD)] = _FAST
+    return Examination(findings, columns, action, partial(_ladders, record, readings, total))
 
 
 def _ladders(record: GasRecord, readings: dict[str, Reading], total: Total) -> list[Ladder]:
@@ -108,86 +133,111 @@ def _ladders(record: GasRecord, readings: dict[str, Reading], total: Total) -> l
     ladders = [total.ladder]
     for gas, reading in readings.items():
         previous = np.where(reading.day >= treated_on, reading.value, np.nan)
-        ladders.append(GasLimits(gas, everyone, *context, previous, record.limits).ladder())
+        ladders.append(GasLimits(gas, everyone, *context, previous, record.limits, reading.against.is_sensor).ladder())
     return ladders
 
 
-def _status(record: GasRecord, readings: dict[str, Reading]) -> tuple[Floats, Bools]:
-    """The DGA status of IEEE C57.104-2019, and whether a rise inside Table 1 still awaits confirmation."""
-    gases = readings.values()
-    above1 = np.any([gas.above_table1 for gas in gases], axis=0)
-    above2 = np.any([gas.value > gas.against.table2 for gas in gases], axis=0)
-    fast = np.any([gas.rate_is_high for gas in gases], axis=0)
-    rising = ~above1 & (fast | np.any([gas.rise_is_high for gas in gases], axis=0))
-    confirmed = np.any([gas.confirms_rise for gas in gases], axis=0)
+def _gas_findings(
+    record: GasRecord, reading: Reading, of_paper: Bools, co2_co: Floats, no_worse_gas: Bools
+) -> list[Finding]:
+    """One finding for each unit in which the gas sets a floor, under the rule that says most."""
+    against, gas, floor = reading.against, reading.against.gas, np.maximum(reading.floor, MODERATE * of_paper)
+    is_fast = reading.fast.floor > 1
+    # With no earlier result, nothing shows that a high level is old and stable.
+    alarming = (
+        np.isnan(against.previous) & (floor == MODERATE) & no_worse_gas & (gas in HIGH_RISK_GASES) & ~against.shares_oil
+    )
+    alert = alarming * np.where((gas == ACETYLENE) & (reading.value > against.table2), Severity.HIGH, Severity.MEDIUM)
+    found = []
+    for rule, where in (
+        (Rule.GAS_LEVEL, (floor > 1) & ~is_fast & ~of_paper),
+        (Rule.FAST_GAS_RISE, is_fast),
+        (Rule.PAPER_GASSING, of_paper),
+    ):
+        if len(unit := np.flatnonzero(where)) or rule == Rule.GAS_LEVEL:
+            limit, source = _highest_limit(reading, unit)
+            facts = _facts(record, reading, unit, (gas in FAULT_GASES) or rule == Rule.PAPER_GASSING)
+            facts |= {"co2_co": co2_co[unit], "co2_co_limit": record.limits.get("rules.paper_co2_co", unit)}
+            excess = np.where(reading.above_table1[unit], against.levels.excess(reading.value, unit), 0)
+            found.append(
+                Finding(
+                    rule,
+                    gas,
+                    unit,
+                    floor[unit].astype(np.int8),
+                    reading.day[unit],
+                    reading.value[unit],
+                    limit,
+                    source,
+                    excess,
+                    facts=facts,
+                    alert=alert[unit],
+                )
+            )
+    return found
 
-    unit = np.flatnonzero(rising)
-    newest = np.max([gas.row[unit] for gas in gases], axis=0)
-    for name, before in record.readings(unit, newest - 1).items():
-        now = readings[name]
-        follows = now.previous_day[unit] == before.day
-        confirmed[unit] |= (
-            follows & (now.rise_is_high | now.rate_is_high)[unit] & (before.rise_is_high | before.rate_is_high)
-        )
 
-    status = np.select([above2 | above1 & fast, above1 | confirmed], [3.0, 2.0], 1.0)
-    tested = np.any([gas.row >= 0 for gas in gases], axis=0)
-    return np.where(tested, status, np.nan), rising & ~confirmed
-
-
-def _listed(flags: list[Bools]) -> Any:
-    bits = sum(flag.astype(int) << bit for bit, flag in enumerate(flags))
-    return category(_GAS_LISTS, np.asarray(bits), np.asarray(bits) > 0)
-
-
-def _gas_finding(reading: Reading) -> Finding:
-    against, gas = reading.against, reading.against.gas
-    unit = np.flatnonzero(reading.floor > 1)
+def _highest_limit(reading: Reading, unit: Ints) -> tuple[Floats, Texts]:
+    """The highest level that the gas is past, with its source. Within Table 1, the level that makes its rise fast."""
+    against, gas, value = reading.against, reading.against.gas, reading.value[unit]
     level: Grades = against.levels.floor(reading.value)[unit]
-    limit = against.levels.limit_at(level, unit)
-    source = np.where(level == GOOD, *(_table_source(against, table, unit) for table in ("table1", "table2")))
-    if (by_condition := (level >= BAD) & (limit != against.table2[unit])).any():
+    allowance = np.where(level >= MODERATE, against.allowance[unit], 0)
+    past_table2 = value > (against.table2 + against.allowance)[unit]
+    limit = np.where(
+        level >= BAD,
+        against.levels.limit_at(level, unit),
+        np.where(past_table2, against.table2[unit] + allowance, against.table1[unit]),
+    )
+    source = np.where(past_table2, against.source("table2", unit), against.source("table1", unit))
+    if (by_condition := (level >= BAD) & (limit > against.table2[unit] + allowance)).any():
         steps = level[by_condition] - MODERATE
-        source[by_condition] = against.limits.source(f"{gas}.conditions", unit[by_condition], _CONDITIONS, steps)
-    active = (reading.value > against.active_above)[unit] & (gas in FAULT_GASES)
-    first = np.isnan(against.previous[unit])
-    facts = {
-        "unproved": active & first & (level < MODERATE),
-        "risen": active & ~first,
-        "fast": (reading.rate_is_high & reading.above_table1)[unit] & ~active & (gas in FAULT_GASES),
-        **{name: getattr(against, name)[unit] for name in ("previous", "table3")},
-        **{name: getattr(reading, name)[unit] for name in ("previous_day", "rate", "rate_since", "table4")},
-        **{f"own_{table}": _table_source(against, table, unit) == CUSTOM_SOURCE for table in ("table3", "table4")},
+        source[by_condition] = against.limits.source(f"{gas}.conditions", unit[by_condition], CONDITIONS, steps)
+    source[allowance > 0] += ", on top of what the tap changer accounts for"
+    source[against.is_sensor[unit] & (limit == against.limits.get(f"{gas}.accuracy", unit))] = "a monitor's accuracy"
+    if (within := ~(value > limit)).any():
+        fast = reading.fast
+        limit[within] = (fast.start + fast.limit * (reading.day - fast.start_day))[unit[within]]
+        source[within] = against.limits.source(f"{gas}.fast", unit[within])
+    return limit, source
+
+
+def _facts(record: GasRecord, reading: Reading, unit: Ints, trend_counts: bool) -> dict[str, Any]:
+    against, rate, history, index = reading.against, reading.rate, reading.history, reading.index[unit]
+    active = (reading.value > against.active_above)[unit] & trend_counts
+    is_first, last = np.isnan(against.previous[unit]), history.previous(index)
+    arrays = {
+        "past_a_level": reading.above_table1,
+        "previous": against.previous,
+        "previous_day": reading.previous_day,
+        "table3": against.table3,
+        "rate": rate.ppm_year,
+        "rate_since": rate.since,
+        "rate_results": rate.results,
+        "table4": rate.table4,
+        "fast_from": reading.fast.start,
+        "fast_since": reading.fast.start_day,
+        "fast_limit": reading.fast.limit,
     }
-    excess = against.levels.excess(reading.value, unit)
-    return Finding(
-        Rule.GAS_LEVEL,
-        gas,
-        unit,
-        reading.floor[unit],
-        reading.day[unit],
-        reading.value[unit],
-        limit,
-        source,
-        excess,
-        facts=facts,
-    )
+    return {name: array[unit] for name, array in arrays.items()} | {
+        "unproved": is_first & (reading.floor[unit] == MODERATE) & (against.gas in HIGH_RISK_GASES),
+        "risen": active & ~is_first,
+        "has_rate": (rate.is_high & reading.above_table1)[unit] & ~active & trend_counts,
+        "has_fallen": (reading.has_dropped | reading.is_level_or_lower)[unit]
+        & (reading.value[unit] < pick(history.values, last)),
+        "last": pick(history.values, last),
+        "last_day": pick(history.days, last),
+        "is_median": history.values[index] != history.raw[index],
+        "by_monitor": record.fleet.column(MONITOR)[reading.row[unit]] == 1,
+        "blanks": record.samples_after(unit, reading.row[unit]),
+        **{f"own_{table}": against.source(table, unit) == CUSTOM_SOURCE for table in ("table3", "table4")},
+    }
 
 
-def _table_source(against: GasLimits, table: str, unit: Ints) -> Texts:
-    sealed, breathing = (
-        against.limits.source(
-            f"{against.gas}.{table}.{kind}", unit, [f"{kind}, age {band}" for band in AGE_BANDS], against.age_band[unit]
-        )
-        for kind in PRESERVATIONS
-    )
-    return np.where(against.breathing[unit], breathing, sealed)
-
-
-def _total_finding(record: GasRecord, total: Total) -> Finding:
+def _total_finding(record: GasRecord, total: Total, no_worse_gas: Bools) -> Finding:
     unit = np.flatnonzero(total.floor > 1)
     grade = total.floor[unit]
-    source = record.limits.source(f"{TDCG}.conditions", unit, _CONDITIONS, grade - GOOD)
+    source = record.limits.source(f"{TDCG}.conditions", unit, CONDITIONS, grade - GOOD)
+    is_first = (record.samples_after(unit, record.fleet.start[unit] - 1) == 1) & no_worse_gas[unit]
     return Finding(
         Rule.GAS_TOTAL,
         TDCG,
@@ -198,59 +248,29 @@ def _total_finding(record: GasRecord, total: Total) -> Finding:
         total.ladder.limit_at(grade, unit),
         source,
         total.ladder.excess(total.value, unit),
-        facts={"is_pieced": total.is_pieced[unit]},
+        facts={"first_day": total.first_day[unit], "last_day": total.last_day[unit]},
+        alert=is_first * Severity.MEDIUM,
     )
 
 
-def _hold_finding(hold: Hold, keep: Bools) -> Finding:
-    return Finding(
-        Rule.GAS_HOLD, hold.gas, hold.unit[keep], MODERATE, hold.day[keep], hold.value[keep], hold.limit[keep]
-    )
+def _hold_findings(record: GasRecord, has_fallen: Bools) -> list[Finding]:
+    """For each unit, of the gas that was furthest past its limit."""
+    standing, furthest = holds(record), np.zeros(len(record.fleet))
+    for hold in standing:
+        np.maximum.at(furthest, hold.unit, hold.times_limit)
+    found, is_open = [], has_fallen.copy()
+    for hold in standing:
+        keep = (hold.times_limit == furthest[hold.unit]) & is_open[hold.unit]
+        is_open[hold.unit[keep]] = False
+        found.append(
+            Finding(
+                Rule.GAS_HOLD, hold.gas, hold.unit[keep], MODERATE, hold.day[keep], hold.value[keep], hold.limit[keep]
+            )
+        )
+    return found
 
 
 def _treatment_finding(record: GasRecord) -> Finding:
     events = treated_while_faulty(record)
     unit, day = events["unit"].to_numpy(), events["day"].to_numpy(float)
     return Finding(Rule.TREATED_WHILE_FAULTY, TDCG, unit, GOOD, day, facts={"kind": events["kind"].to_numpy(object)})
-
-
-def _fault_types(record: GasRecord, readings: dict[str, Reading]) -> dict[str, Any]:
-    """Ratios mean something only between gases of one sample, and only once a fault gas is above Table 1."""
-    fleet = record.fleet
-    faulty_since = np.min([np.where(readings[g].above_table1, readings[g].row, np.inf) for g in FAULT_GASES], axis=0)
-    unit = np.flatnonzero(faulty_since < np.inf)
-
-    def sample_with(gases: tuple[str, ...]) -> Floats:
-        rows = fleet.last_row(np.all([~np.isnan(fleet.column(gas)) for gas in gases], axis=0))[unit]
-        return np.array([pick(fleet.column(gas), np.where(rows >= faulty_since[unit], rows, -1)) for gas in gases])
-
-    def ratio(top: str, bottom: str) -> Floats:
-        usable = (readings[top].row == readings[bottom].row) & (readings[bottom].value > 0)
-        return np.round(readings[top].value / np.where(usable, readings[bottom].value, np.nan), 3)
-
-    triangle, pentagon = np.full((2, len(fleet)), -1)
-    three, five = sample_with(duval.TRIANGLE_GASES), sample_with(duval.PENTAGON_GASES)
-    triangle[unit], pentagon[unit] = duval.triangle(three), duval.pentagon(five)
-    points = np.full((len(_POINT_COLUMNS), len(fleet)), np.nan)
-    points[:, unit] = np.vstack([duval.triangle_point(three), duval.pentagon_point(five)]).round(2)
-    return {
-        "duval_triangle": category(duval.ZONES, triangle),
-        "duval_pentagon": category(duval.ZONES, pentagon),
-        **dict(zip(_POINT_COLUMNS, points, strict=True)),
-        "co2_co_ratio": ratio("co2_ppm", "co_ppm"),
-        "c2h2_h2_ratio": ratio(ACETYLENE, "h2_ppm"),
-    }
-
-
-def _gas_factor(record: GasRecord, readings: dict[str, Reading]) -> dict[str, Floats]:
-    """Jahromi's weighted mean of a score from 1 to 6 for each gas that was measured."""
-    everyone = np.arange(len(record.fleet))
-    points, weights = np.zeros((2, len(everyone)))
-    for gas, reading in readings.items():
-        score = 1 + sum(reading.value > record.limits.get(f"{gas}.scores", everyone, step) for step in range(5))
-        weight = np.where(reading.row >= 0, np.fmax(record.limits.get(f"{gas}.weight", everyone), 0), 0)
-        points += score * weight
-        weights += weight
-    factor = points / np.where(weights > 0, weights, np.nan)
-    grade = np.where(weights > 0, 1 + np.digitize(factor, _GAS_FACTOR_BOUNDS), np.nan)
-    return {"gas_factor": factor.round(3), "gas_factor_grade": grade}

@@ -1,14 +1,16 @@
 """What a unit's past gassing still says after its levels have fallen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from thi_platform.domain.fleet import Bools, Floats, Ints
+from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints, pick
 from thi_platform.domain.grades import BAD, MODERATE
-from thi_platform.domain.measurements import COMBUSTIBLE_GASES, FAULT_GASES
-from thi_platform.standards.gas import HIGH_RISK_GASES, TDCG, GasRecord, Reading, Total
+from thi_platform.domain.measurements import FAULT_GASES
+from thi_platform.domain.state import summed_gases
+from thi_platform.standards.gas import GASES, TDCG, GasRecord, Reading, Total
+from thi_platform.standards.gas_limits import HIGH_RISK_GASES
 
 REPAIRS = ("clearance", "rewind")
 
@@ -44,7 +46,8 @@ def holds(record: GasRecord) -> list[Hold]:
     found = []
     for gas in (*HIGH_RISK_GASES, TDCG):
         reading = judged[gas]
-        high = np.flatnonzero((reading.floor >= BAD) & (reading.day > repaired_on[unit]))
+        ladder = reading.ladder if isinstance(reading, Total) else reading.against.levels
+        high = np.flatnonzero((reading.value > ladder.rungs[BAD]) & (reading.day > repaired_on[unit]))
         last_high = np.full(len(fleet), -1)
         np.maximum.at(last_high, unit[high], high)
         counts = np.flatnonzero(clean & _measures(record, gas, rows) & (position > last_high[unit]))
@@ -52,7 +55,6 @@ def holds(record: GasRecord) -> list[Hold]:
         second = (counts != counts[first][streak]) & (day[counts] - day[counts[first]][streak] >= wait[counts])
         last_high[unit[counts[second]]] = -1
         held = last_high[last_high >= 0]
-        ladder = reading.ladder if isinstance(reading, Total) else reading.against.levels
         found.append(Hold(gas, unit[held], reading.value[held], reading.day[held], ladder.rungs[BAD][held]))
     return found
 
@@ -71,6 +73,20 @@ def treated_while_faulty(record: GasRecord) -> pd.DataFrame:
     return events[faulty].sort_values(["day", "kind"]).drop_duplicates("unit", keep="last")
 
 
+def without_cleared_gases(fleet: Fleet) -> Fleet:
+    """A clearance also retires a gas's result that later samples have left blank, since none will ever replace it."""
+    cleared_on = fleet.last_event(*REPAIRS)
+    if not np.isfinite(cleared_on).any():
+        return fleet
+    reported = {gas: ~np.isnan(fleet.values[gas]) for gas in (*GASES, TDCG) if gas in fleet.values}
+    newest = {gas: pick(fleet.day, fleet.last_row(rows)) for gas, rows in reported.items()}
+    last_sampled = np.fmax.reduce([np.full(len(fleet), np.nan), *newest.values()])
+    spent = {gas: ((day <= cleared_on) & (day < last_sampled))[fleet.unit] for gas, day in newest.items()}
+    return replace(
+        fleet, values=fleet.values | {gas: np.where(rows, np.nan, fleet.values[gas]) for gas, rows in spent.items()}
+    )
+
+
 def _judge(record: GasRecord, unit: Ints, rows: Ints) -> dict[str, Reading | Total]:
     readings = record.readings(unit, rows)
     return {**readings, TDCG: record.total(unit, rows, readings)}
@@ -79,9 +95,7 @@ def _judge(record: GasRecord, unit: Ints, rows: Ints) -> dict[str, Reading | Tot
 def _rows_since_suspicion(record: GasRecord) -> Ints:
     """Most units never come near a floor of 4, and their histories need not be judged."""
     fleet, everyone = record.fleet, np.arange(len(record.fleet))
-    summed = np.zeros(len(fleet.day))
-    for gas in COMBUSTIBLE_GASES:
-        summed += np.fmax(fleet.column(gas), 0)
+    summed = summed_gases(lambda gas: np.fmax(fleet.column(gas), 0))
     suspect = np.fmax(summed, fleet.column(TDCG)) > record.limits.get(f"{TDCG}.conditions", everyone, 2)[fleet.unit]
     for gas in HIGH_RISK_GASES:
         suspect |= fleet.column(gas) > record.limits.get(f"{gas}.conditions", everyone, 1)[fleet.unit]

@@ -8,8 +8,9 @@ import pandas as pd
 
 from thi_platform.domain.findings import Grades, Texts
 from thi_platform.domain.fleet import Bools, Floats, Ints
+from thi_platform.domain.fluids import FLUIDS, MINERAL
 from thi_platform.domain.measurements import CATALOGUE
-from thi_platform.standards.limits import FLUIDS, PRESERVATIONS, Limits
+from thi_platform.standards.limits import PRESERVATIONS, Limits
 
 
 class UnitLimits:
@@ -17,6 +18,9 @@ class UnitLimits:
 
     def __init__(self, limits: Limits, units: pd.DataFrame) -> None:
         self.fluid = np.maximum(pd.Index(FLUIDS).get_indexer(units["fluid"]), 0)
+        self.is_mineral = self.fluid == FLUIDS.index(MINERAL)
+        self.is_sealed = (units["preservation"] == "sealed").to_numpy(bool)
+        self.shares_oil = units.reindex(columns=["tap_changer_shares_oil"]).isin([True]).to_numpy()[:, 0]
         self._sets = [limits.in_force(fluid) for fluid in FLUIDS]
         self._set_of = self.fluid.copy()
         if limits.user.units:
@@ -25,7 +29,13 @@ class UnitLimits:
                 self._sets.append(limits.in_force(FLUIDS[self.fluid[position]], units["unit_id"].iat[position]))
 
     def get(self, key: str, unit: Ints, column: Ints | int = 0) -> Floats:
-        return np.array([limits[key].figures for limits in self._sets])[self._set_of[unit], column]
+        table = np.array([limits[key].figures for limits in self._sets])
+        if isinstance(column, int) and (table[:, column] == table[0, column]).all():
+            return np.full(len(unit), table[0, column])
+        return table[self._set_of[unit], column]
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._sets[0]
 
     def is_custom(self, key: str, unit: Ints) -> Bools:
         return np.array([limits[key].is_custom for limits in self._sets])[self._set_of[unit]]

@@ -11,13 +11,14 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from thi_platform.domain.fluids import FAMILY, FLUIDS
 from thi_platform.errors import ThiError
 
 DEFAULTS_FILE = Path(__file__).with_name("limits.toml")
 AGE_BANDS = ("unknown", "under 10", "10-30", "over 30")
 PRESERVATIONS = ("sealed", "breathing")
 VOLTAGE_CLASSES = ("up to 72.5 kV", "72.5-170 kV", "over 170 kV")
-FLUIDS = ("mineral", "ester", "other")
+IEEE_VOLTAGE_CLASSES = ("up to 69 kV", "69-230 kV", "from 230 kV")
 
 CUSTOM_SOURCE = "your limits file"
 
@@ -47,6 +48,9 @@ class Overrides:
     fluids: dict[str, LimitSet]
     units: dict[str, LimitSet]
 
+    def of_fluid(self, fluid: str) -> LimitSet:
+        return self.fluids.get(FAMILY[fluid], {}) | self.fluids.get(fluid, {})
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -62,10 +66,10 @@ class Limits:
         return "+".join(filter(None, (self.defaults.name, self.user.name, digest)))
 
     def in_force(self, fluid: str = "mineral", unit_id: str | None = None) -> LimitSet:
-        own = self.defaults.fluids.get(fluid, {})
+        own = self.defaults.of_fluid(fluid)
         shipped = self.defaults.fleet | own
         chosen = {key: limit for key, limit in self.user.fleet.items() if key not in own}
-        chosen |= self.user.fluids.get(fluid, {}) | self.user.units.get(unit_id or "", {})
+        chosen |= self.user.of_fluid(fluid) | self.user.units.get(unit_id or "", {})
         # Compared as text, since NaN equals nothing.
         return shipped | {key: new for key, new in chosen.items() if repr(new.figures) != repr(shipped[key].figures)}
 
@@ -76,8 +80,13 @@ def load_limits(path: Path | None = None) -> Limits:
         return Limits(_defaults(), Overrides("", {}, {}, {}))
     try:
         limits = Limits(_defaults(), _read(tomllib.loads(path.read_text(encoding="utf-8-sig")), CUSTOM_SOURCE))
-        for fluid in FLUIDS:
-            _check_order(limits.in_force(fluid), "" if fluid == "mineral" else f"fluids.{fluid}.")
+        _check_order(limits.in_force(), "")
+        for fluid, own in limits.user.fluids.items():
+            # Against mineral oil's, a fluid's tables are often out of order. Only two of the user's own must agree.
+            both = {
+                key for key in own if {key.replace("table1", "table2"), key.replace("table2", "table1")} <= own.keys()
+            }
+            _check_order({key: own[key] for key in both}, f"fluids.{fluid}.")
         for unit_id in limits.user.units:
             _check_order(limits.in_force(unit_id=unit_id), f"units.{unit_id}.")
     except (OSError, ValueError) as error:

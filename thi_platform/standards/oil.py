@@ -9,10 +9,11 @@ from thi_platform.domain.fleet import Fleet, Floats, Ints
 from thi_platform.domain.grades import GOOD, MODERATE
 from thi_platform.domain.measurements import in_family
 from thi_platform.domain.rules import Rule
+from thi_platform.domain.severity import Severity
 from thi_platform.domain.state import State
 from thi_platform.standards.examination import Examination
 from thi_platform.standards.ladder import Ladder, UnitLimits
-from thi_platform.standards.limits import VOLTAGE_CLASSES
+from thi_platform.standards.limits import IEEE_VOLTAGE_CLASSES, VOLTAGE_CLASSES
 from thi_platform.wording.phrases import category, choose
 
 # A test has one or more methods, each with its own limits.
@@ -22,14 +23,20 @@ OIL_TESTS = {
     "acidity": ("acidity_mgkoh_g",),
     "loss": in_family("loss"),
     "ift": ("ift_mn_m",),
+    "resistivity": ("resistivity_gohm_m",),
 }
 OIL_CLASSES = ("good", "fair", "poor", "very poor")
 POOR = OIL_CLASSES.index("poor")
-POOR_TESTS_FOR_MODERATE = 2
-_CLASS_TOPS_KV = (72.5, 170)
-# Times the poor limit, and the words for it.
-_VERY_POOR = {"breakdown": (2 / 3, "two thirds of"), "ift": (1 / 2, "half")}
-_VERY_POOR_OTHERWISE = (2, "twice")
+# Resistivity says what the dissipation factor says, so it is not a second poor test.
+COUNTED_TESTS = tuple(test for test in OIL_TESTS if test != "resistivity")
+# When these fail, the oil may flash over. The others mean that it is ageing.
+_DIELECTRIC = ("breakdown", "water")
+_BY_IEEE_CLASS = ("bdv_d1816_1mm_kv", "bdv_d1816_2mm_kv")
+_ACTIONS = (
+    "",
+    "Treat the oil, then test it again",
+    "Treat the oil: test it again within a week, and dry or filter it if the result stands",
+)
 
 
 def rated_kv(fleet: Fleet) -> Floats:
@@ -38,61 +45,80 @@ def rated_kv(fleet: Fleet) -> Floats:
     return np.where(rating > 0, rating, np.nan)
 
 
-def voltage_class(rating: Floats) -> Ints:
-    """Positions in VOLTAGE_CLASSES. An unknown rating takes the lowest."""
-    return np.digitize(np.nan_to_num(rating), _CLASS_TOPS_KV, right=True)
+def voltage_class(fleet: Fleet, limits: UnitLimits, by_ieee: bool = False) -> Ints:
+    """Positions in VOLTAGE_CLASSES, or in IEEE_VOLTAGE_CLASSES. An unknown rating takes the lowest."""
+    key, rating = "rules.ieee_class_kv" if by_ieee else "rules.class_kv", rated_kv(fleet)
+    middle, top = (limits.get(key, np.arange(len(fleet)), edge) for edge in (0, 1))
+    return (rating > middle).astype(int) + (rating >= top if by_ieee else rating > top)
 
 
 def examine_oil(fleet: Fleet, state: State, limits: UnitLimits) -> Examination:
-    everyone, voltage = np.arange(len(fleet)), voltage_class(rated_kv(fleet))
+    everyone, iec_class = np.arange(len(fleet)), voltage_class(fleet, limits)
+    voltage = dict.fromkeys(_BY_IEEE_CLASS, voltage_class(fleet, limits, by_ieee=True))
+    has_no_margin = rated_kv(fleet) > limits.get("rules.dielectric_kv", everyone)
 
-    def ladder(test: str, name: str) -> Ladder:
-        poor = limits.get(f"{name}.poor", everyone, voltage)
-        times, _ = _VERY_POOR.get(test, _VERY_POOR_OTHERWISE)
-        return Ladder(name, {GOOD: poor, MODERATE: np.round(poor * times, 9)})
+    def limit(name: str, kind: str) -> Floats:
+        return limits.get(f"{name}.{kind}", everyone, voltage.get(name, iec_class))
+
+    def classes_of(name: str) -> Ladder:
+        poor = limit(name, "poor")
+        return Ladder(name, {GOOD: poor, MODERATE: np.round(poor * limits.get(f"{name}.very_poor_times", everyone), 6)})
+
+    def floors_of(test: str, name: str) -> Ladder:
+        poor, very_poor = classes_of(name).rungs.values()
+        return Ladder(name, {GOOD: poor, MODERATE: np.where(has_no_margin & (test in _DIELECTRIC), poor, very_poor)})
 
     classes = {test: np.full(len(fleet), -1) for test in OIL_TESTS}
-    failed = []
+    results = []
     for test, methods in OIL_TESTS.items():
         # A newer result by any method replaces the older ones, or a change of method would fix a floor for ever.
         newest = np.fmax.reduce([state.last_day[name] for name in methods])
         for name in (name for name in methods if name in fleet.values):
-            value, steps = np.where(state.last_day[name] == newest, state.last[name], np.nan), ladder(test, name)
-            floor = steps.floor(value)
-            rank = np.where(floor > 1, floor, steps.past(value, limits.get(f"{name}.good", everyone, voltage)))
+            value, steps = np.where(state.last_day[name] == newest, state.last[name], np.nan), classes_of(name)
+            rank = np.where((past := steps.floor(value)) > 1, past, steps.past(value, limit(name, "good")))
             judged = ~np.isnan(value) & ~np.isnan(steps.rungs[GOOD])
             classes[test] = np.maximum(classes[test], np.where(judged, rank, -1))
-            failed.append((test, steps, value, floor))
+            results.append((test, steps, value, past))
 
-    poor_tests = np.sum([rank >= POOR for rank in classes.values()], axis=0)
-    findings = []
-    for test, steps, value, floor in failed:
-        name, unit = steps.name, np.flatnonzero(floor > 1)
-        several = poor_tests[unit] >= POOR_TESTS_FOR_MODERATE
-        very = choose(["", _VERY_POOR.get(test, _VERY_POOR_OTHERWISE)[1]], floor[unit] == MODERATE)
+    poor_tests = np.sum([classes[test] >= POOR for test in COUNTED_TESTS], axis=0)
+    several = poor_tests >= limits.get("rules.poor_oil_tests", everyone)
+    findings, action = [], np.zeros(len(fleet), int)
+    for test, steps, value, past in results:
+        name, unit = steps.name, np.flatnonzero(past > 1)
+        is_very, is_alone_enough = past[unit] == MODERATE, floors_of(test, name).floor(value)[unit] == MODERATE
+        counted = several[unit] & (test in COUNTED_TESTS)
+        alert = np.select([is_very & (test in _DIELECTRIC), is_alone_enough], [Severity.HIGH, Severity.MEDIUM], 0)
+        action[unit] = np.maximum(action[unit], 1 + (alert == Severity.HIGH))
+        names = IEEE_VOLTAGE_CLASSES if name in voltage else VOLTAGE_CLASSES
+        facts = {
+            "poor": np.where(is_very, steps.rungs[GOOD][unit], np.nan),
+            "poor_tests": poor_tests[unit] * counted,
+            "over_kv": np.where(is_alone_enough & ~is_very, limits.get("rules.dielectric_kv", unit), np.nan),
+        }
         findings.append(
             Finding(
                 Rule.POOR_OIL,
                 name,
                 unit,
-                np.where(several, MODERATE, floor[unit]).astype(np.int8),
+                np.where(counted | is_alone_enough, MODERATE, GOOD).astype(np.int8),
                 state.last_day[name][unit],
                 value[unit],
-                steps.rungs[GOOD][unit],
-                limits.source(f"{name}.poor", unit, VOLTAGE_CLASSES, voltage[unit]),
+                steps.limit_at(past[unit], unit),
+                limits.source(f"{name}.poor", unit, names, voltage.get(name, iec_class)[unit]),
                 steps.excess(value, unit),
-                facts={"very": very, "poor_tests": poor_tests[unit] * several},
+                facts=facts,
+                alert=alert,
             )
         )
 
     columns: dict[str, Any] = {
-        "voltage_class": category(VOLTAGE_CLASSES, voltage),
+        "voltage_class": category(VOLTAGE_CLASSES, iec_class),
         "oil_class": category(OIL_CLASSES, np.max(list(classes.values()), axis=0)),
         **{f"{test}_class": category(OIL_CLASSES, rank) for test, rank in classes.items()},
     }
     return Examination(
         findings,
         columns,
-        choose(["", "Treat the oil, then test it again"], poor_tests > 0),
-        lambda: [ladder(test, name) for test, methods in OIL_TESTS.items() for name in methods],
+        choose(_ACTIONS, action),
+        lambda: [floors_of(test, name) for test in COUNTED_TESTS for name in OIL_TESTS[test]],
     )

@@ -2,32 +2,91 @@
 
 import numpy as np
 
+from thi_platform.domain.components import MEDIAN_DAYS
 from thi_platform.domain.findings import Finding, Texts
+from thi_platform.domain.fleet import Bools
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.domain.rules import Rule
 from thi_platform.wording.phrases import amounts, choose, comparison, dates, each, measured, number
 
+_SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
-def _level(finding: Finding) -> Texts:
-    gas, facts = finding.measurement, finding.facts
-    text = measured(finding) + comparison(finding)
 
-    def allowed(table: str, where: np.ndarray, per: str) -> Texts:
+def _result(finding: Finding) -> Texts:
+    median = f" (the median of {MEDIAN_DAYS} days)"
+    how = ["", " (by the monitor)", median, f" (the monitor's median of {MEDIAN_DAYS} days)"]
+    return measured(finding) + choose(how, finding.facts["by_monitor"] + 2 * finding.facts["is_median"])
+
+
+def _earlier(finding: Finding, opening: str, value: str, day: str, where: Bools) -> Texts:
+    """', up from 5 ppm on 2020-01-01'"""
+    return amounts(finding.measurement, finding.facts[value][where], opening) + dates(finding.facts[day][where], " on ")
+
+
+def _trend(finding: Finding) -> Texts:
+    facts, text = finding.facts, np.full(len(finding.unit), "", object)
+
+    def allowed(table: str, where: Bools, per: str) -> Texts:
         source = choose([f" (Table {table[-1]} allows ", " (your limits allow "], facts[f"own_{table}"][where])
         return source + each(facts[table][where], lambda value: f"{number(value)} ppm{per})" if value else "no rise)")
 
-    text[facts["unproved"]] += ", with no earlier result to show that it is stable"
-    risen, fast = facts["risen"], facts["fast"]
-    text[risen] += amounts(gas, facts["previous"][risen], ", up from ") + dates(facts["previous_day"][risen], " on ")
-    if gas != "c2h2_ppm":
+    text[facts["unproved"]] = ", with no earlier result to show that it is stable"
+    risen, fitted = facts["risen"], facts["has_rate"]
+    text[risen] = _earlier(finding, ", up from ", "previous", "previous_day", risen)
+    if finding.measurement != "c2h2_ppm":
         text[risen] += allowed("table3", risen, " more")
-    text[fast] += each(facts["rate"][fast].round(1), lambda rate: f", and rose {number(rate)} ppm a year since ")
-    text[fast] += dates(facts["rate_since"][fast]) + allowed("table4", fast, " a year")
+    text[fitted] = (
+        each(facts["rate_results"][fitted], lambda count: f", and a line fitted through {count:.0f} results")
+        + dates(facts["rate_since"][fitted], " since ")
+        + each(facts["rate"][fitted], lambda rate: f" rises {number(rate)} ppm a year")
+        + allowed("table4", fitted, " a year")
+    )
+    fallen = facts["has_fallen"] & (risen | fitted)
+    text[fallen] += _earlier(finding, ", though it has fallen from ", "last", "last_day", fallen)
     return text
 
 
+def _blanks(finding: Finding) -> Texts:
+    name = CATALOGUE[finding.measurement].description.removeprefix("Dissolved ")
+
+    def clause(count: int) -> str:
+        amount = _SMALL_NUMBERS[count] if count < len(_SMALL_NUMBERS) else count
+        return f"; {amount} later sample{'s' * (count > 1)} left {name} blank" if count else ""
+
+    return each(finding.facts["blanks"], clause)
+
+
+def _level(finding: Finding) -> Texts:
+    return _result(finding) + comparison(finding) + _trend(finding) + _blanks(finding)
+
+
+def _fast(finding: Finding) -> Texts:
+    facts, everywhere = finding.facts, np.ones(len(finding.unit), bool)
+    speed = (finding.column("value") - facts["fast_from"]) / (finding.day - facts["fast_since"])
+    return (
+        _result(finding)
+        + np.where(facts["past_a_level"], comparison(finding) + ",", " is")
+        + _earlier(finding, " up from ", "fast_from", "fast_since", everywhere)
+        + each(speed, lambda value: f": {number(value)} ppm a day")
+        + each(facts["fast_limit"], lambda value: f", where over {number(value)} is a fast rise")
+        + _blanks(finding)
+    )
+
+
+def _paper(finding: Finding) -> Texts:
+    ratio = each(finding.facts["co2_co"], lambda value: f", and CO2/CO is {number(value)}")
+    limit = each(finding.facts["co2_co_limit"], lambda value: f", under {number(value)}, which points to hot paper")
+    return _result(finding) + comparison(finding) + _trend(finding) + ratio + limit
+
+
 def _total(finding: Finding) -> Texts:
-    pieced = choose(["", ", summing each gas's newest result,"], finding.facts["is_pieced"])
-    return measured(finding) + pieced + comparison(finding)
+    first, last = finding.facts["first_day"], finding.facts["last_day"]
+    text, pieced = measured(finding), first < last
+    total = amounts(
+        finding.measurement, finding.column("value")[pieced], "TDCG ", ", the sum of each gas's newest result"
+    )
+    text[pieced] = total + dates(first[pieced], " from ") + dates(last[pieced], " to ", ",")
+    return text + comparison(finding)
 
 
 def _hold(finding: Finding) -> Texts:
@@ -43,4 +102,11 @@ def _treatment(finding: Finding) -> Texts:
     )
 
 
-WRITERS = {Rule.GAS_LEVEL: _level, Rule.GAS_TOTAL: _total, Rule.GAS_HOLD: _hold, Rule.TREATED_WHILE_FAULTY: _treatment}
+WRITERS = {
+    Rule.FAST_GAS_RISE: _fast,
+    Rule.PAPER_GASSING: _paper,
+    Rule.GAS_LEVEL: _level,
+    Rule.GAS_TOTAL: _total,
+    Rule.GAS_HOLD: _hold,
+    Rule.TREATED_WHILE_FAULTY: _treatment,
+}

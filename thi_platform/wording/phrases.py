@@ -31,13 +31,16 @@ def or_null(texts: Texts) -> pd.api.extensions.ExtensionArray:
 
 
 def number(value: float) -> str:
-    return f"{round(value, 4):.10g}"
+    """To three figures, as a laboratory reports, but never short of a whole number."""
+    return f"{value:.0f}" if abs(value) >= 100 else f"{float(f'{value:.3g}'):.10f}".rstrip("0").rstrip(".")
 
 
-def amounts(name: str, values: Floats, before: str = "", after: str = "") -> Texts:
+def amounts(
+    name: str, values: Floats, before: str = "", after: str = "", write: Callable[[float], str] = number
+) -> Texts:
     unit = CATALOGUE[name].unit
     suffix = unit if unit in ("", "%") else f" {unit}"
-    return each(values, lambda value: f"{before}{number(value)}{suffix}{after}")
+    return each(values, lambda value: f"{before}{write(value)}{suffix}{after}")
 
 
 def dates(days: Floats, before: str = "", after: str = "") -> Texts:
@@ -52,14 +55,21 @@ def title(name: str) -> str:
 
 def measured(finding: Finding) -> Texts:
     """'Water 45 ppm on 2016-03-01'"""
-    name = finding.measurement
-    return amounts(name, finding.column("value"), before=f"{title(name)} ") + dates(finding.day, before=" on ")
+    name, value, limit = finding.measurement, finding.column("value"), finding.column("limit")
+    text = amounts(name, value, f"{title(name)} ")
+    # Rounded, it could read the same as the limit that it is past.
+    close = np.flatnonzero(np.abs(value - limit) < 0.01 * np.abs(limit))
+    text[close] = amounts(name, value[close], f"{title(name)} ", write=lambda exact: f"{exact:.7g}")
+    return text + dates(finding.day, before=" on ")
+
+
+def side(finding: Finding) -> str:
+    return "below" if CATALOGUE[finding.measurement].worse == "low" else "above"
 
 
 def comparison(finding: Finding) -> Texts:
     """' is above 40 ppm (IEC 60422)'"""
-    side = " is below " if CATALOGUE[finding.measurement].worse == "low" else " is above "
-    return amounts(finding.measurement, finding.column("limit"), side, " (") + finding.source + ")"
+    return amounts(finding.measurement, finding.column("limit"), f" is {side(finding)} ", " (") + finding.source + ")"
 
 
 def joined(count: int, unit: Ints, texts: Texts, separator: str) -> Texts:
