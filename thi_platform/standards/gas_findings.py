@@ -221,12 +221,13 @@ def _facts(record: GasRecord, reading: Reading, unit: Ints, trend_counts: bool) 
     return {name: array[unit] for name, array in arrays.items()} | {
         "unproved": is_first & (reading.floor[unit] == MODERATE) & (against.gas in HIGH_RISK_GASES),
         "risen": active & ~is_first,
-        "has_rate": (rate.is_high & reading.above_table1)[unit] & ~active & trend_counts,
+        "has_rate": (rate.is_high & reading.above_table1)[unit] & (~active | against.is_sensor[unit]) & trend_counts,
         "has_fallen": (reading.has_dropped | reading.is_level_or_lower)[unit]
         & (reading.value[unit] < pick(history.values, last)),
         "last": pick(history.values, last),
         "last_day": pick(history.days, last),
         "is_median": history.values[index] != history.raw[index],
+        "by_scatter": (against.table3 == against.noise)[unit],
         "by_monitor": record.fleet.column(MONITOR)[reading.row[unit]] == 1,
         "blanks": record.samples_after(unit, reading.row[unit]),
         **{f"own_{table}": against.source(table, unit) == CUSTOM_SOURCE for table in ("table3", "table4")},

@@ -28,6 +28,7 @@ def _trend(finding: Finding) -> Texts:
 
     def allowed(table: str, where: Bools, per: str) -> Texts:
         source = choose([f" (Table {table[-1]} allows ", " (your limits allow "], facts[f"own_{table}"][where])
+        source[facts["by_scatter"][where] & (table == "table3")] = " (a monitor's scatter allows "
         return source + each(facts[table][where], lambda value: f"{number(value)} ppm{per})" if value else "no rise)")
 
     text[facts["unproved"]] = ", with no earlier result to show that it is stable"
@@ -35,7 +36,7 @@ def _trend(finding: Finding) -> Texts:
     text[risen] = _earlier(finding, ", up from ", "previous", "previous_day", risen)
     if finding.measurement != "c2h2_ppm":
         text[risen] += allowed("table3", risen, " more")
-    text[fitted] = (
+    text[fitted] += (
         each(facts["rate_results"][fitted], lambda count: f", and a line fitted through {count:.0f} results")
         + dates(facts["rate_since"][fitted], " since ")
         + each(facts["rate"][fitted], lambda rate: f" rises {number(rate)} ppm a year")
