@@ -7,6 +7,7 @@ from itertools import zip_longest
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.intake.headers import ENTRIES, recognise
 from thi_platform.intake.measures import unit_named
+from thi_platform.intake.places import joined_places
 from thi_platform.intake.profile import Profile, line_for
 from thi_platform.intake.spelling import squashed
 from thi_platform.intake.words import TAP_CHANGER
@@ -49,13 +50,26 @@ def find_header(rows: list[list[str]], numbers: Sequence[int], profile: Profile)
     headers = rows[at]
     if at + 1 < len(rows) and (joined := with_second_row(headers, rows[at + 1], profile)):
         return joined, at + 1
-    if at and not profile.header_row and numbers[at] - numbers[at - 1] == 1 and _is_upper_half(rows[at - 1], headers):
-        return _joined(rows[at - 1], headers, profile), at
+    if at and not profile.header_row and numbers[at] - numbers[at - 1] == 1:
+        if joined := _joined_places(rows[at - 1], headers):
+            return joined, at
+        if _is_upper_half(rows[at - 1], headers):
+            return _joined(rows[at - 1], headers, profile), at
     return headers, at
 
 
 def with_second_row(headers: list[str], below: list[str], profile: Profile) -> list[str] | None:
+    if joined := _joined_places(headers, below):
+        return joined
     return _joined(headers, below, profile) if _continues(headers, below, profile) else None
+
+
+def _joined_places(upper: list[str], lower: list[str]) -> list[str] | None:
+    """A row of data has a unit or a date under those headers, and a second row of headers has not."""
+    keys = [at for at, cell in enumerate(upper[: len(lower)]) if recognise(cell).target in ("unit_id", "sampled_on")]
+    if any(lower[at] not in ("", upper[at]) for at in keys) or (not keys and has_data(upper) and has_data(lower)):
+        return None
+    return joined_places(upper, lower, lambda cell: recognise(cell).target in ("unit_id", "sampled_on"))
 
 
 def _first_table(rows: list[list[str]], scores: list[float]) -> int:

@@ -9,8 +9,9 @@ from functools import cached_property
 from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES
 from thi_platform.errors import ThiError
 from thi_platform.intake.blocks import Block, Cells, distinct, matching
+from thi_platform.intake.electrical_layout import ElectricalColumns, find_electrical
 from thi_platform.intake.fields import NAMEPLATE
-from thi_platform.intake.headers import OWN_NAME, WEAK, Meaning, interpret, mapping_line
+from thi_platform.intake.headers import MAPPED, OWN_NAME, WEAK, Meaning, interpret, mapping_line, recognise
 from thi_platform.intake.measures import unit_named
 from thi_platform.intake.profile import IGNORE, Profile, line_for
 from thi_platform.intake.spelling import quoted, squashed
@@ -31,6 +32,7 @@ class Layout:
     width: int
     """Cells in the header row, blank ones included."""
     profile: Profile
+    electrical: ElectricalColumns | None = None
 
     @cached_property
     def place(self) -> dict[str, int]:
@@ -51,7 +53,7 @@ class Layout:
 
     @property
     def has_results(self) -> bool:
-        return self.is_long or bool(self.results)
+        return self.is_long or bool(self.results) or self.electrical is not None
 
     @property
     def has_ids(self) -> bool:
@@ -96,6 +98,7 @@ def lay_out(headers: Sequence[str], width: int, top: Block, profile: Profile) ->
     if is_toa4(headers):
         profile = with_toa4_conventions(profile, headers)
     meanings = [interpret(header, profile, f"#{index + 1}") for index, header in enumerate(headers)]
+    meanings = [_as_component(meaning, meanings, top.column(at)) for at, meaning in enumerate(meanings)]
     targets = {meaning.target for meaning in meanings}
     if "sampled_on" not in targets:
         meanings = [_as_timestamp(meaning, top.column(at)) for at, meaning in enumerate(meanings)]
@@ -110,7 +113,18 @@ def lay_out(headers: Sequence[str], width: int, top: Block, profile: Profile) ->
             unused.add("age_years")
         meanings = [Meaning(m.header, ignored="not needed") if m.target in unused else m for m in meanings]
     meanings = [_by_its_cells(m, top.column(at), profile) for at, m in enumerate(_without_rivals(meanings, top))]
-    return Layout(meanings, max(width, len(headers)), profile)
+    meanings, electrical = find_electrical(meanings, top, profile)
+    return Layout(meanings, max(width, len(headers)), profile, electrical)
+
+
+def _as_component(meaning: Meaning, meanings: list[Meaning], cells: Cells) -> Meaning:
+    """A laboratory system's "Component" is the gas that the row's value is of."""
+    if meaning.target != "test" or squashed(meaning.header) != "component" or meaning.rank == MAPPED:
+        return meaning
+    targets = [other.target for other in meanings]
+    names_tests = any(recognise(text).target in _TESTS - {"h2_ppm"} for text in distinct(cells)[0])
+    is_the_test = "value" in targets and (names_tests or (targets.count("test") == 1 and matching(cells, "(?i)^h(2|yd)").any()))
+    return meaning if is_the_test else replace(meaning, target="compartment")
 
 
 def _in_long_form(meaning: Meaning, top: Block, index: int) -> Meaning:

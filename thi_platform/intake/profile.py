@@ -1,17 +1,22 @@
 """What a user says about a laboratory's files that the files do not say themselves."""
 
 import codecs
+import re
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import msgspec
 
+from thi_platform.domain.electrical import Test
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.errors import ThiError
+from thi_platform.intake.components import component_named
 from thi_platform.intake.fields import FIELDS
 from thi_platform.intake.measures import unit_named
+from thi_platform.intake.places import is_understood, said_by, test_named
 from thi_platform.intake.spelling import quoted, squashed
+from thi_platform.intake.words import TAP_CHANGER
 
 IGNORE = "ignore"
 TARGETS = {*CATALOGUE, *FIELDS, IGNORE}
@@ -32,7 +37,13 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
     series: Literal["monitor", "laboratory"] | None = None
     blank_gas: Literal["not detected"] | None = None
     fill_down: list[str] = []
+    component: str | None = None
+    """For a file or sheet of one component, such as a diverter."""
+    test: str | None = None
+    """For electrical readings whose headers name only the place."""
     columns: dict[str, str] = {}
+    places: dict[str, str] = {}
+    """Electrical columns, in words that thi knows."""
     units: dict[str, str] = {}
     keep: Filters = {}
     skip: Filters = {}
@@ -45,6 +56,13 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
         for header, unit in self.units.items():
             if unit_named(unit) is None:
                 raise ValueError(f"{quoted(unit)}, given for {quoted(header)}, is not a unit of measure that thi knows")
+        if self.component and not component_named(self.component):
+            raise ValueError(f"{quoted(self.component)} is not a component, such as diverter, selector or bushing H1")
+        if self.test and not test_named(self.test):
+            raise ValueError(f"{quoted(self.test)} is not one of the tests: {', '.join(Test)}")
+        for text in self.places.values():
+            if not is_understood(said_by(text, test_named(self.test or "") or "")):
+                raise ValueError(f'{quoted(text)} is not a test or a place, such as "turns ratio tap 3 phase A"')
         for name, cuts in self.bands.items():
             if len(set(cuts)) != 4 or cuts not in (sorted(cuts), sorted(cuts, reverse=True)):
                 raise ValueError(f"bands.{name} needs the four cuts between the grades, in order from best to worst")
@@ -61,6 +79,12 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
             return msgspec.convert(msgspec.to_builtins(self) | chosen, type(self))
         except msgspec.ValidationError as error:
             raise ThiError(f"An option is wrong: {error}") from None
+
+    def for_sheet(self, name: str) -> Self:
+        """A sheet's name says what the profile does not: "LTC", "Turns ratio", "Bushings"."""
+        component = component_named(name) if re.match(TAP_CHANGER, name) else None
+        test = name if test_named(name) and len(said_by(name).get("unknown", "").split()) <= 1 else None
+        return msgspec.structs.replace(self, component=self.component or component, test=self.test or test)
 
     def given(self) -> str:
         """The unit and date that come from outside the file. With others, the same bytes are another sample."""

@@ -123,10 +123,7 @@ def _tables(sheets: list[Sheet], profile: Profile, report: FileReport) -> list[T
         if wanted and squashed(sheet.name or "") not in wanted:
             report.ignored[label] = "left out by the profile"
             continue
-        if not wanted and re.match(TAP_CHANGER, sheet.name or ""):
-            report.ignored[label] = "named as a tap changer's"
-            continue
-        table = _table_in(sheet, profile)
+        table = _table_in(sheet, profile.for_sheet(sheet.name or ""))
         if table:
             _describe(table.layout, report)
         if table is None or not (table.layout.has_results or table.layout.is_equipment_list):
@@ -174,7 +171,7 @@ def _rows_of(table: Table, profile: Profile, report: FileReport, one_header: boo
             if len(part := block.where(is_body & (position >= start) & (position < at))):
                 yield Rows(_filled_down(part, layout, above), layout, table.sheet.name)
             if at < len(block):
-                layout, start, above = table.layout if is_repeat else _layout_at(block, at, profile), at, {}
+                layout, start, above = table.layout if is_repeat else _layout_at(block, at, layout.profile), at, {}
                 _describe(layout, report)
         if headings:
             report.rows += len(headings)
@@ -249,8 +246,9 @@ def _columns(tables: list[Table], dates: bool) -> Iterator[Cells]:
     for table in tables:
         place = table.layout.place
         names = ["sampled_on"] if dates else [*table.layout.results, "value"]
+        electrical = table.layout.electrical.readings if table.layout.electrical and not dates else ()
         for block in table.blocks():
-            yield from (block.column(place[name]) for name in names if name in place)
+            yield from map(block.column, [*(place[name] for name in names if name in place), *electrical])
 
 
 def _mark_finder(tables: list[Table]) -> MarkFinder:

@@ -7,13 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from thi_platform.domain.components import MAIN_TANK
+from thi_platform.domain.electrical import READING
 from thi_platform.domain.fleet import Bools, Floats
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.domain.nameplate import NAMEPLATE, Item
 from thi_platform.intake import selection
 from thi_platform.intake.blocks import Cells, as_typed, blanks, filled, matching, translated
+from thi_platform.intake.component_rows import of_the_right_component
 from thi_platform.intake.dates import EPOCH, OrderFinder, read_days, split_times
+from thi_platform.intake.electrical_rows import read_electrical, with_electrical
 from thi_platform.intake.fields import NAMEPLATE_NUMBERS, NAMEPLATE_TEXT
 from thi_platform.intake.headers import ENTRIES
 from thi_platform.intake.monitors import stated_series
@@ -64,7 +66,11 @@ def read_records(rows: Rows, conventions: Conventions) -> Records:
         _skip_footers(rows, days)
         selection.check_no_tap_changer_section(rows, ~np.isnan(days))
     selection.refuse_short(rows, ~np.isnan(days))
+    electrical = read_electrical(rows, conventions.find_mark)
     results = read_block(rows, conventions.find_mark, conventions.refuse_rows)
+    if electrical is not None:
+        # Stands for the row's readings, so that the row is checked like any other.
+        results[READING] = Result(np.where(rows.is_electrical, 0.0, np.nan), 0)
     measured = {name: result for name, result in results.items() if name in CATALOGUE}
     if layout.has_results:
         has_number = _any(measured, len(days), np.isfinite)
@@ -79,11 +85,12 @@ def read_records(rows: Rows, conventions: Conventions) -> Records:
         set_aside_placeholders(rows, measured, as_read, days)
         rows.refuse(~_any(measured, len(days), np.isfinite), "None of its values can be used.")
     selection.check_ids_are_distinct(rows)
-    component = pa.repeat(MAIN_TANK, len(days))
-    unread = unread_results(rows, measured, as_read, days, component, flagged, conventions.find_mark)
+    unread = unread_results(rows, measured, as_read, days, rows.components, flagged, conventions.find_mark)
     if layout.profile.blank_gas:
         read_blank_gases(rows, measured)
-    readings = _readings(rows, measured, days, component, slots, flagged)
+    readings = _readings(rows, measured, days, slots, flagged)
+    if electrical is not None:
+        readings = with_electrical(readings, rows, electrical)
     rows.skip(flagged, "flagged as excluded")
     return Records(readings, _nameplates(rows, results, days), checks, serials, unread)
 
@@ -161,7 +168,7 @@ def _validate(rows: Rows, results: dict[str, Result], days: Floats) -> dict[str,
 
 
 def _readings(
-    rows: Rows, measured: dict[str, Result], days: Floats, component: Cells, slots: Cells, flagged: Bools
+    rows: Rows, measured: dict[str, Result], days: Floats, slots: Cells, flagged: Bools
 ) -> pa.Table:
     count = len(days)
     notes = [
@@ -173,7 +180,7 @@ def _readings(
     columns = {
         "unit_id": rows.unit_ids,
         "sampled_on": pa.array(np.where(rows.live, np.nan_to_num(days), 0).astype(np.int32)).cast(pa.date32()),
-        "component": component,
+        "component": rows.components,
         "series": stated_series(rows),
         "slot": _null_if_blank(slots),
         "excluded": flagged,
@@ -200,6 +207,7 @@ def _nameplates(rows: Rows, results: dict[str, Result], days: Floats) -> pa.Tabl
     items |= {name: pa.array(results[name].numbers, from_pandas=True) for name in NAMEPLATE_NUMBERS if name in results}
     if (ratings := items.pop("kv_ratings", None)) is not None:
         items["rated_kv"] = pc.coalesce(ratings, items.get("rated_kv", ratings))
+    items = of_the_right_component(rows, items)
     used = np.flatnonzero(rows.live if items or not rows.layout.has_results else [])
     table = pa.table({"unit_id": rows.unit_ids} | items).take(used[np.argsort(days[used], kind="stable")])
     newest = table.group_by("unit_id", use_threads=False).aggregate([(name, "last") for name in items])

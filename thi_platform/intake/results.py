@@ -70,7 +70,7 @@ def _read_tests(rows: Rows, results: dict[str, Result], find_mark: MarkFinder, r
     order = np.argsort(which, kind="stable")
     unknown = np.zeros(len(cells), bool)
     for kind, members in zip(kinds, np.split(order, np.cumsum(np.bincount(which))[:-1]), strict=True):
-        members = members[rows.live[members]]
+        members = members[rows.live[members] & ~rows.is_electrical[members]]
         test, method, uom = kind.split(_BETWEEN)[:3]
         if not len(members) or not test:
             continue

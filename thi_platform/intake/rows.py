@@ -7,8 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from thi_platform.domain.components import MAIN_TANK
 from thi_platform.domain.fleet import Bools, Floats
 from thi_platform.intake.blocks import Block, Cells, as_typed, blanks
+from thi_platform.intake.components import WINDING, component_named
 from thi_platform.intake.layout import Layout
 
 LONGEST_QUOTE = 200
@@ -41,9 +43,12 @@ class Rows:
     layout: Layout
     sheet: str | None
     unit_ids: Cells = field(init=False)
+    components: Cells = field(init=False)
     live: Bools = field(init=False)
     """Neither skipped nor refused so far."""
     was_refused: Bools = field(init=False)
+    is_electrical: Bools = field(init=False)
+    """Whether the row holds readings of bushings or windings."""
     skipped: Counter[str] = field(default_factory=Counter)
     refused: int = 0
     values_set_aside: int = 0
@@ -54,6 +59,9 @@ class Rows:
         self.unit_ids = blanks(len(self.block))
         self.live = np.ones(len(self.block), bool)
         self.was_refused = ~self.live
+        self.is_electrical = ~self.live
+        whole_file = component_named(self.layout.profile.component or "")
+        self.components = pa.repeat(MAIN_TANK if whole_file in (None, WINDING) else whole_file, len(self.block))
 
     def cells(self, name: str) -> Cells:
         place = self.layout.place.get(name)

@@ -1,4 +1,4 @@
-"""Which rows are from a transformer's main tank, and from which transformer."""
+"""Which rows are from a transformer, and from which."""
 
 import re
 import unicodedata
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from thi_platform.domain.fleet import Bools
 from thi_platform.errors import ThiError
 from thi_platform.intake.blocks import Cells, as_typed, filled, matching, translated
+from thi_platform.intake.component_rows import is_main_tank, name_bushings, name_components
 from thi_platform.intake.headers import WEAK, mapping_line
 from thi_platform.intake.profile import IGNORE
 from thi_platform.intake.rows import Rows
@@ -53,11 +54,13 @@ def select(rows: Rows) -> None:
         rows.skip(_holds(rows, name, texts), "left out by the profile")
     for name, texts in layout.profile.keep.items():
         rows.skip(~_holds(rows, name, texts), "left out by the profile")
+    name_bushings(rows)
     vouched_for = {layout.column_named(name) for name in layout.profile.keep}
     for index, meaning in enumerate(layout.meanings):
         if meaning.target in ("apparatus", "compartment") and index not in vouched_for:
             kinds = translated(rows.block.column(index), apparatus_named, object)
-            rows.skip(kinds == "other", "not a transformer's main tank")
+            kinds = np.where(name_components(rows, index, kinds), "component", kinds)
+            rows.skip(kinds == "other", "not a transformer or a part of one")
             if meaning.target == "apparatus" and meaning.rank < WEAK:
                 line = f"{quoted(meaning.header)} = [...]"
                 cause = (
@@ -69,7 +72,7 @@ def select(rows: Rows) -> None:
 def check_no_tap_changer_section(rows: Rows, dated: Bools) -> None:
     """A heading such as "LTC samples" inside a table does not say where its section ends."""
     block, results = rows.block, np.flatnonzero(dated & rows.live)
-    if not len(results) or rows.layout.place.keys() & {"apparatus", "compartment"}:
+    if not len(results) or rows.layout.place.keys() & {"apparatus", "compartment"} or rows.layout.profile.component:
         return
     for at in np.flatnonzero(~dated[: results[-1]] & (block.extents[: results[-1]] <= 2)).tolist():
         if re.match(TAP_CHANGER, heading := " ".join(block.row(at)).strip(" :")):
@@ -132,7 +135,7 @@ def check_ids_are_distinct(rows: Rows) -> None:
         return
     cells = rows.cells(witness)
     pairs = pa.table({"id": rows.unit_ids, "other": pc.utf8_lower(cells), "at": np.arange(len(cells))})
-    pairs = pairs.filter(rows.live & filled(cells))
+    pairs = pairs.filter(rows.live & filled(cells) & is_main_tank(rows))
     header, other = (layout.headers[layout.place[name]] for name in ("unit_id", witness))
     if witness == "serial_number" and layout.meanings[layout.place["unit_id"]].rank >= WEAK:
         ids, serials = (pc.count_distinct(pairs[name]).as_py() for name in ("id", "other"))

@@ -1,6 +1,7 @@
 """Units, samples, and the files that they came from."""
 
 from thi_platform.domain.components import MAIN_TANK
+from thi_platform.domain.electrical import READING
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.domain.nameplate import ITEMS
 from thi_platform.store.views.base import View
@@ -11,6 +12,7 @@ _SAMPLE = {
     **{
         name: (f"s.{name}", entry.description + (f" ({entry.unit})" if entry.unit and not entry.is_verdict else ""))
         for name, entry in CATALOGUE.items()
+        if name != READING
     },
     "qualifiers": ("s.qualifiers", "Results that were reported as bounds, such as 'c2h2_ppm <0.5; h2_ppm ND'"),
     "file_id": ("s.file_id", "The source file in source_files; of merged readings, the newest"),
@@ -57,6 +59,7 @@ VIEWS = [
         | {
             "component": ("s.component", "The main tank, or such as diverter or bushing H1"),
             "series": ("nullif(s.series, '')", "What keeps it apart from the component's routine results, if anything"),
+            READING: (f"s.{READING}", CATALOGUE[READING].description),
             "reading": ("s.slot", "The time of day and sample number, if the file gave them"),
             "flagged": ("s.excluded", "Whether the file flagged the row as excluded"),
             "excluded_by": ("s.excluded_by", "The engineer's exclusion that covers it, in decisions"),

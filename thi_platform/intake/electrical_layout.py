@@ -1,0 +1,219 @@
+"""Which columns of a table hold electrical readings, and which say where they were taken."""
+
+import re
+from dataclasses import dataclass
+
+from thi_platform.domain.electrical import REDUCED_TO, STANDARD_TEMPERATURE_C, TEMPERATURE, Test
+from thi_platform.domain.measurements import CATALOGUE
+from thi_platform.intake import electrical_words as words
+from thi_platform.intake.blocks import Block, distinct, matching
+from thi_platform.intake.headers import MAPPED, OWN_NAME, WEAK, Meaning
+from thi_platform.intake.places import WHERE, Said, is_understood, said_by, test_named
+from thi_platform.intake.profile import Profile, line_for
+from thi_platform.intake.spelling import quoted, squashed
+
+PLACE_COLUMNS = ("bushing", "winding", "mode", "label", "phase", "tap", "fixed_tap")
+_INSULATION_COLUMNS = {"bushing", "winding", "mode"}
+# Oil has a power factor too, and gases have ratios.
+_SURELY_ELECTRICAL = r"(?i)capacitan|\bcap\b|collar|turns?.?ratio|\bttr|(winding|dc).?resist|excit|reactance"
+_UNIT_IN_BRACKETS = re.compile(r"[(\[] ?([WA]) ?[)\]]")
+_CONTEXT_UNIT = re.compile(r"(?<=.)[ _]*[(\[]?(?<![a-z])(°? ?[CF]|deg ?[CF]|k?V|W|mA)[)\]]?$", re.IGNORECASE)
+_KEPT = ("unit_id", "sampled_on", "time", "sample_id", "exclude", "station")
+_OF_A_BUSHING = ("maker", "year_built", "rated_kv", "kv_ratings", "fluid", "in_service")
+
+
+@dataclass(frozen=True)
+class ElectricalColumns:
+    readings: dict[int, str]
+    """The columns of readings, with the words that describe each."""
+    tests: dict[int, str]
+    """The test of each, unless the row names its own."""
+    context: dict[str, int]
+    """By the roles of `electrical_words.COLUMNS`, and `test` and `uom`."""
+    of_bushings: bool
+
+
+def find_electrical(
+    meanings: list[Meaning], top: Block, profile: Profile
+) -> tuple[list[Meaning], ElectricalColumns | None]:
+    """Reads each column again in the light of the others. Power factor beside capacitance is not the oil's."""
+    free = {at: m for at, m in enumerate(meanings) if _is_free(m, at, profile)}
+    context = _context(free, meanings, top)
+    stated = test_named(profile.test or "") or ""
+    texts = {at: _described(m, at, profile) for at, m in free.items() if at not in context.values()}
+    texts = {at: text for at, text in texts.items() if is_understood(said_by(text, stated)) or _is_plain_value(free[at])}
+    if _oil_panels(meanings):
+        texts = {at: text for at, text in texts.items() if _stands_beside_oil(at, texts, meanings, context)}
+    said = {at: said_by(text, stated) for at, text in texts.items()}
+    if not _is_electrical(said, texts, context, meanings, top, stated):
+        asked = _asking_for_the_test(meanings, said, context, top)
+        return asked, None if asked is meanings else ElectricalColumns({}, {}, {}, of_bushings=False)
+
+    is_placed = bool(context.keys() & {*PLACE_COLUMNS, "temperature"})
+    # A unit's one result under the catalogue's own name needs no place, and stays where it always was.
+    texts = {
+        at: text
+        for at, text in texts.items()
+        if is_placed or meanings[at].target not in REDUCED_TO or said[at].keys() & WHERE
+    }
+    tests = _tests_of(texts, said, stated, context)
+    # Sums and changes are cross-checks.
+    texts = {
+        at: text
+        for at, text in texts.items()
+        if (at in tests or "test" in context) and "derived" not in said_by(text, tests.get(at, ""))
+    }
+    of_bushings = "bushing" in context or "bushing" in said_by(f"{profile.test or ''} {profile.component or ''}")
+    columns = ElectricalColumns(texts, tests, context, of_bushings)
+    return [_reread(meaning, at, columns) for at, meaning in enumerate(meanings)], columns
+
+
+def _is_free(meaning: Meaning, at: int, profile: Profile) -> bool:
+    mapped = line_for(profile.columns, f"#{at + 1}", meaning.header)
+    return bool(meaning.header) and meaning.target not in _KEPT and mapped in (None, "test", "value", "uom", *REDUCED_TO)
+
+
+def _is_plain_value(meaning: Meaning) -> bool:
+    return meaning.target == "value" or squashed(meaning.header) in ("value", "reading", "measured", "measuredvalue")
+
+
+def _described(meaning: Meaning, at: int, profile: Profile) -> str:
+    names = (f"#{at + 1}", meaning.header)
+    text = line_for(profile.places, *names) or meaning.header
+    if meaning.target in REDUCED_TO and meaning.rank in (MAPPED, OWN_NAME):
+        test = REDUCED_TO[meaning.target]
+        text = f"{test} {meaning.unit or test.unit} corrected {STANDARD_TEMPERATURE_C:g} °C"
+    text = _UNIT_IN_BRACKETS.sub(lambda found: f" {words.UNIT_LETTERS[found[1].lower()]} ", text)
+    return f"{text} {line_for(profile.units, *names) or ''}".strip()
+
+
+def _context(free: dict[int, Meaning], meanings: list[Meaning], top: Block) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for at, meaning in free.items():
+        key = squashed(meaning.header)
+        role = words.COLUMNS.get(key) or words.COLUMNS.get(squashed(_CONTEXT_UNIT.sub("", meaning.header)))
+        is_weak = meaning.target is None or meaning.rank >= WEAK
+        if meaning.target in ("test", "uom") or key in ("test", "testtype", "uom", "units"):
+            role = "uom" if meaning.target == "uom" or key in ("uom", "units") else "test"
+            if role == "test" and not any(map(test_named, distinct(top.column(at))[0])):
+                continue
+        elif meaning.target == "compartment" and not role:
+            # The component column of a test sheet holds "bushing H1" or "HV winding".
+            role = "label"
+        elif is_weak and matching(top.column(at), r"^(OIP|RIP|S?RBP|RIS)$").any():
+            role = "made"
+        elif meaning.target == TEMPERATURE:
+            role = "oil_temperature"
+        if role:
+            found.setdefault(role, at)
+    targets = [meaning.target for meaning in meanings]
+    if "bushing" in found and "unit_id" in targets and "serial_number" in targets:
+        found.setdefault("serial", targets.index("serial_number"))
+    return found
+
+
+def _oil_panels(meanings: list[Meaning]) -> set[str]:
+    """Leaves out power factor and H2, which a sheet of bushings has too."""
+    entries = [CATALOGUE[m.target] for m in meanings if m.target in CATALOGUE and m.target != "h2_ppm"]
+    has_hydrogen = any(m.target == "h2_ppm" and m.unit for m in meanings)
+    return ({entry.panel for entry in entries if entry.family != "loss"} & {"gas", "oil", "furan"}) | (
+        {"gas"} if has_hydrogen else set()
+    )
+
+
+def _stands_beside_oil(at: int, texts: dict[int, str], meanings: list[Meaning], context: dict[str, int]) -> bool:
+    """Whether a column is electrical in a table that has oil results too."""
+    said, names_insulation = said_by(texts[at]), bool(context.keys() & _INSULATION_COLUMNS)
+    if "test" not in said or meanings[at].target in REDUCED_TO:
+        return "test" in said and (names_insulation or bool(said.keys() & WHERE))
+    if said.keys() & WHERE or re.search(_SURELY_ELECTRICAL, texts[at].replace("_", " ")):
+        return True
+    if said["test"] != Test.POWER_FACTOR or said.get("temperature", "20") != "20":
+        return False
+    capacitances = [other for other, text in texts.items() if said_by(text).get("test") == Test.CAPACITANCE]
+    if "oil" in _oil_panels(meanings):
+        return "winding" in context or any(abs(other - at) == 1 for other in capacitances)
+    return names_insulation or bool(capacitances)
+
+
+def _is_electrical(
+    said: dict[int, Said], texts: dict[int, str], context: dict[str, int], meanings: list[Meaning], top: Block, test: str
+) -> bool:
+    has_places = bool(context.keys() & (set(PLACE_COLUMNS) - {"label"}))
+    if not said and not {"watts", "milliamps"} & context.keys():
+        return False
+    if test or ({"watts", "milliamps"} <= context.keys() and context.keys() & _INSULATION_COLUMNS):
+        return True
+    named = [(texts[at], one) for at, one in said.items()]
+    if "test" in context:
+        named += [(text, said_by(text)) for text in distinct(top.column(context["test"]))[0]]
+    in_label = "label" in context and any(
+        said_by(text, Test.POWER_FACTOR).keys() & WHERE and is_understood(said_by(text, Test.POWER_FACTOR))
+        for text in distinct(top.column(context["label"]))[0]
+    )
+    is_heated = "temperature" in context and not _oil_panels(meanings)
+    return any(
+        is_understood(one)
+        and "test" in one
+        and (
+            has_places
+            or in_label
+            or one.keys() & WHERE
+            or re.search(_SURELY_ELECTRICAL, text.replace("_", " "))
+            or (is_heated and one["test"] == Test.INSULATION)
+        )
+        for text, one in named
+    )
+
+
+def _asking_for_the_test(
+    meanings: list[Meaning], said: dict[int, Said], context: dict[str, int], top: Block
+) -> list[Meaning]:
+    """A hand-kept sheet names its places, and leaves the test to the file's name."""
+    if any(meaning.target in CATALOGUE and meaning.target != "h2_ppm" for meaning in meanings):
+        return meanings
+    placed = [at for at, one in said.items() if one.keys() & WHERE]
+    if len(placed) < 2:
+        placed = [at for at in said if context.keys() & {"tap", "phase", "mode"} and "test" not in context]
+    filled = [at for at in placed if matching(top.column(at), r"\d").any()]
+    if not filled:
+        return meanings
+    choices = ", ".join(quoted(test) for test in Test if test not in REDUCED_TO.values() or test.unit == "MΩ")
+    question = (
+        'holds electrical readings, and nothing says of which test: put a line such as test = "power factor" in a '
+        f"profile. The other tests are {choices}"
+    )
+    asked = Meaning(meanings[filled[0]].header, question=question)
+    return [asked if at == filled[0] else Meaning(m.header) if at in placed else m for at, m in enumerate(meanings)]
+
+
+def _tests_of(texts: dict[int, str], said: dict[int, Said], stated: str, context: dict[str, int]) -> dict[int, str]:
+    """A column that names no test has the profile's or the sheet's, or else that of the column before it."""
+    named = [said[at]["test"] for at in texts if "test" in said[at] and said[at]["test"] not in words.DEVIATIONS.values()]
+    tests, last = {}, next(iter(named), Test.POWER_FACTOR if "watts" in context else "")
+    for at in texts:
+        own = said[at].get("test")
+        last = own if own in named else last
+        if test := own or stated or last:
+            tests[at] = str(test)
+    return tests
+
+
+def _reread(meaning: Meaning, at: int, columns: ElectricalColumns) -> Meaning:
+    roles = {place: role for role, place in columns.context.items()}
+    is_long = "test" in columns.context and meaning.target in ("test", "value", "uom")
+    if is_long or meaning.target == TEMPERATURE or (meaning.target == "compartment" and roles.get(at) == "label"):
+        # Other rows of the same table may hold the oil's results.
+        return meaning
+    if at in columns.readings:
+        said = said_by(columns.readings[at], columns.tests.get(at, ""))
+        where = [text for name, text in said.items() if name in (*WHERE, "role") and text != "?"]
+        return Meaning(meaning.header, ", ".join([columns.tests.get(at, "electrical reading"), *where]))
+    if at in roles:
+        return Meaning(meaning.header, f"the test's {roles[at].replace('_', ' ')}")
+    if columns.of_bushings and meaning.target in _OF_A_BUSHING:
+        return Meaning(meaning.header, ignored="describes the bushing")
+    said = said_by(meaning.header)
+    if "derived" in said and is_understood(said):
+        return Meaning(meaning.header, ignored="thi works it out from the readings")
+    return meaning
