@@ -58,4 +58,6 @@ class FileReport:
 
     def settle(self, accepted: int) -> None:
         """Of the rows that were used, those that gave no new sample or unit joined another."""
+        # One row of a test sheet gives many readings.
+        accepted = min(accepted, self.merged)
         self.accepted, self.merged = accepted, self.merged - accepted
