@@ -6,7 +6,7 @@ import io
 import numpy as np
 
 from thi_platform.domain.fleet import to_dates
-from thi_platform.domain.measurements import CATALOGUE
+from thi_platform.domain.measurements import LABEL_NAMES, NAMES
 from thi_platform.intake.fleet_files import read_fleet_file
 from thi_platform.intake.profile import parse_profile
 from thi_platform.intake.reading import read_file
@@ -68,8 +68,9 @@ def adds_up(report):
 
 def inspections(db):
     """In the form of `samples_of`."""
-    rows = db.execute(f"SELECT unit_id, sampled_on::text, {', '.join(CATALOGUE)} FROM thi.inspections")
+    names = NAMES + LABEL_NAMES
+    rows = db.execute(f"SELECT unit_id, sampled_on::text, {', '.join(names)} FROM thi.inspections")
     return {
-        (unit, day): {name: value for name, value in zip(CATALOGUE, values, strict=True) if value is not None}
+        (unit, day): {name: value for name, value in zip(names, values, strict=True) if value is not None}
         for unit, day, *values in rows
     }

@@ -25,6 +25,8 @@ OPENINGS = {
     ComponentKind.WINDING: ("winding",),
 }
 """A component's name opens with words that give its kind."""
+OTHER_KINDS = tuple(kind for kind in ComponentKind if kind != ComponentKind.MAIN_TANK)
+TAP_CHANGER_TYPES = ("vacuum", "selector", "resistive", "diverter", "non-diverter")
 
 
 def kind_of(component: str) -> ComponentKind:

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from thi_platform.domain.components import MAIN_TANK, MONITOR, ROUTINE
+from thi_platform.domain.electrical import READING
 from thi_platform.domain.measurements import LABEL_NAMES, NAMES, TEST_PANELS, in_panel
 from thi_platform.domain.nameplate import FLEET_ITEMS
 
@@ -87,7 +88,7 @@ class Fleet:
             if by_monitor[order].any():
                 samples, order = _with_monitors(samples, order, by_monitor, unit, day)
             if len(aside):
-                others = samples.iloc[aside].filter([*_OTHERS_KEY, *NAMES]).dropna(axis=1, how="all")
+                others = samples.iloc[aside].filter([*_OTHERS_KEY, *NAMES, READING]).dropna(axis=1, how="all")
                 others = others.assign(unit=unit[aside], day=day[aside]).sort_values(_OTHERS_KEY, ignore_index=True)
         present = [name for name in (*NAMES, *LABEL_NAMES, MONITOR) if name in samples and samples[name].notna().any()]
         values = {name: samples[name].to_numpy(np.float64, na_value=np.nan)[order] for name in present}

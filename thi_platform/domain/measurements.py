@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
+from thi_platform.domain.electrical import READING
 from thi_platform.domain.parts import BUSHINGS, CONDUCTORS, CORE, INSULATION, OIL, TANK, TAP_CHANGER
 
-Panel = Literal["gas", "oil", "furan", "electrical", "inspection", "context", "label"]
+Panel = Literal["gas", "oil", "furan", "electrical", "inspection", "context", "label", "reading"]
 
 VERDICTS = ("normal", "watch", "abnormal")
 NORMAL, WATCH, ABNORMAL = range(3)
@@ -283,9 +284,13 @@ LABELS = (
     Measurement("condition_grade", "condition grade", "grade", "label", 1, 5, "high", 1,
                 "An engineer's grade of overall condition, from 1 (normal) to 5 (beyond repair)"),
 )
+
+# An absurd reading is kept, so that the test can be called doubtful.
+_READING = Measurement(READING, "electrical reading", "", "reading", -1e15, 1e15, "high", 0.001,
+                       "One reading of a bushing or a winding. Its series names the test and the place")
 # fmt: on
 
-CATALOGUE = {entry.name: entry for entry in MEASUREMENTS + LABELS}
+CATALOGUE = {entry.name: entry for entry in (*MEASUREMENTS, *LABELS, _READING)}
 NAMES = tuple(entry.name for entry in MEASUREMENTS)
 LABEL_NAMES = tuple(entry.name for entry in LABELS)
 

@@ -91,6 +91,20 @@ ITEMS = (
     Item("inhibited", "inhibited oil", "flag", "Whether the oil was supplied with an oxidation inhibitor",
          "inhibited oil, oil inhibited, is inhibited",
          choices={"no": "(un|non|not|nao|no)inh?ib", "yes": "inh?ib"}, grades=True),
+    Item("tap_changer_type", "tap changer type", "choice", "vacuum, non-diverter, selector, resistive or diverter",
+         "LTC type, OLTC type, type of tap changer",
+         choices={
+             "vacuum": "vacu|vakuum|vacio|真空|^(rmv|uvt|lrt[25]00|397|vuc|vv|vr[cdefgmsx])",
+             "non-diverter": "non?diverter|arcingtap|selectorswitch|^(tlh|550)",
+             "selector": "selector",
+             "resistive": "resist|^(m|uz[def].*)$",
+             "diverter": "diverter|^(tc546|tc25|utt|urs|rmt|lrt48|lrt83)",
+         }, grades=True),
+    Item("tap_changer_model", "tap changer model", "text", "The tap changer's model, which finds its sisters",
+         "LTC model, OLTC model", grades=True),
+    Item("tap_changer_shares_oil", "tap changer shares oil", "flag",
+         "Whether the tap changer's oil or gas reaches the main tank",
+         "LTC shares oil, OLTC shares oil, shared oil, communicating OLTC, communicating LTC", grades=True),
 )
 # fmt: on
 

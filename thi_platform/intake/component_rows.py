@@ -68,7 +68,10 @@ def of_the_right_component(rows: Rows, items: dict[str, pa.Array]) -> dict[str, 
     """A tap changer's maker, voltage and service state are not its transformer's. It gives only its own items."""
     if (is_unit := is_main_tank(rows)).all():
         return items
-    items = {name: cells if name.startswith("tap_changer_") else pc.if_else(is_unit, cells, None) for name, cells in items.items()}
+    items = {
+        name: cells if name.startswith("tap_changer_") else pc.if_else(is_unit, cells, None)
+        for name, cells in items.items()
+    }
     is_own = _is_tap_changer(rows.components)
     model = pc.if_else(is_own, _first_filled(rows, _MODEL_HEADERS), None)
     model = items[MODEL] = pc.coalesce(items.get(MODEL, model), pc.utf8_slice_codeunits(model, 0, LONGEST_QUOTE))

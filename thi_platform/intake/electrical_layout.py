@@ -41,7 +41,9 @@ def find_electrical(
     context = _context(free, meanings, top)
     stated = test_named(profile.test or "") or ""
     texts = {at: _described(m, at, profile) for at, m in free.items() if at not in context.values()}
-    texts = {at: text for at, text in texts.items() if is_understood(said_by(text, stated)) or _is_plain_value(free[at])}
+    texts = {
+        at: text for at, text in texts.items() if is_understood(said_by(text, stated)) or _is_plain_value(free[at])
+    }
     if _oil_panels(meanings):
         texts = {at: text for at, text in texts.items() if _stands_beside_oil(at, texts, meanings, context)}
     said = {at: said_by(text, stated) for at, text in texts.items()}
@@ -70,7 +72,9 @@ def find_electrical(
 
 def _is_free(meaning: Meaning, at: int, profile: Profile) -> bool:
     mapped = line_for(profile.columns, f"#{at + 1}", meaning.header)
-    return bool(meaning.header) and meaning.target not in _KEPT and mapped in (None, "test", "value", "uom", *REDUCED_TO)
+    return (
+        bool(meaning.header) and meaning.target not in _KEPT and mapped in (None, "test", "value", "uom", *REDUCED_TO)
+    )
 
 
 def _is_plain_value(meaning: Meaning) -> bool:
@@ -137,7 +141,12 @@ def _stands_beside_oil(at: int, texts: dict[int, str], meanings: list[Meaning], 
 
 
 def _is_electrical(
-    said: dict[int, Said], texts: dict[int, str], context: dict[str, int], meanings: list[Meaning], top: Block, test: str
+    said: dict[int, Said],
+    texts: dict[int, str],
+    context: dict[str, int],
+    meanings: list[Meaning],
+    top: Block,
+    test: str,
 ) -> bool:
     has_places = bool(context.keys() & (set(PLACE_COLUMNS) - {"label"}))
     if not said and not {"watts", "milliamps"} & context.keys():
@@ -189,7 +198,9 @@ def _asking_for_the_test(
 
 def _tests_of(texts: dict[int, str], said: dict[int, Said], stated: str, context: dict[str, int]) -> dict[int, str]:
     """A column that names no test has the profile's or the sheet's, or else that of the column before it."""
-    named = [said[at]["test"] for at in texts if "test" in said[at] and said[at]["test"] not in words.DEVIATIONS.values()]
+    named = [
+        said[at]["test"] for at in texts if "test" in said[at] and said[at]["test"] not in words.DEVIATIONS.values()
+    ]
     tests, last = {}, next(iter(named), Test.POWER_FACTOR if "watts" in context else "")
     for at in texts:
         own = said[at].get("test")

@@ -94,17 +94,19 @@ class _Reader:
         pairs = zip(self.kind[given].tolist(), units[given], strict=True)
         factors = np.ones(len(is_read))
         factors[given] = [_factor(said[kind], unit) for kind, unit in pairs]
-        cause = 'Its unit of measure is missing or does not fit the test. Give it under [units] in a profile, as "Mohm".'
+        cause = (
+            'Its unit of measure is missing or does not fit the test. Give it under [units] in a profile, as "Mohm".'
+        )
         self.rows.set_aside(result, np.isnan(factors), cause)
         return self.frame(said, (result.numbers * factors).round(12))
 
     def power_factors(self) -> pd.DataFrame:
-        """Percent = 10 × W / (kV × mA)."""
+        """Percent = 100 × W / (kV × mA)."""
         said = [self.said("", Test.POWER_FACTOR, cells) for cells in self.cells]
         kv = np.array([float(one.get("kv", _USUAL_TEST_KV)) for one in said])[self.kind]
         applies = np.array([one.get("test") == Test.POWER_FACTOR and "phase" not in one for one in said])[self.kind]
         with np.errstate(all="ignore"):
-            percent = 10 * self.context("watts") / (kv * self.context("milliamps"))
+            percent = 100 * self.context("watts") / (kv * self.context("milliamps"))
         return self.frame(said, np.where(applies, percent.round(4), np.nan)).assign(rank=-1)
 
     def calculated_ratios(self) -> pd.DataFrame:

@@ -111,4 +111,9 @@ _COLUMNS = {
 }
 COLUMNS = {key: role for role, names in _COLUMNS.items() for key in keys(names)}
 """The columns that say where and how a row's readings were taken."""
-MADE = {"OIP": r"\boip\b|oil.impreg", "RIP": r"\bri[ps]\b|resin.impreg", "RBP": r"\bs?rbp\b|bonded", "aluminium": r"^al"}
+MADE = {
+    "OIP": r"\boip\b|oil.impreg",
+    "RIP": r"\bri[ps]\b|resin.impreg",
+    "RBP": r"\bs?rbp\b|bonded",
+    "aluminium": r"^al",
+}

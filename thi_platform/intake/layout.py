@@ -123,7 +123,9 @@ def _as_component(meaning: Meaning, meanings: list[Meaning], cells: Cells) -> Me
         return meaning
     targets = [other.target for other in meanings]
     names_tests = any(recognise(text).target in _TESTS - {"h2_ppm"} for text in distinct(cells)[0])
-    is_the_test = "value" in targets and (names_tests or (targets.count("test") == 1 and matching(cells, "(?i)^h(2|yd)").any()))
+    is_the_test = "value" in targets and (
+        names_tests or (targets.count("test") == 1 and matching(cells, "(?i)^h(2|yd)").any())
+    )
     return meaning if is_the_test else replace(meaning, target="compartment")
 
 

@@ -1,7 +1,6 @@
 """A whole file, sheet by sheet and block by block, in memory that does not grow with its size."""
 
 import logging
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -28,7 +27,6 @@ from thi_platform.intake.report import MOST_LISTED, UNDECIDED, FileReport
 from thi_platform.intake.rows import ISSUES, Rows
 from thi_platform.intake.selection import refuse_misshapen
 from thi_platform.intake.spelling import quoted, squashed
-from thi_platform.intake.words import TAP_CHANGER
 
 PROGRESS = logging.getLogger("thi.progress")
 _PROGRESS_ROWS = 100_000

@@ -167,9 +167,7 @@ def _validate(rows: Rows, results: dict[str, Result], days: Floats) -> dict[str,
     return {f"{name} is possible": int(failed.sum()) for name, failed in broken.items()}
 
 
-def _readings(
-    rows: Rows, measured: dict[str, Result], days: Floats, slots: Cells, flagged: Bools
-) -> pa.Table:
+def _readings(rows: Rows, measured: dict[str, Result], days: Floats, slots: Cells, flagged: Bools) -> pa.Table:
     count = len(days)
     notes = [
         pc.if_else(np.isnan(result.numbers), None, pc.binary_join_element_wise(f"; {name}", result.qualifiers, " "))

@@ -109,7 +109,9 @@ def as_finding(rule: Rule, measurement: str, found: pd.DataFrame, **same: Any) -
         found["alert"] = np.where(found["floor"] >= MODERATE, Severity.MEDIUM, Severity.NONE)
     types = {"unit": int, "floor": np.int8, "day": float, "alert": int, "component": object, "source": object}
     fields = {name: found[name].to_numpy(types.get(name, float)) for name in _FIELDS if name in found}
-    return Finding(rule, measurement, **fields, facts={name: found[name].to_numpy() for name in found.columns.drop(fields)})
+    return Finding(
+        rule, measurement, **fields, facts={name: found[name].to_numpy() for name in found.columns.drop(fields)}
+    )
 
 
 def oil_findings(history: History, limits: UnitLimits, tests: Sequence[dict[str, dict[int, str]]]) -> list[Finding]:

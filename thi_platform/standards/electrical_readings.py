@@ -49,7 +49,9 @@ def _since_the_last_serial(rows: pd.DataFrame) -> pd.DataFrame:
     present = serial.groupby(component).transform("last")
     is_another = serial.notna() & (serial != present)
     last_of_another = rows["day"].where(is_another).groupby(component).transform("max")
-    fitted_on = rows["day"].where((serial == present) & ~(rows["day"] < last_of_another)).groupby(component).transform("min")
+    fitted_on = (
+        rows["day"].where((serial == present) & ~(rows["day"] < last_of_another)).groupby(component).transform("min")
+    )
     return rows[last_of_another.isna() | (~is_another & (rows["day"] >= fitted_on))].copy()
 
 

@@ -83,7 +83,9 @@ def _types(compartments: pd.DataFrame, history: History) -> pd.Series:
     """The nameplate's type is that of the compartment that switches. The others must not arc, whatever it is."""
     name = compartments["component"]
     stated = history.nameplate("tap_changer_type", compartments["unit"])
-    stated = stated.where(stated.isin(TAP_CHANGER_TYPES), np.where(name.str.startswith("diverter"), "diverter", UNKNOWN))
+    stated = stated.where(
+        stated.isin(TAP_CHANGER_TYPES), np.where(name.str.startswith("diverter"), "diverter", UNKNOWN)
+    )
     return stated.mask(name.str.startswith(("selector", "tap changer reactor")), "selector")
 
 

@@ -59,7 +59,9 @@ def with_winding_results(fleet: Fleet) -> Fleet:
     parts = []
     for name in REDUCED_TO.keys() & {measure.name for measure in measures}:
         rows = pd.concat([measure.rows[["unit", "day", "value"]] for measure in measures if measure.name == name])
-        worst = rows.groupby("unit", as_index=False).agg({"day": "max", "value": "min" if name in _LOW_IS_WORSE else "max"})
+        worst = rows.groupby("unit", as_index=False).agg(
+            {"day": "max", "value": "min" if name in _LOW_IS_WORSE else "max"}
+        )
         parts.append(worst.assign(**{name: worst["value"].clip(upper=CATALOGUE[name].high)}).drop(columns="value"))
     if not parts:
         return fleet

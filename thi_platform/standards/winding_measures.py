@@ -95,7 +95,9 @@ def _capacitance(rows: pd.DataFrame) -> Iterator[Measure]:
 
 def _ratio(rows: pd.DataFrame) -> Iterator[Measure]:
     name = "turns_ratio_deviation_pct"
-    yield Measure(name, Rule.READING_CHANGE, standing(changes(rows.assign(baseline=rows["reference"], baseline_day=np.nan))))
+    yield Measure(
+        name, Rule.READING_CHANGE, standing(changes(rows.assign(baseline=rows["reference"], baseline_day=np.nan)))
+    )
     # A wrong calculated ratio is no reason to doubt that the phases differ.
     rows = rows.assign(doubt=rows["doubt"].replace(["root three", "far"], ""))
     middle = _of_phases(rows, "median")
@@ -125,7 +127,9 @@ def _excitation(rows: pd.DataFrame) -> Iterator[Measure]:
     limb = rows["phase"].str.replace(r"-?(N|[HXY]0|\dN)$|^[HXY](?=\d)|^\d(?=[UVW])", "", regex=True)
     is_middle = pd.Series(False, rows.index)
     for limbs, middle in _MIDDLE_PHASE.items():
-        is_middle |= (limb == middle) & limb.isin(list(limbs)).groupby(groups).transform("all") & _tells(limb, groups, limbs)
+        is_middle |= (
+            (limb == middle) & limb.isin(list(limbs)).groupby(groups).transform("all") & _tells(limb, groups, limbs)
+        )
     # Terminals of a delta do not say which limb is the middle one, so there the odd one out is taken for it.
     is_unnamed = ~is_middle.groupby(groups).transform("any") & (_of_phases(rows, "count") == 3)
     apart = (rows["reading"] - _of_phases(rows, "median")).abs()

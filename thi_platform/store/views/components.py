@@ -113,7 +113,11 @@ electrical_readings = View(
     {
         **_SAMPLE,
         "test": ("split_part(s.series, ';', 1)", ", ".join(Test)),
-        **{name: (f"substring(s.series FROM '; {name} ([^;]*)')", _PLACE[name]) for name in PLACE_FIELDS if name in _PLACE},
+        **{
+            name: (f"substring(s.series FROM '; {name} ([^;]*)')", _PLACE[name])
+            for name in PLACE_FIELDS
+            if name in _PLACE
+        },
         "value": (f"s.{READING}", "The reading"),
         "unit_of_measure": (f"CASE split_part(s.series, ';', 1) {_UNITS} END", "NULL for a ratio or a reactance"),
         "temperature_c": (f"s.{TEMPERATURE}", "The temperature at which the value holds"),
