@@ -74,53 +74,130 @@ def test_a_bushings_gas_is_not_the_main_tanks(tmp_path):
     assert (fleet.others["component"].tolist(), fleet.others["h2_ppm"].tolist()) == (["bushing H2"], [500])
 
 
-# fmt: off
 SHEETS = {
-    "winding modes": (sheet("Winding,Test kV,PF (%),Cap (pF)", "CH,10,2.4,3800", "CH+CHL,10,1.1,9000", "ICL,5,0.3,"), "", {
-        ("winding", PF + "mode CH; kv 10"): 2.4, ("winding", CAP + "mode CH; kv 10"): 3800,
-        ("winding", PF + "mode CL; kv 5"): 0.3}),
-    "power factor beside capacitance": (sheet("power_factor_percent,capacitance_pf", "1.7,3120.4"), "", {
-        ("winding", "power factor"): 1.7, ("winding", "capacitance"): 3120.4}),
-    "a bushing column": (sheet("Bushing,Type,Serial No,tan δ (%),Nameplate tan δ (%),C (nF)", "1U,OIP,77,0.4,0.3,0.41"), "", {
-        ("bushing 1U", PF + "mode C1; serial 77; made OIP"): 0.4,
-        ("bushing 1U", PF + "mode C1; serial 77; made OIP; role reference"): 0.3,
-        ("bushing 1U", CAP + "mode C1; serial 77; made OIP"): 410}),
-    "bushings in the header": (sheet("C1 H1 %,H2 C1 (pF),C2 X0 %,H3 hot collar (W)", "0.3,410,0.5,0.04"), "", {
-        ("bushing H1", PF + "mode C1"): 0.3, ("bushing H2", CAP + "mode C1"): 410,
-        ("bushing X0", PF + "mode C2"): 0.5, ("bushing H3", "hot collar"): 0.04}),
-    "H2 is a bushing among bushings": (sheet("H1,H2,H3", "0.3,0.4,"), 'test = "power factor"', {
-        ("bushing H1", PF + "mode C1"): 0.3, ("bushing H2", PF + "mode C1"): 0.4}),
-    "watts and milliamps": (sheet("Mode,kV,mA,Watts", "CHL,10,10,0.45"), "", {("winding", PF + "mode CHL; kv 10"): 0.45}),
-    "the maker's correction": (sheet("Mode,PF %,Corr Factor,PF @ 20°C (%)", "CH,0.8,0.5,", "CL,0.8,0.5,0.41"), "", {
-        ("winding", PF + "mode CH"): 0.4, ("winding", PF + "mode CL"): 0.41}),
-    "taps and phases in the header": (sheet("Tap 1 R,Tap 1 S,17 T,C2", "9.1,9.2,,9.4"), 'test = "turns ratio"', {
-        ("winding", RATIO + "tap 1; phase R"): 9.1, ("winding", RATIO + "tap 1; phase S"): 9.2,
-        ("winding", RATIO + "tap 2; phase C"): 9.4}),
-    "phases across and taps down": (sheet("Tap,Calculated ratio,Phase A,Phase B", "16L,9,9.01,9.02"), "", {
-        ("winding", RATIO + "tap 16L; role reference"): 9, ("winding", RATIO + "tap 16L; phase A"): 9.01,
-        ("winding", RATIO + "tap 16L; phase B"): 9.02}),
-    "two rows of headers": ("Unit,Date,Tap 1,,Tap 2,\n,,U-N,V-N,U-N,V-N\nT,2026-03-01,1.5,1.6,1.7,\n", 'test = "resistance"', {
-        ("winding", OHMS + "tap 1; phase U-N"): 1.5, ("winding", OHMS + "tap 1; phase V-N"): 1.6,
-        ("winding", OHMS + "tap 2; phase U-N"): 1.7}),
-    "terminals": (sheet("Tap,H1-H2 (mΩ),X1-X0 (mΩ)", "3,298.2,4.1 Ω"), 'test = "winding resistance"', {
-        ("winding", OHMS + "winding HV; tap 3; phase H1-H2"): 0.2982, ("winding", OHMS + "winding LV; tap 3; phase X1-X0"): 4.1}),
-    "one row a reading": (sheet("Test,Winding,Tap,Phase,Value,UoM,Reference", "Turns ratio,HV-LV,5,B,47.21,,47.63",
-                                "Excitation current,HV,5,A,0.012,A,", "Insulation resistance,HV-E,,,2,GΩ,", "H2,,,,12,ppm,"), "", {
-        ("winding", RATIO + "winding HV-LV; tap 5; phase B"): 47.21,
-        ("winding", RATIO + "winding HV-LV; tap 5; phase B; role reference"): 47.63,
-        ("winding", "excitation current; winding HV; tap 5; phase A"): 12,
-        ("winding", "insulation resistance; winding HV-earth"): 2000}),
-    "minutes": (sheet("IR HV-LV 1 min (MΩ),IR HV-LV 10 min (MΩ)", "900,>1800"), "", {
-        ("winding", "insulation resistance; winding HV-LV; seconds 60"): 900,
-        ("winding", "insulation resistance; winding HV-LV; seconds 600"): pytest.approx(1800, rel=1e-5)}),
-    "the catalogue's name with a winding": (sheet("winding,winding_pf_pct", "CH,2.4", "the other one,0.25"), "", {
-        ("winding", PF + "mode CH"): 2.4, ("winding", PF + "label THE OTHER ONE"): 0.25}),
-    "the same place twice": (sheet("Tap,Phase,Ratio", "1,A,9", "1,A,8"), "", {
-        ("winding", RATIO + "tap 1; phase A"): 9, ("winding", RATIO + "tap 1; phase A; repeat 1"): 8}),
-    "a header in the user's own words": (sheet("Spalte 7", "9"), '[places]\n"Spalte 7" = "turns ratio tap 3 phase A"', {
-        ("winding", RATIO + "tap 3; phase A"): 9}),
+    "winding modes": (
+        sheet("Winding,Test kV,PF (%),Cap (pF)", "CH,10,2.4,3800", "CH+CHL,10,1.1,9000", "ICL,5,0.3,"),
+        "",
+        {
+            ("winding", PF + "mode CH; kv 10"): 2.4,
+            ("winding", CAP + "mode CH; kv 10"): 3800,
+            ("winding", PF + "mode CL; kv 5"): 0.3,
+        },
+    ),
+    "power factor beside capacitance": (
+        sheet("power_factor_percent,capacitance_pf", "1.7,3120.4"),
+        "",
+        {("winding", "power factor"): 1.7, ("winding", "capacitance"): 3120.4},
+    ),
+    "a bushing column": (
+        sheet("Bushing,Type,Serial No,tan δ (%),Nameplate tan δ (%),C (nF)", "1U,OIP,77,0.4,0.3,0.41"),
+        "",
+        {
+            ("bushing 1U", PF + "mode C1; serial 77; made OIP"): 0.4,
+            ("bushing 1U", PF + "mode C1; serial 77; made OIP; role reference"): 0.3,
+            ("bushing 1U", CAP + "mode C1; serial 77; made OIP"): 410,
+        },
+    ),
+    "bushings in the header": (
+        sheet("C1 H1 %,H2 C1 (pF),C2 X0 %,H3 hot collar (W)", "0.3,410,0.5,0.04"),
+        "",
+        {
+            ("bushing H1", PF + "mode C1"): 0.3,
+            ("bushing H2", CAP + "mode C1"): 410,
+            ("bushing X0", PF + "mode C2"): 0.5,
+            ("bushing H3", "hot collar"): 0.04,
+        },
+    ),
+    "H2 is a bushing among bushings": (
+        sheet("H1,H2,H3", "0.3,0.4,"),
+        'test = "power factor"',
+        {("bushing H1", PF + "mode C1"): 0.3, ("bushing H2", PF + "mode C1"): 0.4},
+    ),
+    "watts and milliamps": (
+        sheet("Mode,kV,mA,Watts", "CHL,10,10,0.45"),
+        "",
+        {("winding", PF + "mode CHL; kv 10"): 0.45},
+    ),
+    "the maker's correction": (
+        sheet("Mode,PF %,Corr Factor,PF @ 20°C (%)", "CH,0.8,0.5,", "CL,0.8,0.5,0.41"),
+        "",
+        {("winding", PF + "mode CH"): 0.4, ("winding", PF + "mode CL"): 0.41},
+    ),
+    "taps and phases in the header": (
+        sheet("Tap 1 R,Tap 1 S,17 T,C2", "9.1,9.2,,9.4"),
+        'test = "turns ratio"',
+        {
+            ("winding", RATIO + "tap 1; phase R"): 9.1,
+            ("winding", RATIO + "tap 1; phase S"): 9.2,
+            ("winding", RATIO + "tap 2; phase C"): 9.4,
+        },
+    ),
+    "phases across and taps down": (
+        sheet("Tap,Calculated ratio,Phase A,Phase B", "16L,9,9.01,9.02"),
+        "",
+        {
+            ("winding", RATIO + "tap 16L; role reference"): 9,
+            ("winding", RATIO + "tap 16L; phase A"): 9.01,
+            ("winding", RATIO + "tap 16L; phase B"): 9.02,
+        },
+    ),
+    "two rows of headers": (
+        "Unit,Date,Tap 1,,Tap 2,\n,,U-N,V-N,U-N,V-N\nT,2026-03-01,1.5,1.6,1.7,\n",
+        'test = "resistance"',
+        {
+            ("winding", OHMS + "tap 1; phase U-N"): 1.5,
+            ("winding", OHMS + "tap 1; phase V-N"): 1.6,
+            ("winding", OHMS + "tap 2; phase U-N"): 1.7,
+        },
+    ),
+    "terminals": (
+        sheet("Tap,H1-H2 (mΩ),X1-X0 (mΩ)", "3,298.2,4.1 Ω"),
+        'test = "winding resistance"',
+        {
+            ("winding", OHMS + "winding HV; tap 3; phase H1-H2"): 0.2982,
+            ("winding", OHMS + "winding LV; tap 3; phase X1-X0"): 4.1,
+        },
+    ),
+    "one row a reading": (
+        sheet(
+            "Test,Winding,Tap,Phase,Value,UoM,Reference",
+            "Turns ratio,HV-LV,5,B,47.21,,47.63",
+            "Excitation current,HV,5,A,0.012,A,",
+            "Insulation resistance,HV-E,,,2,GΩ,",
+            "H2,,,,12,ppm,",
+        ),
+        "",
+        {
+            ("winding", RATIO + "winding HV-LV; tap 5; phase B"): 47.21,
+            ("winding", RATIO + "winding HV-LV; tap 5; phase B; role reference"): 47.63,
+            ("winding", "excitation current; winding HV; tap 5; phase A"): 12,
+            ("winding", "insulation resistance; winding HV-earth"): 2000,
+        },
+    ),
+    "minutes": (
+        sheet("IR HV-LV 1 min (MΩ),IR HV-LV 10 min (MΩ)", "900,>1800"),
+        "",
+        {
+            ("winding", "insulation resistance; winding HV-LV; seconds 60"): 900,
+            ("winding", "insulation resistance; winding HV-LV; seconds 600"): pytest.approx(1800, rel=1e-5),
+        },
+    ),
+    "the catalogue's name with a winding": (
+        sheet("winding,winding_pf_pct", "CH,2.4", "the other one,0.25"),
+        "",
+        {("winding", PF + "mode CH"): 2.4, ("winding", PF + "label THE OTHER ONE"): 0.25},
+    ),
+    "the same place twice": (
+        sheet("Tap,Phase,Ratio", "1,A,9", "1,A,8"),
+        "",
+        {("winding", RATIO + "tap 1; phase A"): 9, ("winding", RATIO + "tap 1; phase A; repeat 1"): 8},
+    ),
+    "a header in the user's own words": (
+        sheet("Spalte 7", "9"),
+        '[places]\n"Spalte 7" = "turns ratio tap 3 phase A"',
+        {("winding", RATIO + "tap 3; phase A"): 9},
+    ),
 }
-# fmt: on
 
 
 @pytest.mark.parametrize("name", SHEETS)

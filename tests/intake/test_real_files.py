@@ -22,7 +22,7 @@ def test_a_toa4_export_loads_as_it_is(settings, db, reference_data, step):
     assert adds_up(equipment)
     assert adds_up(tests)
     assert tests.rows == 5561
-    assert db.execute("SELECT count(*) FROM thi.units").fetchone() == (236,)
+    assert db.execute("SELECT count(*) FROM thi.units").fetchone() == (236 + 3,), "Three ids have only a tap changer"
     assert db.execute("SELECT count(*) FROM thi.data_issues WHERE scope = 'row'").fetchone() == (tests.refused,)
 
     raw = pd.read_csv(paths[1], dtype={"equipnum": str, "serialnum": str}, low_memory=False)

@@ -69,7 +69,7 @@ def test_a_report_on_one_sample_is_read_test_by_test(tmp_path):
         Power factor 100C,D924,1.2,%,
         Water,D1533,12,ppm,35
         Water,calculated,30,% sat,
-        PCB,,<1,ppm,"""
+        Viscosity,,9,cSt,"""
     found = samples(tmp_path, content, 'unit_id = "T1"\nsampled_on = 2024-02-01')
     assert found == {DAY: {"h2_ppm": 55, "bdv_d1816_2mm_kv": 40, "df_100c_pct": 1.2, "water_ppm": 12}}
 
@@ -121,7 +121,7 @@ def test_an_unclosed_quote_does_not_swallow_rows(tmp_path):
 def test_filters_flags_and_other_apparatus_are_skipped(tmp_path):
     content = """Unit,Date,H2,Equipment type,Region,Exclude
         T1,2024-02-01,5,Power transformer,North,
-        T1,2024-02-01,900,Load tap changer,North,
+        T1,2024-02-01,900,Circuit breaker,North,
         T1,2024-03-01,900,Transformer,North,yes
         T2,2024-02-01,5,Transformer,South,
         """
@@ -152,7 +152,7 @@ def test_an_equipment_list_gives_nameplates(tmp_path):
     listed = "Unit,In service,kv_ratings,Fluid,Built\nT1,Energised,69-13.8/7960,FR3,1985\nT2,no,1.38E+02,,\n"
     paths = [write(tmp_path, listed, "units.csv"), write(tmp_path, "Unit,Date,H2\nT1,2024-02-01,5\n")]
     units = read_fleet_file(paths).units[["in_service", "rated_kv", "fluid", "year_built"]]
-    assert units.fillna(0).to_numpy().tolist() == [[True, 69, "ester", 1985], [False, 138, "mineral", 0]]
+    assert units.fillna(0).to_numpy().tolist() == [[True, 69, "soybean", 1985], [False, 138, "mineral", 0]]
 
 
 @given(st.text("aeiounrstSMT -éèêáãçñöäüßµ°", min_size=1), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))

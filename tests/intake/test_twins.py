@@ -116,7 +116,7 @@ FORMS = {
     "a second table in another order": lambda: delimited(
         [HEADER, *typed()[:2], [], *([*row[:2], *row[:1:-1]] for row in [HEADER, *typed()[2:]])]
     ),
-    "a second table of other tests": lambda: plain() + "\nUnit,Date,PCB,Viscosity\nT-01,2024-06-01,2,9\n",
+    "a second table of other tests": lambda: plain() + "\nUnit,Date,Density,Viscosity\nT-01,2024-06-01,2,9\n",
     "a group heading": lambda: delimited(
         [["Transformer", "Date", "Dissolved gases (ppm)", "", "", "Oil", "", ""],
          ["", "", "H2", "C2H2", "CO2", "Water (ppm)", "Acidity", "2-FAL (mg/kg)"], *typed()]

@@ -182,7 +182,7 @@ def _asking_for_the_test(
     if any(meaning.target in CATALOGUE and meaning.target != "h2_ppm" for meaning in meanings):
         return meanings
     placed = [at for at, one in said.items() if one.keys() & WHERE]
-    if len(placed) < 2:
+    if len({tuple(said[at].get(name) for name in WHERE) for at in placed}) < 2:
         placed = [at for at in said if context.keys() & {"tap", "phase", "mode"} and "test" not in context]
     filled = [at for at in placed if matching(top.column(at), r"\d").any()]
     if not filled:

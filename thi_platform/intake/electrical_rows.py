@@ -237,7 +237,8 @@ def _said_by_cell(role: str, cell: str, said: Said) -> Said:
         case "serial":
             return {"serial": text}
         case "made":
-            return {"made": name for name, pattern in words.MADE.items() if re.search(pattern, plain(cell))}
+            made = [name for name, pattern in words.MADE.items() if re.search(pattern, plain(cell))]
+            return {"made": made[0]} if made else {}
     opening = {"bushing": "bushing ", "phase": "phase "}.get(role, "")
     found = dict(said_by(opening + cell, said["test"]))
     if found.get("bushing") == "?" and "bushing" in said:

@@ -52,7 +52,7 @@ class History:
         return pd.Series(self.units[name].to_numpy(object)[unit] if name in self.units else None, unit.index, object)
 
     def analyses(self, gases: Sequence[str]) -> pd.DataFrame:
-        """The samples that report any of these gases, oldest first. Oil always holds some gas, so zeros alone do not."""
+        """The samples with any of these gases, oldest first. Oil always holds some gas, so all zeros are no result."""
         gas = self.samples.reindex(columns=list(in_panel("gas")))
         is_real = (gas > 0).any(axis=1) & gas[list(gases)].notna().any(axis=1)
         found = self.samples[[*KEY, "day", "counts"]].join(gas[list(gases)])
@@ -103,7 +103,7 @@ def worst_of_each(found: pd.DataFrame) -> pd.DataFrame:
 
 
 def as_finding(rule: Rule, measurement: str, found: pd.DataFrame, **same: Any) -> Finding:
-    """Columns that are not fields of a Finding become its facts. A floor of 3 asks for a look, and one of 2 does not."""
+    """Columns that are not fields of a Finding become its facts. A floor of 3 asks for a look; one of 2 does not."""
     found = found.assign(**same).drop(columns="measurement", errors="ignore")
     if "alert" not in found:
         found["alert"] = np.where(found["floor"] >= MODERATE, Severity.MEDIUM, Severity.NONE)

@@ -110,10 +110,11 @@ def _resistance(rows: pd.DataFrame) -> Iterator[Measure]:
     mean = _of_phases(rows, "mean")
     spread = 100 * (_of_phases(rows, "max") - _of_phases(rows, "min")) / mean
     yield _between_phases("resistance_spread_pct", rows, spread, mean)
+    ohms, celsius, wanted = rows["reading"], rows["celsius"], rows["reference_celsius"]
     least, most = (
-        at_temperature(rows["reading"], rows["celsius"].fillna(test), rows["reference_celsius"].fillna(factory), rows["made"])
+        at_temperature(ohms, celsius.fillna(test), wanted.fillna(factory), rows["made"])
         for test, factory in zip(_ANY_TEST_C[::-1], _ANY_FACTORY_C, strict=True)
-    )  # fmt: skip
+    )
     corrected = rows["reference"].clip(least, most)
     found = rows.assign(corrected=corrected, baseline=rows["reference"], baseline_day=np.nan)
     found["value"] = (100 * (corrected / rows["reference"] - 1)).abs()
