@@ -51,7 +51,7 @@ ASSUMPTIONS: tuple[tuple[str, _Test], ...] = (
     ("outside CNAIM's scope: over 132 kV, so the 132 kV tables and costs are used", lambda i: i["rated_kv"] > 132),
     ("outside CNAIM's scope: under 6.6 kV, so the 11 kV tables and costs are used", lambda i: i["rated_kv"] < 6.6),
     ("outside CNAIM's scope: not one of its voltages, so the nearest class is used", _is_between_classes),
-    ("outside CNAIM's scope: not mineral oil (an ester's water and acidity are not scored)",
+    ("outside CNAIM's scope: not mineral oil (the water and acidity of an ester or silicone are not scored)",
      lambda i: i["is_mineral"] == 0),
     _default("rated_kv", "the 33 kV class"),
     ("built in 1980: a life of 50 years", lambda i: (i["year_built"] == SHORT_LIFE_FROM) & ~i.is_hv),

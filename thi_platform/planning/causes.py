@@ -11,6 +11,7 @@ from thi_platform.domain.findings import Texts
 from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints, to_days
 from thi_platform.domain.grades import MODERATE, VERY_GOOD
 from thi_platform.domain.measurements import CATALOGUE, in_panel
+from thi_platform.domain.rules import Rule
 from thi_platform.domain.state import tdcg_by_row
 
 
@@ -28,6 +29,7 @@ _BY_KIND = {ComponentKind.BUSHING: Work.BUSHINGS, ComponentKind.TAP_CHANGER: Wor
 _BY_MEASUREMENT = dict.fromkeys(in_panel("oil"), Work.OIL) | dict.fromkeys(
     ("insulator_damage_verdict", "bushing_ct_resistance_mohm"), Work.BUSHINGS
 )
+_AWAITING_A_RETEST = (Rule.UNCONFIRMED_PAPER, Rule.DOUBTFUL_FURAN)
 # A second result confirms the first if it is past the same limit, or at least this share of it.
 CONFIRMING_SHARE = 0.5
 
@@ -44,6 +46,7 @@ class Causes:
     """The worst such finding, or ''."""
     trusted_grade: Floats
     """That of NEW_UNIT, from only the findings that are recent and confirmed, or from an engineer's override."""
+    trusted_text: Texts
 
     def grade_after(self, work: Work) -> Floats:
         return np.max([grade for cause, grade in self.grade.items() if cause not in work], axis=0)
@@ -64,6 +67,11 @@ def causes_of(fleet: Fleet, findings: pd.DataFrame, grade: Floats, overridden: B
         np.maximum.at(floors, unit[chosen], floor[chosen])
         return floors
 
+    def first_text(chosen: Bools) -> Texts:
+        first, text = findings[chosen].drop_duplicates("unit"), np.full(len(fleet), "", object)
+        text[first["unit"].to_numpy(int)] = first["text"].to_numpy(object)
+        return text
+
     overall, grades, fresh, texts = worst(floor > 0), {}, {}, {}
     for work in Work:
         floors = worst(cause == work)
@@ -71,23 +79,25 @@ def causes_of(fleet: Fleet, findings: pd.DataFrame, grade: Floats, overridden: B
         leads = (floors == overall) & ((overall >= MODERATE) | (work is Work.NEW_UNIT))
         grades[work] = np.where(leads, grade, np.minimum(floors, grade))
         fresh[work] = (worst((cause == work) & is_fresh) == floors) & (floors >= MODERATE)
-        first = findings[cause == work].drop_duplicates("unit")
-        texts[work] = np.full(len(fleet), "", object)
-        texts[work][first["unit"].to_numpy(int)] = first["text"].to_numpy(object)
-    trusted = worst((cause == Work.NEW_UNIT) & is_fresh & _is_confirmed(fleet, findings))
+        texts[work] = first_text(cause == work)
+    is_trusted = (cause == Work.NEW_UNIT) & _is_confirmed(fleet, findings, fresh_from)
+    trusted = worst(is_trusted)
     is_vouched = overridden | ((trusted == overall) & (overall >= MODERATE))
-    return Causes(grades, fresh, texts, np.where(is_vouched, grades[Work.NEW_UNIT], np.minimum(trusted, grade)))
+    trusted = np.where(is_vouched, grades[Work.NEW_UNIT], np.minimum(trusted, grade))
+    quoted = np.where(overridden & (trusted >= MODERATE), "An engineer set its grade.", first_text(is_trusted))
+    return Causes(grades, fresh, texts, trusted, quoted)
 
 
-def is_repeated(results: pd.DataFrame, unit: Ints, least: Floats) -> Bools:
-    """Whether two days' results of each of these units reach `least`. `results` has `unit`, `day` and `value`.
+def is_borne_out(results: pd.DataFrame, unit: Ints, least: Floats, fresh_from: int) -> Bools:
+    """Whether two days' results of each of these units reach `least`, and one of them is recent.
 
-    Only the newest three days count, so that a fault of long ago does not vouch for one reading today.
+    `results` has `unit`, `day` and `value`. Only the newest three days count, so that a fault of long ago does not
+    vouch for one reading today.
     """
-    by_day = results.dropna().groupby(["unit", "day"])["value"].max().groupby("unit").tail(3)
-    ranked = by_day.sort_values(ascending=False).droplevel("day")
-    second = ranked.groupby("unit").nth(1)
-    return second.reindex(unit).to_numpy(float) >= least
+    newest = results.dropna().groupby(["unit", "day"], as_index=False)["value"].max().groupby("unit").tail(3)
+    second = newest.sort_values("value", ascending=False).groupby("unit").nth(1).set_index("unit")["value"]
+    recent = newest[newest["day"] >= fresh_from].groupby("unit")["value"].max()
+    return np.minimum(second.reindex(unit).to_numpy(float), recent.reindex(unit).to_numpy(float)) >= least
 
 
 def results_of(fleet: Fleet, name: str) -> pd.DataFrame:
@@ -96,7 +106,7 @@ def results_of(fleet: Fleet, name: str) -> pd.DataFrame:
     return pd.DataFrame({"unit": fleet.unit, "day": fleet.day, "value": values})
 
 
-def _is_confirmed(fleet: Fleet, findings: pd.DataFrame) -> Bools:
+def _is_confirmed(fleet: Fleet, findings: pd.DataFrame, fresh_from: int) -> Bools:
     confirmed = np.zeros(len(findings), bool)
     for (name, component), rows in findings.groupby(["measurement", "component"]).indices.items():
         if name not in CATALOGUE or kind_of(component) in _BY_KIND:
@@ -108,9 +118,10 @@ def _is_confirmed(fleet: Fleet, findings: pd.DataFrame) -> Bools:
         if not results:
             continue
         unit, value, limit = (findings[column].to_numpy()[rows] for column in ("unit", "value", "limit_value"))
-        found = pd.concat(results).query("unit in @unit")
+        found = pd.concat(results)
+        found = found[found["unit"].isin(unit)]
+        least = np.fmin(value * CONFIRMING_SHARE, limit)
         if CATALOGUE[name].worse == "low":
-            confirmed[rows] = is_repeated(found.assign(value=-found["value"]), unit, -np.fmax(value, limit))
-        else:
-            confirmed[rows] = is_repeated(found, unit, np.fmin(value * CONFIRMING_SHARE, limit))
-    return confirmed
+            found, least = found.assign(value=-found["value"]), -np.fmax(value, limit)
+        confirmed[rows] = is_borne_out(found, unit, least, fresh_from)
+    return confirmed & ~findings["rule"].isin(_AWAITING_A_RETEST).to_numpy()

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from thi_platform.domain.components import ROUTINE, ComponentKind, kind_of
-from thi_platform.domain.fleet import Fleet, Floats, pick
+from thi_platform.domain.components import MONITOR, ROUTINE, ComponentKind, kind_of
+from thi_platform.domain.fleet import DAYS_PER_YEAR, Fleet, Floats, pick
+from thi_platform.domain.fluids import OWN_OIL_LIMITS
 from thi_platform.domain.measurements import FAULT_GASES, in_family
 from thi_platform.domain.nameplate import NAMEPLATE
 from thi_platform.domain.risk_items import RISK_ITEMS
@@ -26,10 +27,10 @@ def inputs_of(fleet: Fleet, year: int) -> Inputs:
     }
     plate = Inputs(len(fleet), known | {"is_mineral": (fleet.units["fluid"] == "mineral").to_numpy(float)})
     inputs = plate.changed(**_ages(fleet, plate, year), **_gas(fleet), **_oil(fleet), **_tap_oil(fleet))
-    # A healthy ester holds many times the water and acid of mineral oil.
+    # A healthy ester or silicone holds many times the water of mineral oil.
     mineral_only = inputs.known.keys() & {"water_ppm", "acidity_mgkoh_g", "tap_water_ppm", "tap_acidity_mgkoh_g"}
-    is_ester = (fleet.units["fluid"] == "ester").to_numpy(bool)
-    return inputs.changed(**{name: np.where(is_ester, np.nan, inputs[name]) for name in mineral_only})
+    is_unlike = fleet.units["fluid"].isin(OWN_OIL_LIMITS).to_numpy(bool)
+    return inputs.changed(**{name: np.where(is_unlike, np.nan, inputs[name]) for name in mineral_only})
 
 
 def _as_numbers(column: pd.Series) -> Floats:
@@ -63,6 +64,10 @@ def _gas(fleet: Fleet) -> dict[str, Floats]:
     """The newest sample stands until there is another, but is not compared with one from before a degassing."""
     counts = fleet.day >= fleet.last_event("rewind")[fleet.unit]
     counts &= np.any([~np.isnan(fleet.column(gas)) for gas in FAULT_GASES], axis=0)
+    # CNAIM scores laboratory samples. A monitor stands in where there has been none for a year.
+    by_monitor = fleet.column(MONITOR) == 1
+    sampled, read = (pick(fleet.day, fleet.last_row(counts & rows)) for rows in (~by_monitor, by_monitor))
+    counts &= by_monitor == (np.isnan(sampled) | (read > sampled + DAYS_PER_YEAR))[fleet.unit]
     newest = fleet.last_row(counts)
     treated = fleet.last_event("degassing", "oil_change")
     treated = np.where(treated <= pick(fleet.day, newest), treated, -np.inf)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints
-from thi_platform.planning.causes import CONFIRMING_SHARE, CURES, Causes, Work, is_repeated, results_of
+from thi_platform.domain.grades import BAD, VERY_GOOD
+from thi_platform.planning.causes import CONFIRMING_SHARE, CURES, Causes, Work, is_borne_out, results_of
 from thi_platform.planning.cnaim import curve, inspection
 from thi_platform.planning.cnaim.oil import OIL_TESTS
 from thi_platform.planning.cnaim.terms import Inputs
@@ -73,16 +74,18 @@ def appraise(
 
     cured = _cured(risk, causes, ~Work.NEW_UNIT, needs)
     trusted = replace(cured, inputs=_trusted(fleet, cured.inputs, fresh_from), grade=causes.trusted_grade)
-    score, if_cured, ahead = risk.scores([0])[:, 0], cured.scores([0])[:, 0], trusted.scores(np.arange(years))
+    score, if_cured, if_trusted = (each.scores([0])[:, 0] for each in (risk, cured, trusted))
     band, cured_band = curve.band(score), curve.band(if_cured)
     holds = {
         Hold.FORBIDDEN: must_not,
         Hold.STALE: ~is_sampled,
         Hold.CURABLE: (score >= POOR_SCORE) & (cured_band < band),
-        Hold.UNCONFIRMED: (if_cured >= POOR_SCORE) & (curve.band(ahead[:, 0]) < cured_band),
+        Hold.UNCONFIRMED: (if_cured >= POOR_SCORE) & (curve.band(if_trusted) < cured_band),
     }
     hold = np.select(list(holds.values()), list(holds), Hold.NONE)
-    may_replace = (ahead >= POOR_SCORE) & (hold == Hold.NONE)[:, None]
+    # Grade 3 calls for a closer look, and is by itself no reason to buy.
+    grave = replace(trusted, grade=np.where(trusted.grade >= BAD, trusted.grade, VERY_GOOD))
+    may_replace = (grave.scores(np.arange(years)) >= POOR_SCORE) & (hold == Hold.NONE)[:, None]
 
     keys, before = fleet.units["unit_key"].to_numpy(), risk.yearly(curve.LONG_TERM_YEARS)
     parts, has_cure = [], np.zeros(len(fleet), bool)
@@ -108,7 +111,10 @@ def appraise(
         "gas_day": risk.inputs["gas_day"],
         "hold": np.where((hold == Hold.CURABLE) & has_cure, Hold.NONE, hold),
         "must": must,
-        **{str(work.name).lower(): causes.text[work] for work in Work},
+        **{str(work.name).lower(): causes.text[work] for work in CURES},
+        "new_unit": causes.trusted_text,
+        "in_doubt": causes.text[Work.NEW_UNIT],
+        "collar": trusted.main.collar,
     }
     units = pd.DataFrame(columns, index=keys)[(score >= POOR_SCORE) | np.isin(keys, jobs.unit_key)]
     return Appraisal(jobs, units, before[:, :years].sum(axis=0))
@@ -160,8 +166,8 @@ def _cured(risk: Risk, causes: Causes, work: Work, needs: dict[Work, Bools]) -> 
 def _trusted(fleet: Fleet, inputs: Inputs, fresh_from: int) -> Inputs:
     """Without what is stale, or rests on one result."""
     furan = inputs["furan_ppm"]
-    is_furan_sure = is_repeated(results_of(fleet, "furan_ppm"), np.arange(len(fleet)), furan * CONFIRMING_SHARE)
-    inputs = _blanked(inputs, ~(is_furan_sure & (inputs["furan_ppm_day"] >= fresh_from)), "furan_ppm")
+    is_sure = is_borne_out(results_of(fleet, "furan_ppm"), np.arange(len(fleet)), furan * CONFIRMING_SHARE, fresh_from)
+    inputs = _blanked(inputs, ~is_sure, "furan_ppm")
     inputs = _blanked(inputs, ~(inputs["previous_gas_score"] >= inputs["gas_score"] * CONFIRMING_SHARE), *_GAS)
     return _blanked(inputs, inputs["discharge_activity"] == _HIGH_UNCONFIRMED, "discharge_activity")
 

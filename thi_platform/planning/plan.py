@@ -9,7 +9,7 @@ from thi_platform.domain.fleet import Floats, Ints
 from thi_platform.errors import InvalidError
 from thi_platform.planning.causes import Work
 from thi_platform.planning.jobs import POOR_SCORE, Appraisal
-from thi_platform.planning.solver import NOT_DONE, Problem, fill, place_musts, solve
+from thi_platform.planning.solver import NOT_DONE, Problem, fill, place_musts, solve, topped_up
 from thi_platform.wording import plan as wording
 
 OTHER_BUDGETS = (0.25, 0.5, 2, 4)
@@ -47,7 +47,8 @@ def best_plan(appraisal: Appraisal, budget: float, first_year: int, currency: st
         "worst first": _by_rule(problem, musts, facts["score"].to_numpy(), facts["risk_per_year"].to_numpy()),
     }
     solution = solve(problem, musts)
-    schedule = max(solution.schedule, *rules.values(), key=problem.removed)
+    schedule = topped_up(problem, max(solution.schedule, *rules.values(), key=problem.removed))
+    bound = max(solution.bound, problem.removed(schedule))
     strategies = {"do nothing": problem.nothing(), **rules, "plan": schedule}
     years = pd.concat(
         _by_year(appraisal, problem, each).assign(strategy=name, year=first_year + np.arange(len(problem.budget)))
@@ -63,9 +64,10 @@ def best_plan(appraisal: Appraisal, budget: float, first_year: int, currency: st
             "why": wording.holds(left.assign(cheapest=cheapest.reindex(left.index)), budget, currency),
         }
     )
-    is_ample = problem.touched(schedule).all() and problem.removed(schedule) >= solution.bound * 0.99
-    note = wording.note(left["hold"].tolist(), cheapest.min(), budget, bool(is_ample), currency)
-    return Plan(units, holds, years, _by_budget(appraisal, problem, schedule), solution.bound, note)
+    is_ample = problem.touched(schedule).all() and problem.removed(schedule) >= bound * 0.99
+    losing = int((units["cost"] > units["risk_removed"]).sum())
+    note = wording.note(left["hold"].tolist(), cheapest.min(), budget, bool(is_ample), losing, currency)
+    return Plan(units, holds, years, _by_budget(appraisal, problem, schedule), bound, note)
 
 
 def _by_rule(problem: Problem, musts: Ints, rank: Floats, then: Floats) -> Ints:

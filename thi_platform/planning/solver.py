@@ -80,7 +80,7 @@ def solve(problem: Problem, musts: Ints, thorough: bool = True) -> Solution:
     if not np.isfinite(problem.affordable).any():
         return Solution(musts, 0.0)
     prices = _prices(problem)
-    schedule, bound = _fill_by_price(problem, prices, musts), _bound(problem, prices)
+    schedule, bound = topped_up(problem, _fill_by_price(problem, prices, musts)), _bound(problem, prices)
     is_whole, is_tiny = units <= CORE_UNITS, units <= _EXACT_UP_TO_UNITS
     gap = 0 if is_tiny else _GAP if thorough else 5 * _GAP
     if problem.removed(schedule) < (1 - gap) * bound and (thorough or is_whole):
@@ -98,6 +98,23 @@ def fill(problem: Problem, schedule: Ints, jobs: Ints, year: int) -> None:
     for job, unit, cost in zip(jobs.tolist(), problem.unit[jobs].tolist(), problem.cost[jobs].tolist(), strict=True):
         if cost <= left and not touched[unit]:
             schedule[job], touched[unit], left = year, True, left - cost
+
+
+def topped_up(problem: Problem, schedule: Ints) -> Ints:
+    """Spends what is left in each year on bringing jobs forward, and then on units that have none.
+
+    It gains little, but a reader would rightly ask why a cheap job waits while money lies idle.
+    """
+    schedule, jobs = schedule.copy(), np.arange(len(schedule))
+    for year in range(len(problem.budget)):
+        value = problem.value[:, year]
+        gain = np.where(schedule > year, value, -np.inf) - np.where(schedule > year, problem.value[jobs, schedule], 0)
+        left = float((problem.budget - problem.spent(schedule))[year])
+        for job in np.argsort(-gain / problem.cost, kind="stable")[: (gain > 0).sum()].tolist():
+            if problem.cost[job] <= left:
+                schedule[job], left = year, left - problem.cost[job]
+        fill(problem, schedule, np.argsort(-value / problem.cost, kind="stable"), year)
+    return schedule
 
 
 def _surplus(problem: Problem, prices: Floats) -> Floats:

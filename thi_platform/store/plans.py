@@ -48,3 +48,12 @@ def read_plan(db: Connection, plan_id: int, most_units: int) -> StoredPlan:
         count("plan_units"),
         count("plan_holds"),
     )
+
+
+def read_unit_risk(db: Connection, unit_id: str) -> tuple[Row | None, Row | None]:
+    """Its rows of `unit_risk` and `replacement_plan`."""
+    risk, job = (
+        rows(db, f"SELECT * FROM thi.{view} WHERE unit_id = %s", (unit_id,))
+        for view in ("unit_risk", "replacement_plan")
+    )
+    return next(iter(risk), None), next(iter(job), None)

@@ -70,7 +70,8 @@ def keys_in_service(db: Connection, run_id: int) -> Ints:
 def read_serious_findings(db: Connection, keys: Keys) -> pd.DataFrame:
     """The published ones with a floor of 3 or worse, the worst of each unit first."""
     query = f"""
-        SELECT unit_key, component, measurement, value, limit_value, floor, measured_on, text FROM thi_data.findings
+        SELECT unit_key, component, measurement, rule, value, limit_value, floor, measured_on, text
+        FROM thi_data.findings
         WHERE floor >= 3 AND run_id <= (SELECT run_id FROM thi_data.published) AND {AMONG_KEYS}
         ORDER BY unit_key, place"""
     return read_frame(db, query, among(keys))

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from thi_platform.planning.cnaim.curve import END_OF_LIFE_SCORE
 from thi_platform.wording.money import money
 
 
@@ -26,7 +27,7 @@ _WORK = {
     "oil": ("treat the oil", "The state of its oil shortens its life."),
     "bushings": ("replace the bushings", "Its bushings have deteriorated."),
     "tap_changer": ("renew the tap changer", "Its tap changer is old or worn."),
-    "new_unit": ("replace the transformer", ""),
+    "new_unit": ("replace the transformer", "By then it has served its expected life, for its condition."),
 }
 
 
@@ -40,7 +41,7 @@ def choices(facts: pd.DataFrame, first_year: int, currency: str) -> list[str]:
 
 def _choice(job: Any, first_year: int, currency: str) -> str:
     sentences = ["You required work on it." if job.must else "", _state(job)]
-    sentences += [getattr(job, part) or _WORK[part][1] for part in job.parts]
+    sentences += [getattr(job, part) or _reason(job, part) for part in job.parts]
     sentences.append(
         f"To {work(job.parts)} removes {money(job.risk_removed, currency)} of discounted risk, "
         f"{job.risk_removed / job.cost:.2f} for each 1 spent."
@@ -48,8 +49,14 @@ def _choice(job: Any, first_year: int, currency: str) -> str:
     if job.year > job.allowed_from:
         sentences.append("Earlier years' money removes more risk elsewhere.")
     elif job.year > first_year:
-        sentences.append(f"It is not forecast to reach a score of 5.5 until {job.year}.")
+        sentences.append(f"It is not forecast to reach a score of {END_OF_LIFE_SCORE} until {job.year}.")
     return " ".join(filter(None, sentences))
+
+
+def _reason(job: Any, part: str) -> str:
+    if part == "new_unit" and job.collar >= END_OF_LIFE_SCORE:
+        return f"Its gas, furan or inspection results set a CNAIM score of at least {job.collar:.1f}."
+    return "" if part == "new_unit" and job.must else _WORK[part][1]
 
 
 def _state(unit: Any) -> str:
@@ -75,13 +82,17 @@ def _hold(unit: Any, budget: float, currency: str) -> str:
                 "Work on its oil, bushings or tap changer is the likely cure, but the evidence is old: test it first."
             )
         case Hold.UNCONFIRMED:
-            return f"No two results, one of them recent, bear out its state: test it again. {unit.new_unit}".strip()
+            return f"No two results, one of them recent, bear out its state: test it again. {unit.in_doubt}".strip()
     if unit.cheapest > budget:
         return f"Its cheapest job costs {money(unit.cheapest, currency)}, more than a year's budget."
-    return "No job would lower its risk." if math.isnan(unit.cheapest) else "The money removes more risk elsewhere."
+    return (
+        "Nothing that a plan can buy is called for."
+        if math.isnan(unit.cheapest)
+        else "The money removes more risk elsewhere."
+    )
 
 
-def note(holds: list[int], cheapest: float, budget: float, is_ample: bool, currency: str) -> str:
+def note(holds: list[int], cheapest: float, budget: float, is_ample: bool, losing: int, currency: str) -> str:
     """What a reader must know of the plan as a whole."""
     sentences, counts = [], Counter(holds)
     if not budget:
@@ -92,6 +103,9 @@ def note(holds: list[int], cheapest: float, budget: float, is_ample: bool, curre
         sentences.append(f"The budget buys nothing: the cheapest useful job costs {money(cheapest, currency)}.")
     elif is_ample:
         sentences.append("The budget covers every unit for which the evidence calls for work.")
+    if losing:
+        jobs = "1 job costs" if losing == 1 else f"{losing:,} jobs cost"
+        sentences.append(f"{jobs} more than the modelled risk removed.")
     for count, evidence in (
         (counts[Hold.STALE] + counts[Hold.CURABLE], "stale"),
         (counts[Hold.UNCONFIRMED], "unconfirmed"),
