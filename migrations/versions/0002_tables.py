@@ -466,6 +466,43 @@ def upgrade() -> None:
     op.add_column("nameplates", sa.Column("tap_changer_type", sa.Text(), nullable=True), schema="thi_data")
     op.add_column("nameplates", sa.Column("tap_changer_model", sa.Text(), nullable=True), schema="thi_data")
     op.add_column("nameplates", sa.Column("tap_changer_shares_oil", sa.Boolean(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("replacement_cost", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("dual_secondary", sa.Boolean(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("indoor", sa.Boolean(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("coast_km", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("altitude_m", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("corrosion_category", sa.SmallInteger(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("peak_load_pct", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("has_tap_changer", sa.Boolean(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("tap_year_built", sa.SmallInteger(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("taps_per_day", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("tank_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("cooler_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("bushing_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("kiosk_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("cable_box_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("tap_exterior_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("tap_interior_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("tap_drive_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("tap_contact_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("tap_braid_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("temperature_reading", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("discharge_activity", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("reliability_factor", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("reliability_collar", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("tap_discharge_activity", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("tap_reliability_factor", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("tap_reliability_collar", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("access", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("type_risk", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("location_risk", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("watercourse_m", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("bunded", sa.Boolean(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("load_at_risk_mva", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("network_secure", sa.Boolean(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("customers", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("kva_per_customer", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("nameplates", sa.Column("customer_sensitivity", sa.Double(), nullable=True), schema="thi_data")
     op.add_column(
         "outbox",
         sa.Column("failed_rounds", sa.Integer(), server_default=sa.text("0"), nullable=False),
@@ -540,6 +577,43 @@ def upgrade() -> None:
     op.add_column("units", sa.Column("tap_changer_type", sa.Text(), nullable=True), schema="thi_data")
     op.add_column("units", sa.Column("tap_changer_model", sa.Text(), nullable=True), schema="thi_data")
     op.add_column("units", sa.Column("tap_changer_shares_oil", sa.Boolean(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("replacement_cost", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("dual_secondary", sa.Boolean(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("indoor", sa.Boolean(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("coast_km", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("altitude_m", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("corrosion_category", sa.SmallInteger(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("peak_load_pct", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("has_tap_changer", sa.Boolean(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("tap_year_built", sa.SmallInteger(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("taps_per_day", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("tank_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("cooler_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("bushing_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("kiosk_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("cable_box_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("tap_exterior_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("tap_interior_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("tap_drive_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("tap_contact_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("tap_braid_condition", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("temperature_reading", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("discharge_activity", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("reliability_factor", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("reliability_collar", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("tap_discharge_activity", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("tap_reliability_factor", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("tap_reliability_collar", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("access", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("type_risk", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("location_risk", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("watercourse_m", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("bunded", sa.Boolean(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("load_at_risk_mva", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("network_secure", sa.Boolean(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("customers", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("kva_per_customer", sa.Double(), nullable=True), schema="thi_data")
+    op.add_column("units", sa.Column("customer_sensitivity", sa.Double(), nullable=True), schema="thi_data")
     op.add_column(
         "units",
         sa.Column("in_service_given", sa.Boolean(), server_default=sa.text("false"), nullable=False),
@@ -547,10 +621,46 @@ def upgrade() -> None:
     )
     op.drop_constraint(op.f("units_fluid_check"), "units", schema="thi_data", type_="check")
     op.create_check_constraint(
+        "known_access_8e25a7fa", "units", "access IN ('normal', 'confined', 'underground')", schema="thi_data"
+    )
+    op.create_check_constraint(
+        "known_bushing_condition_d3b9b603",
+        "units",
+        "bushing_condition IN ('none', 'minor', 'slight', 'some', 'substantial')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_cable_box_condition_364b0d89",
+        "units",
+        "cable_box_condition IN ('none', 'minor', 'slight', 'some', 'substantial')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_cooler_condition_51b7b3de",
+        "units",
+        "cooler_condition IN ('none', 'minor', 'slight', 'some', 'substantial')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_discharge_activity_4cec6c0d",
+        "units",
+        "discharge_activity IN ('low', 'medium', 'high unconfirmed', 'high confirmed')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
         "known_fluid_d1bfe280",
         "units",
         "fluid IN ('synthetic', 'sunflower', 'soybean', 'ester', 'silicone', 'other', 'mineral')",
         schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_kiosk_condition_cc4d9de8",
+        "units",
+        "kiosk_condition IN ('none', 'minor', 'slight', 'some', 'substantial')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_location_risk_a62e2dea", "units", "location_risk IN ('low', 'medium', 'high')", schema="thi_data"
     )
     op.create_check_constraint(
         "known_paper_type_12181140", "units", "paper_type IN ('kraft', 'upgraded', 'aramid')", schema="thi_data"
@@ -559,8 +669,59 @@ def upgrade() -> None:
         "known_preservation_38e48d12", "units", "preservation IN ('sealed', 'breathing')", schema="thi_data"
     )
     op.create_check_constraint(
+        "known_tank_condition_38480848",
+        "units",
+        "tank_condition IN ('none', 'minor', 'slight', 'some', 'substantial')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_tap_braid_condition_db068f18",
+        "units",
+        "tap_braid_condition IN ('none', 'minor', 'slight', 'some', 'substantial')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
         "known_tap_changer_type_567c1d21",
         "units",
         "tap_changer_type IN ('vacuum', 'non-diverter', 'selector', 'resistive', 'diverter')",
         schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_tap_contact_condition_ac0ef284",
+        "units",
+        "tap_contact_condition IN ('none', 'minor', 'slight', 'some', 'substantial')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_tap_discharge_activity_9a3ea2a5",
+        "units",
+        "tap_discharge_activity IN ('low', 'medium', 'high unconfirmed', 'high confirmed')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_tap_drive_condition_38c60a22",
+        "units",
+        "tap_drive_condition IN ('none', 'minor', 'slight', 'some', 'substantial')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_tap_exterior_condition_6bd16054",
+        "units",
+        "tap_exterior_condition IN ('none', 'minor', 'slight', 'some', 'substantial')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_tap_interior_condition_b192b719",
+        "units",
+        "tap_interior_condition IN ('none', 'minor', 'slight', 'some', 'substantial')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_temperature_reading_d4142d64",
+        "units",
+        "temperature_reading IN ('normal', 'moderately high', 'very high')",
+        schema="thi_data",
+    )
+    op.create_check_constraint(
+        "known_type_risk_f9815f9b", "units", "type_risk IN ('low', 'medium', 'high')", schema="thi_data"
     )

@@ -1,34 +1,9 @@
 """The one catalogue of nameplate items. An entry here is read from files, stored, and shown in `thi.units`."""
 
-from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
 
-
-@dataclass(frozen=True)
-class Item:
-    name: str
-    title: str
-    kind: Literal["text", "number", "whole", "flag", "choice"]
-    description: str
-    aliases: str = ""
-    """English names in files, beside `name`, with commas between. One marked ~ gives way to any other column."""
-    unit: str = ""
-    low: float = 0
-    high: float = 1e15
-    """`low` and `high` bound a number to what is possible."""
-    choices: dict[str, str] = field(default_factory=dict)
-    """Each stored word, with a pattern for the cells that mean it. The first that is found wins. A cell is searched
-    in lower case, without accents, spaces or punctuation. A flag may have patterns for "no" and "yes"."""
-    default: str | bool | None = None
-    grades: bool = False
-    """Whether a change of it can change the unit's grade."""
-
-    @property
-    def unknown(self) -> str | float:
-        """What stands in a frame for a unit of which no file has said it."""
-        return float("nan") if self.default is None else self.default
-
+from thi_platform.domain.items import Item
+from thi_platform.domain.risk_items import RISK_ITEMS
 
 # fmt: off
 ITEMS = (
@@ -105,6 +80,7 @@ ITEMS = (
     Item("tap_changer_shares_oil", "tap changer shares oil", "flag",
          "Whether the tap changer's oil or gas reaches the main tank",
          "LTC shares oil, OLTC shares oil, shared oil, communicating OLTC, communicating LTC", grades=True),
+    *RISK_ITEMS,
 )
 # fmt: on
 

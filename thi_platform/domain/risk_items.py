@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from thi_platform.domain.nameplate import Item
+from thi_platform.domain.items import Item
 
 _DETERIORATION = {
     "none": "^(no(ne)?|nil|new|asnew|good)(deterioration)?$",

@@ -20,11 +20,7 @@ _OIL_COLUMNS = {"water_ppm": ("water_ppm",), "acidity_mgkoh_g": ("acidity_mgkoh_
 
 def inputs_of(fleet: Fleet, year: int) -> Inputs:
     """Ages are whole years, as they stand throughout the calendar year `year`."""
-    known = {
-        name: _as_numbers(fleet.units[name])
-        for name in _ITEMS
-        if name in fleet.units and fleet.units[name].notna().any()
-    }
+    known = {name: _as_numbers(fleet.units[name]) for name in _ITEMS if fleet.units[name].notna().any()}
     plate = Inputs(len(fleet), known | {"is_mineral": (fleet.units["fluid"] == "mineral").to_numpy(float)})
     inputs = plate.changed(**_ages(fleet, plate, year), **_gas(fleet), **_oil(fleet), **_tap_oil(fleet))
     # A healthy ester or silicone holds many times the water of mineral oil.
