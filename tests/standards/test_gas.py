@@ -102,7 +102,6 @@ def test_the_rate_uses_only_the_newest_six_samples():
 def test_a_rise_within_table_1_stays_at_status_1_until_it_is_confirmed():
     rise = gas(DAY), gas("2023-01-01", h2_ppm=60)
     assert judge(*rise)[["dga_status", "rise_unconfirmed", "floor"]].tolist() == [1, True, 1]
-    assert "confirm" in judge(*rise).action
     assert judge(*rise, gas("2023-01-25", h2_ppm=62))[["dga_status", "rise_unconfirmed"]].tolist() == [2, False]
     assert judge(*rise, gas("2023-01-25", h2_ppm=8))[["dga_status", "rise_unconfirmed"]].tolist() == [1, False]
 

@@ -27,7 +27,6 @@ DAY, LATER = "2020-01-01", "2021-01-01"
 def test_oil_is_classed_by_test_and_method(values, floor, oil_class):
     unit = judge(only(DAY, **values))
     assert (unit.floor, unit.oil_class) == (floor, oil_class)
-    assert ("Treat the oil" in unit.action) == (floor > 1)
 
 
 @pytest.mark.parametrize(("kv", "floor"), [(72.5, 1), (110, 2), (170, 2), (400, 3)])

@@ -6,6 +6,7 @@ from thi_platform.cli.alerts import print_alert
 from thi_platform.cli.demo_home import demo_option
 from thi_platform.cli.record import print_decisions
 from thi_platform.cli.terminal import paragraph, printable, table
+from thi_platform.cli.work import print_task
 from thi_platform.domain.grades import GRADE_NAMES, PROBABILITY_COLUMNS
 from thi_platform.domain.measurements import CATALOGUE, NAMES, VERDICTS
 from thi_platform.domain.parts import FAILURE_MODES
@@ -15,6 +16,7 @@ from thi_platform.standards.faults import FAULTS
 from thi_platform.store.units import GASES_SHOWN, Dossier, Row, read_dossier
 from thi_platform.text import one_line
 from thi_platform.wording.missing import tests_to_name
+from thi_platform.wording.outlook import outlook_facts
 
 _BAR = 30
 _OIL_TESTS = {
@@ -52,6 +54,13 @@ def explain(unit_id: str) -> None:
         _heading("Open alerts")
         for alert in dossier.alerts:
             print_alert(alert, "  ")
+    if dossier.outlook:
+        _heading("Outlook, which never changes a grade")
+        _facts(outlook_facts(dossier.outlook))
+    if dossier.tasks:
+        _heading("Work")
+        for task in dossier.tasks:
+            print_task(task, "  ")
     if dossier.decisions:
         _heading("Decisions")
         print_decisions(dossier.decisions, "  ")

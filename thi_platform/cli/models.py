@@ -55,7 +55,7 @@ def activate(model_id: int, force: bool) -> None:
 
 
 @models.command()
-@click.argument("kind", type=click.Choice(["ageing", "condition", "imputer"]), required=False)
+@click.argument("kind", type=click.Choice(["ageing", "condition", "imputer", "outlook"]), required=False)
 def rollback(kind: str | None) -> None:
     """Go back to the previous model of KIND. With no KIND, undo all that the last retraining activated."""
     for name, model_id in roll_back_models(load_settings(), kind).items():
@@ -63,7 +63,9 @@ def rollback(kind: str | None) -> None:
 
 
 def _announce(kind: str, model_id: int | None) -> None:
-    if model_id is None:
+    if model_id is None and kind == "outlook":
+        click.echo("No refitted outlook is active now. The next run forecasts with the shipped parameters.")
+    elif model_id is None:
         click.echo(f"No {kind} model is active now. The next run grades without one.")
     else:
         click.echo(f"Model {model_id} is the active {kind} model. The next run grades with it.")

@@ -1,5 +1,6 @@
 """Past gas samples with what happened next: the labels that every fleet has."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import Self
 
@@ -16,6 +17,7 @@ _HIGH_RISK_TDCG_PPM = 4630
 # Each case takes a copy of its unit's record, so a unit that is sampled daily gives an even spread of its samples.
 MOST_CASES_OF_A_UNIT = 100
 _ROWS_COPIED_AT_ONCE = 500_000
+FEWEST_CASES, FEWEST_UNITS = 50, 10
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,17 @@ class Cases:
     def teaches(self) -> Bools:
         """(horizons, cases)"""
         return self.counts & self.is_ripe
+
+    @property
+    def is_enough(self) -> bool:
+        """To refit on."""
+        units = self.unit[self.teaches[-1]]
+        return len(units) >= FEWEST_CASES and len(np.unique(units)) >= FEWEST_UNITS
+
+    @property
+    def data_hash(self) -> str:
+        parts = (self.history.level, self.history.mean, np.nan_to_num(self.highest_ppm), self.teaches)
+        return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()[:16]
 
 
 def in_batches(fleet: Fleet, rows: Ints, most_copied: int = _ROWS_COPIED_AT_ONCE) -> list[Ints]:

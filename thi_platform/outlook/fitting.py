@@ -31,7 +31,7 @@ def fit_afresh(fleets: Sequence[Cases]) -> Forecaster:
 
 
 def refit(cases: Cases, start: Forecaster) -> Forecaster:
-    return _fit([cases], start, _FLEET_PRECISION)
+    return _fit([cases], start, _FLEET_PRECISION) if cases.is_enough else start
 
 
 def _fit(fleets: Sequence[Cases], start: Forecaster, precision: Floats) -> Forecaster:

@@ -11,7 +11,6 @@ import pandas as pd
 
 from thi_platform.domain.fleet import Fleet, Ints
 from thi_platform.outlook.cases import Cases
-from thi_platform.outlook.fitting import fit_afresh
 from thi_platform.outlook.model import TERMS, Forecaster
 
 SHIPPED_FILE = Path(__file__).with_name("shipped.json")
@@ -37,6 +36,9 @@ def never_fitted_on(fleet: Fleet) -> tuple[Forecaster, str | None]:
 
 def fit_shipped(fleets: Mapping[str, Fleet]) -> dict[str, Any]:
     """The content of SHIPPED_FILE, from two or more fleets by name."""
+    # A night reads this module, and has no use for SciPy's solvers.
+    from thi_platform.outlook.fitting import fit_afresh
+
     cases = {name: Cases.of(fleet) for name, fleet in fleets.items()}
     sources = {
         name: {

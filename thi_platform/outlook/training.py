@@ -1,7 +1,5 @@
 """Refitting the outlook on a fleet's own history, and the gate that it must pass."""
 
-import hashlib
-
 import numpy as np
 
 from thi_platform.artefacts import Candidate
@@ -11,21 +9,11 @@ from thi_platform.outlook.fitting import refit
 from thi_platform.outlook.model import TERMS, Forecaster
 from thi_platform.outlook.skill import Ranking, log_loss
 
-FEWEST_CASES, FEWEST_UNITS = 50, 10
 _GATE_FOLDS = 3
 # The active model has seen most of the cases that the new one is tested blind on, so a tie must pass.
 _MOST_LOSS, _LEAST_PRECISION = 1.05, 0.8
 # With fewer faults than this, average precision is mostly luck.
 _FEWEST_FAULTS_TO_RANK = 20
-
-
-def is_enough(cases: Cases) -> bool:
-    units = cases.unit[cases.teaches[-1]]
-    return len(units) >= FEWEST_CASES and len(np.unique(units)) >= FEWEST_UNITS
-
-
-def adapted(cases: Cases, shipped: Forecaster) -> Forecaster:
-    return refit(cases, shipped) if is_enough(cases) else shipped
 
 
 def by_folds(cases: Cases, shipped: Forecaster, folds: int, seed: int) -> Floats:
@@ -36,17 +24,6 @@ def by_folds(cases: Cases, shipped: Forecaster, folds: int, seed: int) -> Floats
     for number in np.unique(fold):
         chance[:, fold == number] = refit(cases[fold != number], shipped).predict(cases.history[fold == number])
     return chance
-
-
-def data_hash(cases: Cases) -> str:
-    parts = (
-        cases.history.level,
-        cases.history.mean,
-        cases.history.peak,
-        np.nan_to_num(cases.highest_ppm),
-        cases.teaches,
-    )
-    return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()[:16]
 
 
 def train_outlook(cases: Cases, shipped: Forecaster, active: Forecaster | None, seed: int) -> Candidate:
@@ -68,7 +45,7 @@ def train_outlook(cases: Cases, shipped: Forecaster, active: Forecaster | None, 
     diagnostics = {"weights": weights, "calibration": model.calibration.round(3).tolist()}
     validation = {name: round(figure, 4) for name, figure in figures.items()}
     return Candidate(
-        "outlook", model.artefact, data_hash(cases), len(fault), {"seed": seed}, diagnostics, validation, objections
+        "outlook", model.artefact, cases.data_hash, len(fault), {"seed": seed}, diagnostics, validation, objections
     )
 
 

@@ -9,8 +9,6 @@ from thi_platform.planning.schedule import Schedule, day_numbers
 from thi_platform.wording.phrases import dates
 
 _KEY = ["unit", "component", "task"]
-# Passivation leaves the sulphur in the oil, so later results do not call for it again until it has worn off.
-_PASSIVATION_LASTS_DAYS = 1826
 
 
 def work_done(decisions: pd.DataFrame, unit_keys: pd.Series, today: int) -> pd.DataFrame:
@@ -24,7 +22,6 @@ def work_done(decisions: pd.DataFrame, unit_keys: pd.Series, today: int) -> pd.D
                 [task] if kind == "work" else TREATMENTS for kind, task in zip(rows["kind"], rows["task"], strict=True)
             ],
             "done": day_numbers(rows["effective_on"]),
-            "passivated": rows["task"] == Task.PASSIVATE_OIL,
         }
     ).explode("task")
     rows = rows[rows["done"] <= today].sort_values("done").drop_duplicates(_KEY, keep="last")
@@ -39,10 +36,9 @@ def after_work(drafts: pd.DataFrame, work: pd.DataFrame, schedule: Schedule) -> 
     rows = drafts[touched].merge(work, how="left", on=_KEY)
     is_treatment = rows["task"].isin(TREATMENTS)
     treated = is_treatment & (rows["done"] >= rows["since"])
-    protected = rows["passivated"].eq(True) & ~treated & (rows["since"] - rows["done"] <= _PASSIVATION_LASTS_DAYS)
     looked_at = rows["task"].isin((Task.REVIEW, Task.INSPECT)) & (rows["done"] >= rows["since"])
-    # Never for longer than its own interval, in case the record is of the very sample that made it urgent.
-    wait = np.minimum(rows["days"], schedule.medium_due_days)
+    # Never for longer than its urgency allows, in case the record is of the very sample that made it urgent.
+    wait = np.minimum(schedule.days_at(rows["urgency"].to_numpy()), schedule.medium_due_days)
     awaited = ~is_treatment & ~looked_at & (rows["done"] + wait > rows["since"] + rows["days"])
 
     for which, days, opening in (
@@ -54,4 +50,4 @@ def after_work(drafts: pd.DataFrame, work: pd.DataFrame, schedule: Schedule) -> 
         rows["since"], rows["days"] = rows["since"].mask(which, rows["done"]), rows["days"].mask(which, days)
     rows.loc[treated, "task"] = Task.TEST_OIL
     rows.loc[looked_at, "urgency"] = np.minimum(rows["urgency"], LOW)
-    return pd.concat([drafts[~touched], rows.loc[~protected, drafts.columns]], ignore_index=True)
+    return pd.concat([drafts[~touched], rows[drafts.columns]], ignore_index=True)

@@ -10,17 +10,28 @@ from thi_platform.domain.fleet import Floats
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
 from thi_platform.domain.measurements import CATALOGUE, in_family
 from thi_platform.domain.rules import Rule
-from thi_platform.domain.tasks import LOW, MEDIUM, ROUTINE, TEST_OF_PANEL, Task
+from thi_platform.domain.tasks import HIGH, LOW, ROUTINE, TEST_OF_PANEL, Task
 from thi_platform.planning.schedule import Schedule, day_numbers, draft
 
 _CURES = {
     **dict.fromkeys(("water_ppm", *in_family("breakdown")), Task.DRY_OIL),
-    **dict.fromkeys(("acidity_mgkoh_g", "ift_mn_m", "colour", *in_family("loss")), Task.RECLAIM_OIL),
-    "dbds_ppm": Task.PASSIVATE_OIL,
-    "inhibitor_pct": Task.INHIBIT_OIL,
+    **dict.fromkeys(
+        ("acidity_mgkoh_g", "ift_mn_m", "colour", "resistivity_gohm_m", *in_family("loss")), Task.RECLAIM_OIL
+    ),
 }
-# The result itself is in doubt, so nothing is done on the strength of it but the test again.
-_RETEST_ONLY: frozenset[Rule] = frozenset()
+_BY_RULE = {
+    Rule.CORROSIVE_SULPHUR: Task.PASSIVATE_OIL,
+    Rule.LOW_PASSIVATOR: Task.PASSIVATE_OIL,
+    Rule.LOW_INHIBITOR: Task.INHIBIT_OIL,
+    Rule.PCB: Task.REVIEW,
+    Rule.NOT_JUDGED: Task.REVIEW,
+}
+_OF_OIL = (Rule.POOR_OIL, Rule.WET_OIL, Rule.COMPONENT_LIMIT)
+_OF_PAPER = (Rule.AGED_PAPER, Rule.UNCONFIRMED_PAPER, Rule.DOUBTFUL_FURAN)
+# `sampling` times the main tank's next sample from all of these together.
+GAS_RULES = (
+    Rule.GAS_LEVEL, Rule.FAST_GAS_RISE, Rule.PAPER_GASSING, Rule.GAS_TOTAL, Rule.GAS_HOLD, Rule.TREATED_WHILE_FAULTY,
+)  # fmt: skip
 # Electrical tests this recent have already looked for the fault that a high gas shows.
 _ELECTRICAL_COVERS_DAYS = 182
 
@@ -30,19 +41,22 @@ def remedies(rule: str, measurement: str, kind: ComponentKind, floor: int, alert
     """Each task with its urgency. Whatever is not known here gets its test repeated, as soon as its floor demands."""
     panel = CATALOGUE[measurement].panel if measurement in CATALOGUE else None
     test, urgency = TEST_OF_PANEL.get(panel or "", Task.REVIEW), max(floor - 1, alert, LOW)
-    if rule in _RETEST_ONLY:
-        return ((test, max(urgency, MEDIUM)),)
+    if rule in _BY_RULE:
+        return ((_BY_RULE[Rule(rule)], urgency),)
     if rule == Rule.AGED_PAPER:
         # Paper ages over years, and no retest renews it.
         return ((test, LOW), (Task.REVIEW, floor - MODERATE)) if floor >= BAD else ((test, LOW),)
-    if measurement in _CURES and kind != ComponentKind.BUSHING:
-        return ((_CURES[measurement], urgency),)
-    if panel == "gas" and kind == ComponentKind.MAIN_TANK:
-        # `sampling` times the next sample, from all of the gas findings together.
-        return ((Task.TEST_ELECTRICAL, urgency - 1),) if floor >= BAD else ()
-    if floor <= GOOD and not alert and panel in ("electrical", "inspection"):
+    if rule == Rule.DOUBTFUL_FURAN:
+        return ((test, LOW),)
+    if rule in _OF_OIL and measurement in _CURES and kind != ComponentKind.BUSHING:
+        # A bad sample is likelier than oil about to flash over, and a retest is quicker than a treatment.
+        cure = _CURES[measurement]
+        return ((test, urgency), (cure, urgency - 1)) if urgency >= HIGH else ((cure, urgency),)
+    if rule in GAS_RULES:
+        return ((test, alert),) * bool(alert) + ((Task.TEST_ELECTRICAL, urgency - 1),) * (floor >= BAD)
+    if floor <= GOOD and not alert and panel in ("electrical", "inspection") and rule != Rule.DOUBTFUL_TEST:
         return ((test, ROUTINE),)
-    if floor >= BAD and test != Task.INSPECT and panel != "oil":
+    if floor >= BAD and (kind != ComponentKind.MAIN_TANK or panel == "electrical") and test != Task.INSPECT:
         return ((test, urgency), (Task.INSPECT, urgency - 1))
     return ((test, urgency),)
 
@@ -59,22 +73,20 @@ def from_findings(
     wanted = pd.DataFrame(table, columns=[*keys, "task", "urgency"], dtype=object).astype(findings.dtypes[keys])
     rows = findings.merge(wanted, on=keys)
     unit, task = rows["unit"].to_numpy(), rows["task"].to_numpy(object)
-    since, days = (
-        np.nan_to_num(day_numbers(rows["measured_on"]), nan=today),
-        schedule.days_at(rows["urgency"].to_numpy(int)),
-    )
+    since = np.nan_to_num(day_numbers(rows["measured_on"]), nan=today)
+    days = schedule.days_at(rows["urgency"].to_numpy(int))
 
-    # The paper's finding keeps the date of its worst result, however often it has been tested since.
-    is_paper = (rows["rule"] == Rule.AGED_PAPER).to_numpy() & (task == Task.TEST_FURAN)
-    since = np.where(is_paper, np.fmax(since, day_numbers(diagnostics["furan_sampled_on"])[unit]), since)
-    days = np.where(
-        is_paper, np.where(rows["floor"] >= BAD, schedule.watch_interval_days, schedule.gas_interval_days), days
-    )
+    # The paper's findings keep the date of its worst result, however often it has been tested since.
+    is_retest = rows["rule"].isin(_OF_PAPER).to_numpy() & (task == Task.TEST_FURAN)
+    since = np.where(is_retest, np.fmax(since, day_numbers(diagnostics["furan_sampled_on"])[unit]), since)
+    watch = np.where(rows["floor"] >= BAD, schedule.watch_interval_days, schedule.gas_interval_days)
+    days = np.where(is_retest & (rows["rule"] == Rule.AGED_PAPER), watch, days)
 
     panel = rows["measurement"].map({name: entry.panel for name, entry in CATALOGUE.items()}).to_numpy(object)
     seeks_fault = (panel == "gas") & (task == Task.TEST_ELECTRICAL)
     titles = rows["measurement"].map({name: entry.title for name, entry in CATALOGUE.items()}).to_numpy(object)
     named = np.isin(panel, ("oil", "electrical", "inspection")) & (task != Task.REVIEW)
     tests = np.where(named, titles, np.where(seeks_fault, "winding resistance, turns ratio, winding power factor", ""))
+    tests[task == Task.PASSIVATE_OIL] = "passivator"
     drafts = draft(unit, task, since, days, rows["urgency"], rows["text"], rows["component"], tests)
     return drafts[~(seeks_fault & (electrical_day[unit] >= since - _ELECTRICAL_COVERS_DAYS))]

@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from thi_platform.domain.components import MONITOR
 from thi_platform.domain.findings import Grades
-from thi_platform.domain.fleet import Bools, Floats
+from thi_platform.domain.fleet import Bools, Fleet, Floats, pick
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
 from thi_platform.domain.tasks import LOW, MEDIUM, ROUTINE, Task
+from thi_platform.outlook.history import has_gas
 from thi_platform.planning.schedule import Schedule, day_numbers, draft
 from thi_platform.wording.phrases import choose, each
 
@@ -34,8 +36,8 @@ def gas_samples(
     chance = each((p_1y * 100).round(), lambda percent: f"The chance of a gas fault within a year is {percent:.0f}%.")
     # Where it holds, its urgency, its days if they are not that urgency's, and why. The soonest wins, then the first.
     demands = (
-        (speed > 0, speed, None, "A fault gas is rising."),
-        (floor >= BAD, floor - 1, None, status),
+        (speed > 0, speed, None, "Rising gas. " + diagnostics["gassing"].fillna("").to_numpy(object)),
+        (floor >= BAD, floor - 1, None, status + " " + outlook["drivers"].to_numpy(object)),
         (unproved, MEDIUM, None, "The gas has fallen, but is not yet proved clean."),
         (untried, MEDIUM, None, status + " No earlier result shows that it is steady."),
         (diagnostics["rise_unconfirmed"].to_numpy(bool), MEDIUM, None, "A rise in gas awaits a second sample."),
@@ -57,6 +59,17 @@ def gas_samples(
     days[sooner], why[sooner], urgency[sooner] = by_outlook[sooner], chance[sooner], np.maximum(urgency[sooner], LOW)
     tasks = draft(np.arange(len(since)), Task.SAMPLE_GAS, np.nan_to_num(since, nan=today), days, urgency, why)
     return tasks, overdue_day
+
+
+def from_the_laboratory(gas: pd.DataFrame, fleet: Fleet) -> pd.DataFrame:
+    """A monitor's readings can make a sample urgent, and never put one off: it counts from the last sample."""
+    if MONITOR not in fleet.values:
+        return gas
+    has = has_gas(fleet)
+    is_first = has & (fleet.previous_row(has) < 0)
+    sampled = pick(fleet.day, fleet.last_row(is_first | has & (fleet.values[MONITOR] != 1)))
+    days = gas["days"] - np.nan_to_num(gas["since"] - sampled)
+    return gas.assign(days=days.where(gas["urgency"] == ROUTINE, days.clip(lower=0)))
 
 
 def _overdue_after(interval_days: Floats, is_alerted: Bools, schedule: Schedule) -> Floats:

@@ -15,10 +15,11 @@ from thi_platform.domain.tasks import LOW, MEDIUM, TEST_OF_PANEL, Task
 from thi_platform.planning import routine
 from thi_platform.planning.closing import after_work
 from thi_platform.planning.remedies import from_findings
-from thi_platform.planning.sampling import gas_samples
+from thi_platform.planning.sampling import from_the_laboratory, gas_samples
 from thi_platform.planning.schedule import Schedule, day_numbers, draft
 from thi_platform.wording.missing import tests_to_name
-from thi_platform.wording.phrases import each, joined
+from thi_platform.wording.phrases import each, joined, or_null
+from thi_platform.wording.tasks import ORDERS, within
 
 _TASKS = pd.Index(list(Task), dtype=object)
 _PANELS = np.array([next((panel for panel, test in TEST_OF_PANEL.items() if test == task), None) for task in Task])
@@ -31,7 +32,7 @@ class WorkList:
     tasks: pd.DataFrame
     """One row for each unit in service, component and task, indexed by the unit's position."""
     summary: dict[str, Any]
-    """Columns of the scores: `next_test`, `settling_test`, `gas_due_on`, `gas_overdue_on` and `last_seen_on`."""
+    """Columns of the scores: the action and the next test that agree with the tasks, and the dates that age."""
 
 
 def plan_work(
@@ -51,6 +52,7 @@ def plan_work(
         floor=_overridden(findings["floor"], findings["unit"], findings["measured_on"], overrides)
     )
     gas, overdue = gas_samples(diagnostics, gas_floor, outlook, schedule, today)
+    gas = from_the_laboratory(gas, fleet)
     drafts = [
         gas,
         from_findings(findings, diagnostics, routine.last_electrical_test(fleet, diagnostics), schedule, today),
@@ -68,6 +70,7 @@ def plan_work(
     tasks["priority"] = (tasks["urgency"] + weight.clip(0, _WORST_FRACTION)).round(4)
     tasks["ages_on"] = tasks["since"].where(tasks["urgency"] > LOW) + pd.Timedelta(days=schedule.old_after_days + 1)
     summary = {
+        "action": _actions(tasks, scores["action"], scores["limits_grade"].to_numpy()),
         "next_test": _next_test(tasks, count).fillna(scores["next_test"]),
         "settling_test": scores["next_test"],
         "gas_due_on": tasks.loc[is_gas, "due_on"].reindex(range(count)),
@@ -134,6 +137,20 @@ def _merged(drafts: pd.DataFrame) -> pd.DataFrame:
         "tests": np.where(tests == "", None, tests),  # type: ignore[call-overload]
     }
     return pd.DataFrame(columns, drafts["unit"].to_numpy()[leading])
+
+
+def _actions(tasks: pd.DataFrame, advice: pd.Series, floor: Grades) -> pd.api.extensions.ExtensionArray:
+    """The main tank's sampling and treatments, each with its time, around the `advice` of the findings."""
+    stated = tasks[(tasks["urgency"] >= LOW) & (tasks["component"] == MAIN_TANK) & tasks["task"].isin(ORDERS)]
+    days = (stated["due_on"] - stated["since"]).dt.days.to_numpy()
+    orders = each(stated["task"].to_numpy(object), ORDERS.get) + each(days, lambda allowed: f" {within(allowed)}.")
+    advised = np.flatnonzero(advice.notna())
+    unit = np.append(stated.index, advised)
+    # Advice is as urgent as the unit's floor, and follows the tasks that are as urgent as that.
+    order = np.lexsort(
+        (np.append(days, np.full(len(advised), np.inf)), -np.append(stated["urgency"], floor[advised] - 1), unit)
+    )
+    return or_null(joined(len(floor), unit[order], np.append(orders, advice.to_numpy(object)[advised])[order], " "))
 
 
 def _next_test(tasks: pd.DataFrame, count: int) -> pd.Series:

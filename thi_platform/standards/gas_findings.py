@@ -25,18 +25,15 @@ from thi_platform.standards.limits import CUSTOM_SOURCE
 from thi_platform.wording.findings import sentences
 from thi_platform.wording.phrases import choose, or_null
 
+# When to resample is for the work list to say.
 _BY_FLOOR = (
-    *("",) * GOOD,
-    "Sample the gas every six months",
-    "Resample the gas within a month and follow the trend",
-    "Resample the gas within a week, and plan electrical tests to find the fault",
-    "Resample the gas at once, and consider taking the unit out of service until the fault is found",
+    *("",) * BAD,
+    "Plan electrical tests to find the fault",
+    "Consider taking the unit out of service until the fault is found",
 )
-_CONFIRM = "Resample the gas within a month to confirm the rise"
-_HELD = "Take a second gas sample a month after the clean one, or record a clearance if the fault was repaired"
-_ARCING = "Resample the gas within a week: rising acetylene points to arcing"
-_SOON = "Resample the gas within a week and follow the trend"
-_FAST = "Resample the gas at once, within a day, and be ready to take the unit out of service: it is gassing fast"
+_HELD = "The hold ends with a second clean sample a month after the first, or a clearance if the fault was repaired"
+_ARCING = "Look for arcing, which rising acetylene points to"
+_FAST = "Be ready to take the unit out of service: it is gassing fast"
 _GASSING_COLUMNS = ("gassing", "gassing_is_urgent", "gas_urgency", "gassing_on")
 
 
@@ -117,9 +114,7 @@ def _examine(record: GasRecord) -> Examination:
         "awaits_clean_sample": is_held & (floor < MODERATE),
     }
     action = choose(_BY_FLOOR, floor)
-    action[columns["rise_unconfirmed"] & (floor == 1)] = _CONFIRM
     action[columns["awaits_clean_sample"]] = _HELD
-    action[(urgency == Severity.HIGH) & (floor == MODERATE)] = _SOON
     action[arcing & (floor == MODERATE)] = _ARCING
     action[(fast == BAD) & (floor == BAD)] = _FAST
     return Examination(findings, columns, action, partial(_ladders, record, readings, total))

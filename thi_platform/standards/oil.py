@@ -14,7 +14,7 @@ from thi_platform.domain.state import State
 from thi_platform.standards.examination import Examination
 from thi_platform.standards.ladder import Ladder, UnitLimits
 from thi_platform.standards.limits import IEEE_VOLTAGE_CLASSES, VOLTAGE_CLASSES
-from thi_platform.wording.phrases import category, choose
+from thi_platform.wording.phrases import category
 
 # A test has one or more methods, each with its own limits.
 OIL_TESTS = {
@@ -32,11 +32,6 @@ COUNTED_TESTS = tuple(test for test in OIL_TESTS if test != "resistivity")
 # When these fail, the oil may flash over. The others mean that it is ageing.
 _DIELECTRIC = ("breakdown", "water")
 _BY_IEEE_CLASS = ("bdv_d1816_1mm_kv", "bdv_d1816_2mm_kv")
-_ACTIONS = (
-    "",
-    "Treat the oil, then test it again",
-    "Treat the oil: test it again within a week, and dry or filter it if the result stands",
-)
 
 
 def rated_kv(fleet: Fleet) -> Floats:
@@ -82,13 +77,12 @@ def examine_oil(fleet: Fleet, state: State, limits: UnitLimits) -> Examination:
 
     poor_tests = np.sum([classes[test] >= POOR for test in COUNTED_TESTS], axis=0)
     several = poor_tests >= limits.get("rules.poor_oil_tests", everyone)
-    findings, action = [], np.zeros(len(fleet), int)
+    findings = []
     for test, steps, value, past in results:
         name, unit = steps.name, np.flatnonzero(past > 1)
         is_very, is_alone_enough = past[unit] == MODERATE, floors_of(test, name).floor(value)[unit] == MODERATE
         counted = several[unit] & (test in COUNTED_TESTS)
         alert = np.select([is_very & (test in _DIELECTRIC), is_alone_enough], [Severity.HIGH, Severity.MEDIUM], 0)
-        action[unit] = np.maximum(action[unit], 1 + (alert == Severity.HIGH))
         names = IEEE_VOLTAGE_CLASSES if name in voltage else VOLTAGE_CLASSES
         facts = {
             "poor": np.where(is_very, steps.rungs[GOOD][unit], np.nan),
@@ -119,6 +113,7 @@ def examine_oil(fleet: Fleet, state: State, limits: UnitLimits) -> Examination:
     return Examination(
         findings,
         columns,
-        choose(_ACTIONS, action),
+        # The work list words the cure, and its time.
+        np.full(len(fleet), "", object),
         lambda: [floors_of(test, name) for test in COUNTED_TESTS for name in OIL_TESTS[test]],
     )

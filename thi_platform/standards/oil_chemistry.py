@@ -12,7 +12,7 @@ from thi_platform.standards.ladder import UnitLimits
 
 _KELVIN = 273.15
 _ACTIONS = {
-    Rule.WET_OIL: "Test the water again when the oil is warm, and dry the oil if it is still near saturation",
+    Rule.WET_OIL: "Before drying, confirm the water on a sample of warm oil",
     Rule.CORROSIVE_SULPHUR: "Assess the risk from corrosive sulphur, and passivate or replace the oil",
     Rule.LOW_PASSIVATOR: "Top up the passivator",
     Rule.LOW_INHIBITOR: "Top up the inhibitor, after reclaiming the oil if it is already aged",

@@ -26,6 +26,8 @@ class Dossier:
     decisions: list[Row]
     history: list[Row]
     issues: list[Row]
+    outlook: Row | None
+    tasks: list[Row]
     is_outdated: bool
     """Something has been loaded or recorded since the unit was graded."""
 
@@ -72,6 +74,8 @@ def read_dossier(db: Connection, unit_id: str) -> Dossier:
             of("decisions", "AND revoked_at IS NULL ORDER BY effective_on DESC, decision_id DESC"),
             of("health_history", f"ORDER BY run_id DESC LIMIT {_CHANGES_SHOWN}"),
             of("data_issues", f"ORDER BY file_id DESC, source_row DESC LIMIT {_ISSUES_SHOWN}"),
+            outlook=next(iter(of("unit_outlook")), None),
+            tasks=of("work_list", "ORDER BY priority DESC, due_on, component, task"),
             is_outdated=not current.rowcount,
         )
 

@@ -47,7 +47,7 @@ class Lookout:
             work_done(records.decisions, keys, today),
         )
         work = plan_work(fleet, assessment, scores, outlook, overrides, done, self.schedule, today)
-        dp_on = diagnostics.get("dp_on", diagnostics["furan_sampled_on"])
+        dp_on = diagnostics["dp_on"]
         outlooks = outlook.drop(columns=["is_fault", "is_first"]).assign(
             **paper_outlook(fleet, assessment.state, diagnostics["dp"].to_numpy(float), day_numbers(dp_on)),
             dp_on=dp_on,

@@ -2,8 +2,8 @@
 
 from thi_platform.domain.tasks import ROUTINE, TEST_OF_PANEL, Task
 from thi_platform.store.views.base import View
+from thi_platform.wording.outlook import MOST_PAPER_YEARS
 
-_MOST_PAPER_YEARS = 100
 _LOOKS = tuple(map(str, (*TEST_OF_PANEL.values(), Task.CONFIRM_IN_SERVICE)))
 _UNIT = {"unit_id": ("u.unit_id", "The transformer"), "station": ("u.station", "Where the unit stands")}
 _PUBLISHED = "JOIN thi_data.units u USING (unit_key) JOIN thi_data.published p ON s.run_id <= p.run_id"
@@ -12,7 +12,7 @@ _OLD = f"""CASE WHEN s.urgency > {ROUTINE} AND p.as_of - s.since > p.stale_after
 
 
 def _years_left(column: str) -> str:
-    left = f"least(greatest(s.{column} - (p.as_of - s.dp_on) / 365.25, 0), {_MOST_PAPER_YEARS})"
+    left = f"least(greatest(s.{column} - (p.as_of - s.dp_on) / 365.25, 0), {MOST_PAPER_YEARS})"
     return f"CASE WHEN s.{column} IS NOT NULL THEN round({left} * 10) / 10 END"
 
 
@@ -31,7 +31,7 @@ unit_outlook = View(
         "counted_from": ("s.counted_from", "The date of the newest gas sample"),
         "paper_years_left": (
             _years_left("paper_years"),
-            f"Years from the as-of date to DP 200 at the past pace, {_MOST_PAPER_YEARS} at most. NULL without a DP "
+            f"Years from the as-of date to DP 200 at the past pace, {MOST_PAPER_YEARS} at most. NULL without a DP "
             "under 1000 and an age",
         ),
         "paper_years_left_low": (_years_left("paper_years_low"), "The same if the DP is a fifth lower"),
@@ -48,7 +48,7 @@ work_list = View(
         **_UNIT,
         "component": ("s.component", "The part of the unit"),
         "task": ("s.task", ", ".join(Task)),
-        "tests": ("s.tests", "The tests to ask for, or for a treatment those that it is to put right"),
+        "tests": ("s.tests", "The tests to ask for, or for a treatment those that will show whether it worked"),
         "due_on": ("s.due_on", "When to do it by, counted from the result or the work behind it"),
         "why": (f"{_OLD} || s.why", "The reason"),
         "priority": (

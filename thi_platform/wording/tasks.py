@@ -1,0 +1,20 @@
+"""Tasks as sentences."""
+
+from thi_platform.domain.tasks import Task
+
+ORDERS = {
+    Task.SAMPLE_GAS: "Resample the gas",
+    Task.TEST_OIL: "Test the oil",
+    Task.DRY_OIL: "Dry and filter the oil",
+    Task.RECLAIM_OIL: "Reclaim or change the oil",
+}
+"""For the main tank's tasks that a unit's action states with their time. Its findings word the rest of it."""
+_SPANS = {7: "a week", 14: "two weeks", 30: "a month", 182: "six months", 365: "a year"}
+
+
+def within(days: int) -> str:
+    """
+    >>> within(7), within(45)
+    ('within a week', 'within 45 days')
+    """
+    return "at once, within a day" if days <= 1 else f"within {_SPANS.get(days, f'{days} days')}"
