@@ -425,6 +425,8 @@ def upgrade() -> None:
         postgresql_not_valid=True,
     )
     op.add_column("diagnostics", sa.Column("gas_urgency", sa.SmallInteger(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("triangle_on", sa.Date(), nullable=True), schema="thi_data")
+    op.add_column("diagnostics", sa.Column("pentagon_on", sa.Date(), nullable=True), schema="thi_data")
     op.add_column("diagnostics", sa.Column("duval_triangle_4", sa.Text(), nullable=True), schema="thi_data")
     op.add_column("diagnostics", sa.Column("duval_triangle_5", sa.Text(), nullable=True), schema="thi_data")
     op.add_column("diagnostics", sa.Column("duval_pentagon_2", sa.Text(), nullable=True), schema="thi_data")

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from thi_platform.domain.fleet import Bools, Floats, pick
+from thi_platform.domain.fleet import Bools, Floats, pick, to_dates
 from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES
 from thi_platform.standards import duval
 from thi_platform.standards.gas import GASES, TDCG, GasRecord, Reading, Total
@@ -83,11 +83,13 @@ def _fault_types(record: GasRecord, readings: dict[str, Reading]) -> dict[str, A
     faulty_since = np.min([np.where(readings[gas].floor > 1, readings[gas].row, np.inf) for gas in FAULT_GASES], axis=0)
     unit = np.flatnonzero(faulty_since < np.inf)
 
-    def sample_with(gases: tuple[str, ...]) -> Floats:
-        rows = fleet.last_row(np.all([~np.isnan(fleet.column(gas)) for gas in gases], axis=0))[unit]
-        return np.array([pick(fleet.column(gas), np.where(rows >= faulty_since[unit], rows, -1)) for gas in gases])
+    def sample_with(gases: tuple[str, ...]) -> tuple[Floats, Any]:
+        """Its gases for each faulty unit, and its date for every unit."""
+        rows = fleet.last_row(np.all([~np.isnan(fleet.column(gas)) for gas in gases], axis=0))
+        rows = np.where(rows >= faulty_since, rows, -1)
+        return np.array([pick(fleet.column(gas), rows[unit]) for gas in gases]), to_dates(pick(fleet.day, rows))
 
-    three, five = sample_with(duval.TRIANGLE_GASES), sample_with(duval.PENTAGON_GASES)
+    (three, triangle_on), (five, pentagon_on) = sample_with(duval.TRIANGLE_GASES), sample_with(duval.PENTAGON_GASES)
     lines = np.array([record.limits.get("duval.ethylene", unit, line) for line in range(3)])
     first, is_mineral = duval.triangle(three, lines), record.limits.is_mineral[unit]
     zones = {
@@ -105,6 +107,8 @@ def _fault_types(record: GasRecord, readings: dict[str, Reading]) -> dict[str, A
     return {
         **columns,
         **dict(zip(_POINT_COLUMNS, points, strict=True)),
+        "triangle_on": triangle_on,
+        "pentagon_on": pentagon_on,
         "co2_co_ratio": ratio_of(readings["co2_ppm"], readings["co_ppm"]),
         "c2h2_h2_ratio": ratio_of(readings[ACETYLENE], readings["h2_ppm"]),
     }

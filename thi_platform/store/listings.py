@@ -1,9 +1,10 @@
 """The lists of the workbench, the report and the workbook. Each is declared here once, and shown by all three."""
 
 from thi_platform.alerts.kinds import KINDS, SEVERITIES
+from thi_platform.domain.components import ComponentKind
 from thi_platform.domain.decisions import DECISION_KINDS
 from thi_platform.domain.grades import GRADES, MODERATE
-from thi_platform.standards.faults import FAULTS
+from thi_platform.domain.tasks import Task
 from thi_platform.store.paging import NONE, Column, Filter, Listing
 
 CHANGE_DAYS = 30
@@ -53,7 +54,7 @@ units = Listing(
         Column("evidence", "Evidence", on_page=False),
         Column("service", "Service", on_page=False),
         Column("maker", "Maker", on_page=False),
-        Column("year_built", "Built", "integer", on_page=False),
+        Column("year_built", "Built", "year", on_page=False),
         Column("rated_kv", "Rated kV", "number", on_page=False),
         Column("criticality", "Criticality", "integer", on_page=False),
     ),
@@ -61,7 +62,7 @@ units = Listing(
     (
         _BY_GRADE,
         _BY_STATION,
-        Filter("fault", "Fault type", tuple(zone for zone in FAULTS if zone != "S")),
+        Filter("fault", "Fault type", ("PD", "D1", "D2", "DT", "T1", "T2", "T3")),
         _BY_EVIDENCE,
         Filter("service", "Service", ("in service", "out of service"), default="in service"),
     ),
@@ -142,6 +143,74 @@ changes = Listing(
     ),
     ("-as_of", "-run_id", "-is_bad_news", "-health_index", "unit_id"),
     (Filter("way", "Change", ("worse", "new", "better", "not graded")), Filter("cause", "Cause"), _BY_STATION),
+)
+
+_DUE = """CASE WHEN due_on < p.as_of THEN 'late' WHEN due_on <= p.as_of + 30 THEN 'within 30 days'
+    WHEN due_on <= p.as_of + 90 THEN 'in 31 to 90 days' ELSE 'later' END"""
+_URGENCIES = ("routine", *SEVERITIES)
+
+work = Listing(
+    "work",
+    "Work list",
+    f"""SELECT h.*, {_SERIAL_NUMBER}, {_DUE} AS due,
+            (ARRAY{list(_URGENCIES)})[least(floor(priority)::integer + 1, {len(_URGENCIES)})] AS urgency
+        FROM thi.work_list h, (SELECT (SELECT as_of FROM thi_data.published)) p""",
+    (
+        _UNIT,
+        _SERIAL,
+        _STATION,
+        Column("task", "Task", "word"),
+        Column("component", "Component", on_page=False),
+        Column("tests", "Tests", on_page=False),
+        Column("urgency", "Urgency", "word", sorted_by="priority"),
+        Column("due_on", "Due", "date"),
+        Column("why", "Why", "prose"),
+    ),
+    ("-priority", "due_on", "unit_id", "component", "task"),
+    (
+        Filter("due", "Due", ("late", "within 30 days", "in 31 to 90 days", "later")),
+        Filter("task", "Task", tuple(map(str, Task))),
+        Filter("urgency", "Urgency", _URGENCIES[::-1]),
+        _BY_STATION,
+    ),
+)
+
+components = Listing(
+    "components",
+    "Components",
+    """SELECT h.*, coalesce(h.grade, 0) AS ranked, u.serial_number, u.station
+        FROM thi.component_health h JOIN thi_data.units u USING (unit_id)""",
+    (
+        _UNIT,
+        _SERIAL,
+        _STATION,
+        Column("component", "Component"),
+        Column("grade", "Grade", "grade"),
+        Column("reason", "Why", "prose"),
+        Column("action", "What to do", "prose"),
+        Column("last_tested_on", "Tested", "date"),
+    ),
+    ("-ranked", "unit_id", "component"),
+    (Filter("kind", "Kind", tuple(map(str, ComponentKind))), _BY_GRADE, _BY_STATION),
+)
+
+plan = Listing(
+    "plan",
+    "Replacement plan",
+    f"SELECT h.*, {_SERIAL_NUMBER} FROM thi.replacement_plan h",
+    (
+        _UNIT,
+        _SERIAL,
+        _STATION,
+        Column("year", "Year", "year"),
+        Column("action", "Action", "word"),
+        Column("work", "Work", on_page=False),
+        Column("cost", "Cost", "money"),
+        Column("risk_removed", "Risk removed", "money"),
+        Column("why", "Why", "prose"),
+    ),
+    ("year", "-risk_removed", "unit_id"),
+    (Filter("year", "Year"), Filter("action", "Action"), _BY_STATION),
 )
 
 _TESTED = ("gas", "oil", "furan")
@@ -238,7 +307,9 @@ issues = Listing(
     ("unit_id", "source_file", "cause"),
 )
 
-REPORTED = (alerts, units, changes, gaps, decisions)
+OF_A_UNIT = (alerts, work, units, components, plan, decisions)
+"""Those whose rows are on a unit's page."""
+REPORTED = (*OF_A_UNIT, changes, gaps)
 """Those that the offline report holds too."""
-EXPORTED = (units, alerts)
+EXPORTED = (units, components, alerts, work, plan)
 LISTINGS = {listing.name: listing for listing in (*REPORTED, to_grade, files, issues)}

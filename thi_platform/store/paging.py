@@ -9,7 +9,9 @@ from thi_platform.errors import InvalidError
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows
 
-Kind = Literal["text", "unit", "prose", "word", "words", "grade", "integer", "number", "percent", "money", "date"]
+Kind = Literal[
+    "text", "unit", "prose", "word", "words", "grade", "integer", "year", "number", "percent", "money", "date"
+]
 NONE = "none"
 """The choice of a filter that picks the rows with no value."""
 _ROWS_READ_FOR_CHOICES, _LONGEST_SEARCH = 20_000, 200

@@ -1,116 +1,134 @@
-"""What the fleet report shows, read in one snapshot. PostgreSQL writes the large parts as JSON, a list a column."""
+"""What the pages show of the fleet and of its units. PostgreSQL writes the large parts as JSON, a list a column."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-from thi_platform.domain.measurements import COMBUSTIBLE_GASES
-from thi_platform.store import alerts, totals
+from thi_platform.domain.electrical import READING
+from thi_platform.domain.grades import MODERATE
+from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, TEST_PANELS
+from thi_platform.store import listings, totals
 from thi_platform.store.connection import Connection
+from thi_platform.store.paging import Listing
 from thi_platform.store.units import Row, rows
 
-MOST_SAMPLES, MOST_CHANGES, MOST_ISSUES = 60, 20, 100_000
-
-_UNIT = """
-    unit_id station maker year_built rated_kv criticality in_service grade computed_grade overridden limits_grade
-    ageing_grade condition_grade p_very_good p_good p_moderate p_bad p_very_bad p_high_risk health_index
-    health_index_low health_index_high evidence reason action next_test drivers unfamiliar_inputs last_sampled_on
-    data_issues"""
-_DIAGNOSTICS = """
-    unit_id dga_status rise_unconfirmed o2_n2_ratio preservation age_band above_table3 above_table4 tdcg_ppm
-    tdcg_condition duval_triangle duval_pentagon triangle_ch4_pct triangle_c2h4_pct triangle_c2h2_pct pentagon_x
-    pentagon_y co2_co_ratio c2h2_h2_ratio gas_factor gas_factor_grade voltage_class oil_class dp worst_furan_ppm
-    electrical_class inspection_class findings components gas_sampled_on oil_sampled_on furan_sampled_on"""
-_ALERT = "alert_id unit_id kind severity priority message action due_on acknowledged_by still_applies awaits"
-_DECISION = "unit_id kind component effective_on until grade state who why"
-_CHANGE = "unit_id as_of grade previous_grade health_index cause last_sampled_on"
+MOST_SAMPLES, MOST_READINGS, MOST_CHANGES, MOST_ISSUES = 60, 200, 20, 100_000
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    summary: Row
-    """Of the whole fleet."""
-    fluids: dict[str, str]
-    """The fluid of each unit that is shown."""
-    tables: dict[str, str]
-    """JSON, for the units that are shown."""
+def _for_each_unit(query: str) -> str:
+    return f"SELECT u.unit_id, each.* FROM thi_data.units u CROSS JOIN LATERAL ({query}) each"
 
 
-def read_snapshot(db: Connection, whole_up_to: int, worst: int, charted: tuple[str, ...]) -> Snapshot:
-    """All units of a fleet of up to `whole_up_to`, else the `worst`."""
-    with db.transaction():
-        db.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        # Compiling these wide aggregates takes longer than running them.
-        db.execute("SET LOCAL jit = off")
-        summary = _summary(db)
-        order = "health_index DESC" if summary["units"] > whole_up_to else "unit_key"
-        chosen = f"""
-            SELECT unit_key, unit_id, fluid FROM thi_data.scores s JOIN thi_data.units USING (unit_key)
-            WHERE run_id <= %s ORDER BY {order} LIMIT %s"""
-        most = worst if summary["units"] > whole_up_to else whole_up_to
-        units = db.execute(chosen, (summary["run_id"], most)).fetchall()
-        params = {
-            "keys": [unit[0] for unit in units],
-            "ids": [unit[1] for unit in units],
-            "as_of": summary["as_of"],
-            "charted": list(charted),
-        }
-        tables = {
-            name: db.execute(_by_column(columns, source), params).fetchall()[0][0]
-            for name, (columns, source) in _queries(charted).items()
-        }
-    return Snapshot(summary, {unit_id: fluid for _, unit_id, fluid in units}, tables)
+_TOTAL = f"greatest(tdcg_ppm, round(({' + '.join(COMBUSTIBLE_GASES)})::numeric, 2)) AS tdcg_ppm"
+_SAMPLES = f"""
+    SELECT sampled_on, component, nullif(series, '') AS series,
+        nullif(excluded OR excluded_by IS NOT NULL, false) AS excluded,
+        (SELECT json_object_agg(split_part(bound, ' ', 1), substr(bound, strpos(bound, ' ') + 1))
+         FROM unnest(string_to_array(qualifiers, '; ')) bound) AS bounds,
+        {", ".join(_TOTAL if name == "tdcg_ppm" else name for name in CATALOGUE)}
+    FROM (
+        SELECT *, row_number() OVER (PARTITION BY component, series ORDER BY sampled_on DESC) AS age
+        FROM thi_data.samples
+        WHERE unit_key = u.unit_key AND superseded_at IS NULL AND {READING} IS NULL
+          AND sampled_on <= (SELECT as_of FROM thi_data.published)
+    ) s WHERE age <= {MOST_SAMPLES}"""
 
-
-def _queries(charted: tuple[str, ...]) -> dict[str, tuple[Iterable[str], str]]:
-    shown = "unit_id = ANY(%(ids)s::text[])"
-    derived = {"tdcg_ppm": f"greatest(tdcg_ppm, round(({' + '.join(COMBUSTIBLE_GASES)})::numeric, 2)) AS tdcg_ppm"}
-    values = ", ".join(derived.get(name, name) for name in charted)
-    samples = f"""
-        thi_data.units u CROSS JOIN LATERAL (
-            SELECT sampled_on, nullif(excluded OR excluded_by IS NOT NULL, false) AS excluded, {values}
-            FROM thi_data.samples
-            WHERE unit_key = u.unit_key AND superseded_at IS NULL AND sampled_on <= %(as_of)s
-            ORDER BY sampled_on DESC LIMIT {MOST_SAMPLES}) s
-        WHERE unit_key = ANY(%(keys)s::integer[])"""
-    imputed = f"""(
+# What a unit's page has besides its rows of the lists. Each query has a `unit_id`.
+DETAILS = {
+    "diagnostics": f"""
+        SELECT unit_id, dga_status, rise_unconfirmed, o2_n2_ratio, preservation, age_band, above_table3, above_table4,
+            tdcg_ppm, tdcg_condition, duval_triangle, duval_pentagon, triangle_ch4_pct, triangle_c2h4_pct,
+            triangle_c2h2_pct, pentagon_x, pentagon_y, co2_co_ratio, c2h2_h2_ratio, gas_factor, gas_factor_grade,
+            triangle_on, pentagon_on, duval_triangle_4, duval_triangle_5, duval_pentagon_2, dp_on,
+            relative_saturation_pct, voltage_class, oil_class, dp, worst_furan_ppm, electrical_class, inspection_class,
+            to_json(string_to_array(components, ', ')) AS points_to,
+            {", ".join(f"{panel}_sampled_on" for panel in TEST_PANELS)}
+        FROM thi.unit_diagnostics""",
+    "findings": """
+        SELECT unit_id, rank, component, measurement, value, limit_value, measured_on, floor, text FROM thi.findings""",
+    "samples": _for_each_unit(_SAMPLES),
+    "imputed": """
         SELECT unit_id, measurement, round(value::numeric, 3) AS value, round(low::numeric, 3) AS low,
             round(high::numeric, 3) AS high
-        FROM thi.unit_inputs WHERE {shown} AND source = 'imputed' AND measurement = ANY(%(charted)s)) i"""
-    history = f"""(
-        SELECT *, row_number() OVER (PARTITION BY unit_id ORDER BY run_id DESC) AS age
-        FROM thi.health_history WHERE {shown}) h WHERE age <= {MOST_CHANGES}"""
-    return {
-        "units": (_UNIT.split(), f"thi.fleet_health WHERE {shown}"),
-        "diagnostics": (_DIAGNOSTICS.split(), f"thi.unit_diagnostics WHERE {shown}"),
-        "alerts": (_ALERT.split(), f"thi.open_alerts WHERE {shown}"),
-        "decisions": (_DECISION.split(), f"thi.decisions WHERE {shown} AND revoked_at IS NULL"),
-        "history": ([*_CHANGE.split(), "run_id"], history),
-        "imputed": (("unit_id", "measurement", "value", "low", "high"), imputed),
-        "samples": (("unit_id", "sampled_on", "excluded", *charted), samples),
-    }
+        FROM thi.unit_inputs WHERE source = 'imputed'""",
+    "history": _for_each_unit(f"""
+        SELECT run_id, as_of, grade, previous_grade, health_index, cause, last_sampled_on FROM thi.health_history
+        WHERE unit_id = u.unit_id ORDER BY run_id DESC LIMIT {MOST_CHANGES}"""),
+    "responses": """
+        SELECT unit_id, event_id, alert_id, kind, event, happened_at::date AS happened_on, who, note
+        FROM thi.alert_history WHERE who IS NOT NULL""",
+    "outlook": """
+        SELECT unit_id, round(p_gas_fault_1y::numeric, 4) AS p_1y, round(p_gas_fault_2y::numeric, 4) AS p_2y, drivers,
+            counted_from, paper_years_left, paper_years_left_low, paper_years_left_high
+        FROM thi.unit_outlook""",
+    "risk": """
+        SELECT unit_id, round(cnaim_score::numeric, 1) AS cnaim_score, cnaim_band, currency, assumed,
+            round(p_major_failure::numeric, 4) AS p_major_failure, round(risk_per_year) AS risk_per_year,
+            round(replacement_cost) AS replacement_cost
+        FROM thi.unit_risk""",
+    "readings": _for_each_unit(f"""
+        SELECT component, sampled_on, test, concat_ws(', ', mode, winding, 'tap ' || tap, phase, label) AS place,
+            value, unit_of_measure, is_reference
+        FROM thi.electrical_readings WHERE unit_id = u.unit_id ORDER BY sampled_on DESC LIMIT {MOST_READINGS}"""),
+    "pending": """
+        SELECT unit_id FROM thi_data.units u WHERE listed AND NOT EXISTS (
+            SELECT FROM thi_data.scores s WHERE (s.unit_key, s.revision) = (u.unit_key, u.revision)
+              AND run_id <= (SELECT run_id FROM thi_data.published))""",
+}
 
 
-def _by_column(columns: Iterable[str], source: str) -> str:
-    """A column that is NULL throughout is left out."""
-    lists = ", ".join(f"CASE WHEN count({name}) > 0 THEN array_agg({name}) END AS {name}" for name in columns)
-    return f"SELECT row_to_json(t)::text FROM (SELECT {lists} FROM {source}) t"
+def read_tables(db: Connection, unit_ids: Sequence[str], lists: Sequence[Listing]) -> dict[str, str]:
+    """Those units' rows of each list and detail, as JSON with a list for each column that is not NULL throughout."""
+    tables = {}
+    for name, source in ({listing.name: listing.source for listing in lists} | DETAILS).items():
+        shown = f"({source}) shown WHERE unit_id = ANY(%(ids)s::text[])"
+        names = [column.name for column in db.execute(f"SELECT * FROM {shown} LIMIT 0", {"ids": []}).description or ()]
+        columns = ", ".join(f'CASE WHEN count("{each}") > 0 THEN json_agg("{each}") END AS "{each}"' for each in names)
+        # OFFSET keeps a subquery from being run once for the count and again for the list.
+        query = f"SELECT row_to_json(t)::text FROM (SELECT {columns} FROM (SELECT * FROM {shown} OFFSET 0) rows) t"
+        tables[name] = db.execute(query, {"ids": list(unit_ids)}).fetchall()[0][0]
+    return tables
 
 
-def _summary(db: Connection) -> Row:
-    """`run_id`, `as_of` and `limits_version` are None until there are results."""
+def read_limit_classes(db: Connection, unit_ids: Sequence[str]) -> list[Row]:
+    """What chose each unit's limits."""
+    query = """
+        SELECT unit_id, fluid, rated_kv, preservation, age_band
+        FROM thi.unit_diagnostics JOIN thi_data.units USING (unit_id) WHERE unit_id = ANY(%s::text[])"""
+    return rows(db, query, (list(unit_ids),))
+
+
+def worst_units(db: Connection, most: int) -> list[str]:
+    """Those in service come first."""
+    query = "SELECT unit_id FROM thi.fleet_health WHERE in_service = %s ORDER BY health_index DESC LIMIT %s"
+    chosen: list[str] = []
+    for in_service in (True, False):
+        chosen += [unit_id for (unit_id,) in db.execute(query, (in_service, most - len(chosen)))]
+    return chosen
+
+
+def grades_changed_since(db: Connection, run_id: int, most: int) -> list[Row]:
+    """The worst first. `total` is how many there are in all."""
+    query = f"""
+        SELECT unit_id, grade, previous_grade, cause, reason, count(*) OVER () AS total FROM (
+            SELECT unit_id, run_id, grade, previous_grade, health_index, cause, reason FROM thi.health_history
+            WHERE run_id > %(run)s AND (grade IS DISTINCT FROM previous_grade OR cause = 'first result')
+            UNION
+            SELECT unit_id, run_id, grade, previous_grade, health_index, cause, reason
+            FROM ({listings.changes.source}) c WHERE run_id > %(run)s AND grade >= {MODERATE}) changed
+        ORDER BY health_index DESC, unit_id LIMIT %(most)s"""
+    return rows(db, query, {"run": run_id, "most": most})
+
+
+def read_summary(db: Connection) -> Row:
+    """Of the whole fleet. `run_id`, `as_of` and `limits_version` are None until there are results."""
     # New limits have every unit scored again, so any one score gives the version.
     run = """
         SELECT run_id, as_of, stale_after_days,
             (SELECT limits_version FROM thi_data.scores s WHERE s.run_id <= p.run_id ORDER BY unit_key LIMIT 1)
         FROM (SELECT) always LEFT JOIN thi_data.published p ON true"""
-    issues = f"SELECT count(*) FROM (SELECT FROM thi.data_issues LIMIT {MOST_ISSUES}) i"
     groups = totals.by_grade(db)
-    return rows(db, run)[0] | {
-        "units": sum(group["units"] for group in groups),
-        "groups": groups,
-        "alerts": alerts.count_open(db),
-        "panels": totals.by_panel(db),
-        "issues": db.execute(issues).fetchall()[0][0],
-        "most_issues": MOST_ISSUES,
-        "most_samples": MOST_SAMPLES,
-    }
+    return rows(db, run)[0] | {"units": sum(group["units"] for group in groups), "groups": groups}
+
+
+def read_coverage(db: Connection) -> Row:
+    issues = f"SELECT count(*) FROM (SELECT FROM thi.data_issues LIMIT {MOST_ISSUES}) i"
+    return {"panels": totals.by_panel(db), "issues": db.execute(issues).fetchall()[0][0], "most_issues": MOST_ISSUES}

@@ -1,4 +1,4 @@
-"""Writes the fleet report."""
+"""Writes the fleet report: the workbench's pages as a read-only snapshot."""
 
 from pathlib import Path
 
@@ -6,9 +6,11 @@ from thi_platform.errors import ThiError
 from thi_platform.hosting.database import connect
 from thi_platform.private_files import private_folder, write_private
 from thi_platform.settings import Settings
-from thi_platform.standards.limits import load_limits
-from thi_platform.store.report import read_snapshot
-from thi_platform.web.fleet_page import CHARTED, render_page
+from thi_platform.store.listings import REPORTED
+from thi_platform.store.paging import one_snapshot
+from thi_platform.store.report import worst_units
+from thi_platform.web.documents import DOCUMENTS, read_units
+from thi_platform.web.frame import render_frame
 
 WHOLE_FLEET_UP_TO = 10_000
 WORST_OF_A_LARGER_FLEET = 1_000
@@ -16,11 +18,13 @@ WORST_OF_A_LARGER_FLEET = 1_000
 
 def write_report(settings: Settings, folder: Path | None = None, units: int | None = None) -> Path:
     """One file, replaced whole. `units` shows the worst that many, whatever the fleet's size."""
-    limits = load_limits(settings.limits_file)
-    with connect(settings) as db:
-        snapshot = read_snapshot(db, units or WHOLE_FLEET_UP_TO, units or WORST_OF_A_LARGER_FLEET, CHARTED)
+    with connect(settings) as db, one_snapshot(db):
+        documents = {name: read(db, settings) for name, read in DOCUMENTS.items()}
+        size = documents["summary"]["units"]
+        shown = worst_units(db, units or (size if size <= WHOLE_FLEET_UP_TO else WORST_OF_A_LARGER_FLEET))
+        snapshot = {"documents": documents, "shown": len(shown), **read_units(db, settings, shown, REPORTED)}
     page = private_folder(folder or settings.home / "report") / "index.html"
-    text = render_page(snapshot.summary, snapshot.fluids, snapshot.tables, limits)
+    text = render_frame("snapshot", REPORTED, snapshot)
     try:
         write_private(page, text)
     except OSError as error:

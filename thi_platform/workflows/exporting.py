@@ -13,7 +13,7 @@ from thi_platform.store.listings import EXPORTED
 from thi_platform.store.paging import Column, Selection, one_snapshot, stream_rows
 
 SHEET_ROWS = 1_048_575
-_NUMBER_FORMATS = {"date": "yyyy-mm-dd", "percent": "0.0%", "money": "#,##0", "integer": "0", "grade": "0"}
+_NUMBER_FORMATS = {"date": "yyyy-mm-dd", "percent": "0.0%", "money": "#,##0", "integer": "0"}
 _WIDTHS = {"prose": 80, "words": 30, "text": 20, "unit": 18, "word": 18, "money": 14, "date": 12}
 
 

@@ -41,6 +41,7 @@ DESCRIBED: dict[str, tuple[Any, str]] = {
         for gas in ("ch4", "c2h4", "c2h2")
     },
     **{f"pentagon_{axis}": (sa.Double, f"The {axis} coordinate of the point in the pentagon") for axis in "xy"},
+    **{f"{name}_on": (sa.Date, f"The date of the sample in the {name}") for name in ("triangle", "pentagon")},
     "duval_triangle_4": (sa.Text, "Triangle 4, for PD, T1 or T2 in mineral oil: PD, S (stray), O, C (paper) or ND"),
     "duval_triangle_5": (sa.Text, "Triangle 5, for T2 or T3 in mineral oil: PD, S, O, C, T2-H, T3-H (oil alone) or ND"),
     "duval_pentagon_2": (sa.Text, "Pentagon 2, for a thermal zone in mineral oil: O, C or T3-H"),

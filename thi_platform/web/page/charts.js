@@ -29,7 +29,7 @@ function timeAxis(first, last) {
   return { x, ticks };
 }
 
-// points: [{ day, value, excluded }] oldest first. imputed: { day, value, low, high } or undefined.
+// points: [{ day, value, text, isBound, excluded }] oldest first. imputed: { day, value, low, high } or undefined.
 function trendChart({ title, unit, points, imputed, lines, events, time }) {
   const values = [...points.map((point) => point.value), imputed?.high ?? 0];
   const { y, ticks, isLog } = valueAxis(values, lines.map(([, value]) => value));
@@ -42,20 +42,20 @@ function trendChart({ title, unit, points, imputed, lines, events, time }) {
   let free = Infinity;
   const limits = [...lines].sort((a, b) => a[1] - b[1]).map(([label, value, kind]) => {
     free = Math.min(y(value) + 3, free - 10);
-    return [across(value, `limit ${kind}`), svg("text", { x: PLOT.right + 4, y: free }, `${label}: ${figures(value)}`)];
+    return [across(value, `limit ${kind}`), svg("text", { x: PLOT.right + 4, y: free, class: kind }, `${label}: ${figures(value, 4)}`)];
   });
-  const marker = ({ day, value, excluded }) =>
+  const marker = ({ day, value, text, isBound, excluded }) =>
     excluded
-      ? svg("path", { d: `M${x(day) - 3},${y(value) - 3}l6,6m0,-6l-6,6`, class: "excluded" }, note(`${day}: ${value} ${unit}, excluded`))
-      : svg("circle", { cx: x(day), cy: y(value), r: 2.6, class: "point" }, note(`${day}: ${value} ${unit}`));
+      ? svg("path", { d: `M${x(day) - 3},${y(value) - 3}l6,6m0,-6l-6,6`, class: "excluded" }, note(`${day}: ${text} ${unit}, excluded`))
+      : svg("circle", { cx: x(day), cy: y(value), r: 2.6, class: isBound ? "point bound" : "point" }, note(`${day}: ${text} ${unit}`));
   const guess = imputed && svg("g", { class: "imputed" },
     note(`Imputed: ${figures(imputed.value, 2)} ${unit}, 90% from ${figures(imputed.low, 2)} to ${figures(imputed.high, 2)}`),
     svg("path", { d: `M${x(imputed.day)},${y(imputed.low)}V${y(imputed.high)}` }),
     svg("path", { d: `M${x(imputed.day)},${y(imputed.value) - 4}l4,4l-4,4l-4,-4z` }));
 
   return html("figure", {},
-    html("figcaption", {}, html("span", {}, title, isLog && faint(" (log scale)")), used.length > 0 && faint(`${used.at(-1).value} ${unit}`)),
-    svg("svg", { viewBox: "0 0 330 136", role: "img", "aria-label": `${title} over time` },
+    html("figcaption", {}, html("span", {}, title, isLog && faint(" (log)")), used.length > 0 && faint([`${used.at(-1).text} ${unit} on `, html("time", {}, used.at(-1).day)])),
+    svg("svg", { viewBox: "0 0 340 136", role: "img", "aria-label": `${title} over time` },
       ticks.map((tick) => [across(tick, "grid"),
         svg("text", { x: PLOT.left - 4, y: y(tick) + 3, "text-anchor": "end" }, tick >= 1e4 ? `${figures(tick / 1e3)}k` : figures(tick))]),
       time.ticks.map(([day, label]) => svg("text", { x: x(day), y: PLOT.bottom + 14, "text-anchor": "middle" }, label)),
@@ -81,11 +81,11 @@ function duvalFigure({ zones, zone, point, place, labels, axes }) {
     svg("circle", { cx, cy, r: 4.5, class: "fault" }));
 }
 
-function duvalTriangle(found) {
+function duvalTriangle(found, zones) {
   // Methane is at the top, ethylene at the lower right and acetylene at the lower left.
   const place = ([ethylene, acetylene]) => [140 + (ethylene - acetylene) * 1.15, 14 + (ethylene + acetylene) * 1.992];
   return duvalFigure({
-    zones: data.duval.triangle, zone: found.duval_triangle, place,
+    zones, zone: found.duval_triangle, place,
     point: [found.triangle_c2h4_pct, found.triangle_c2h2_pct],
     labels: { PD: [7, -6], T1: [17, -5], T2: [40, -5], DT: [51, 22], D1: [11, 52], D2: [36, 42] },
     axes: { CH4: [-2, -2], C2H4: [102, 3], C2H2: [3, 102] },

@@ -1,168 +1,164 @@
+// Every list that store/listings.py declares. Its search, filters and order live in the address.
+
 const PAGE_ROWS = 50;
-const CHANGE_DAYS = 30;
-const collator = new Intl.Collator("en", { numeric: true });
+const PRINTED_ROWS = 5000;
+const NONE = "none";
+const TYPING_MS = 200;
 
-const plain = (title, value, more = {}) => ({ title, cell: value, sort: value, ...more });
-const prose = (title, value) => ({ title, class: "prose", cell: (row) => html("span", { class: "clamp", title: value(row) }, value(row)) });
-const unitOf = (row) => row.unit ?? row;
-const gradeText = (grade) => [badge(grade), " ", grade ? data.labels[grade - 1] : "not graded"];
-const gotWorse = (change) => change.grade > (change.previous_grade ?? 2);
-const alertTag = (alert) => tag(words(alert.kind), alert.acknowledged_by ? "" : alert.severity);
+const unsigned = (key) => key.replace(/^-/, "");
+const soughtIn = (query) => (query.get("q") ?? "").trim();
+// A filter's default gives way to a search, which looks everywhere.
+const choiceIn = (filter, query) => query.get(filter.name) ?? (soughtIn(query) ? "" : filter.default);
+const chosenIn = (list, query) => list.filters.map((filter) => [filter, choiceIn(filter, query)]).filter(([, choice]) => choice);
+const choiceText = (filter, choice) => (choice === NONE ? "(none)" : filter.choices.length ? words(choice) : choice);
 
-const UNIT = { title: "Unit", cell: (row) => unitLink(row.unit_id), sort: (row) => row.unit_id };
-const STATION = plain("Station", (row) => unitOf(row).station);
-const GRADE = {
-  title: "Grade", descending: true,
-  cell: (unit) => [gradeText(unit.grade), unit.overridden && faint(" (set)")],
-  sort: (unit) => unit.grade && unit.grade + unit.health_index,
+const CELLS = {
+  unit: unitLink,
+  prose: (text) => html("span", { class: "clamp", title: text }, text),
+  word: tag,
+  words: (names) => names.map((name) => tag(data.measurements[name]?.title ?? name, name)),
+  grade: gradeText,
+  integer: grouped,
+  number: (value) => value.toFixed(2),
+  money: (value) => grouped(Math.round(value)),
+  percent,
 };
-const ALERT_COLUMNS = [
-  { title: "Severity", cell: (alert) => tag(alert.severity, alert.severity), sort: (alert) => alert.priority, descending: true },
-  plain("Kind", (alert) => words(alert.kind)),
-  plain("Due", (alert) => alert.due_on, {
-    cell: (alert) => html("span", { class: daysBefore(alert.due_on) > 0 ? "danger" : null }, alert.due_on) }),
-  { title: "What is wrong", class: "prose wide", cell: (alert) => [
-    unbroken(alert.message), !alert.still_applies && faint(" This no longer applies, but no measurement has confirmed that.")] },
-  { title: "What to do", class: "prose", cell: (alert) => alert.action },
-  plain("Acknowledged", (alert) => alert.acknowledged_by),
-  plain("No.", (alert) => alert.alert_id),
-];
-const CHANGE_COLUMNS = [
-  // Within a run, units that got worse come first.
-  { title: "As of", cell: (change) => change.as_of, descending: true,
-    sort: (change) => change.run_id + (gotWorse(change) + change.health_index) / 3 },
-  { title: "Grade", sort: (change) => change.grade - change.previous_grade, descending: true, cell: (change) => [
-    change.cause !== "first result" && change.previous_grade !== change.grade && [badge(change.previous_grade), " → "],
-    gradeText(change.grade)] },
-  plain("Cause", (change) => change.cause),
-  plain("Newest sample", (change) => change.last_sampled_on),
-];
+const gradeChange = (row) =>
+  [row.cause !== "first result" && row.previous_grade !== row.grade && [badge(row.previous_grade), " → "], gradeText(row.grade)];
 
-// A filter is [label for "any", the row's value].
-const BY_STATION = ["Any station", (row) => unitOf(row).station];
-const BY_EVIDENCE = ["Any evidence", (unit) => unit.evidence];
-const allUnits = [...units.values()];
-
-const LISTS = {
+// By list: `about` and `empty` are its words, `cells` draw columns in their own way, `controls(row)` are an
+// engineer's buttons, and `above(query)` goes before it.
+const LOOKS = {
   units: {
-    title: "Units", rows: allUnits, sort: GRADE, empty: "No unit matches.",
-    filters: {
-      grade: ["Any grade", (unit) => String(unit.grade ?? "none")],
-      station: BY_STATION,
-      fault: ["Any fault type", (unit) => unit.found.duval_triangle],
-      evidence: BY_EVIDENCE,
-      service: ["In or out of service", (unit) => (unit.in_service ? "in service" : "out of service")],
+    about: "Every transformer, the worst first. A search looks among those out of service too.",
+    cells: {
+      unit_id: (unit) => [unitLink(unit.unit_id), small(unit.serial_number), !unit.in_service && tag("out of service", "")],
+      grade: (unit) => [gradeText(unit.grade), unit.overridden && small("set by an engineer")],
     },
-    defaults: allUnits.some((unit) => unit.in_service) ? { service: "in service" } : {},
-    columns: [
-      UNIT, STATION, GRADE,
-      plain("Index", (unit) => unit.grade && unit.health_index, { cell: (unit) => unit.grade && unit.health_index.toFixed(2), descending: true }),
-      plain("P(4 or 5)", (unit) => unit.grade && unit.p_high_risk, { cell: (unit) => unit.grade && percent(unit.p_high_risk), descending: true }),
-      plain("Duval", (unit) => unit.found.duval_triangle),
-      prose("Why", (unit) => unit.reason),
-      { title: "Alerts", class: "tags", cell: (unit) => unit.in_service ? unit.alerts.map(alertTag) : faint("out of service"),
-        sort: (unit) => unit.alerts[0]?.priority, descending: true },
-      plain("Sampled", (unit) => unit.last_sampled_on),
-    ],
-  },
-  alerts: {
-    title: "Open alerts", rows: alerts, sort: ALERT_COLUMNS[0], empty: "No open alert matches.",
-    filters: {
-      kind: ["Any kind", (alert) => alert.kind],
-      severity: ["Any severity", (alert) => alert.severity],
-      station: BY_STATION,
-      seen: ["Acknowledged or not", (alert) => (alert.acknowledged_by ? "acknowledged" : "not acknowledged")],
-    },
-    columns: [UNIT, ...ALERT_COLUMNS],
   },
   changes: {
-    title: "What changed", sort: CHANGE_COLUMNS[0], empty: `No change of grade in the last ${CHANGE_DAYS} days matches.`,
-    rows: changes.filter((c) => c.cause !== "first result" && c.grade !== c.previous_grade && daysBefore(c.as_of) <= CHANGE_DAYS),
-    filters: {
-      way: ["Worse or better", (change) => (gotWorse(change) ? "worse" : "better")],
-      cause: ["Any cause", (change) => change.cause],
-      station: BY_STATION,
-    },
-    columns: [UNIT, STATION, ...CHANGE_COLUMNS, prose("Why, now", (change) => change.unit.reason)],
+    about: `Grades that changed in the last ${data.changeDays} days, poor units that are new, and poor units that got worse.`,
+    empty: "No change matches.", cells: { grade: gradeChange },
   },
-  gaps: {
-    title: "Gaps in the data", rows: allUnits.filter((unit) => unit.in_service && unit.evidence !== "complete"),
-    sort: GRADE, empty: "No unit in service with a gap matches.",
-    filters: { evidence: BY_EVIDENCE, test: ["Any next test", (unit) => unit.next_test], station: BY_STATION },
-    columns: [
-      UNIT, STATION, GRADE, plain("Evidence", (unit) => unit.evidence), plain("Test next", (unit) => unit.next_test),
-      ...["gas", "oil", "furan"].map((panel) =>
-        plain(`Last ${panel}`, (unit) => unit.found[`${panel}_sampled_on`] ?? "", {
-          cell: (unit) => unit.found[`${panel}_sampled_on`] ?? faint("never") })),
-      prose("Imputed", (unit) => rowsOfUnit(data.imputed, unit).map((row) => data.measurements[row.measurement][0]).join(", ")),
-    ],
+  gaps: { about: "Units in service whose evidence is not complete, and the test to do next.", above: () => later(coverageCard()) },
+  decisions: {
+    about: "What engineers have recorded. A decision is made on its unit's page.", empty: "No decision matches.",
+    cells: { kind: (row) => decisionText(row) }, controls: (row) => revokeButton(row),
   },
+  issues: { about: "Each file, row and value that could not be used, and why." },
 };
 
-function matching(list, query) {
-  const sought = (query.get("q") ?? "").trim().toLowerCase();
-  const has = (text) => text?.toLowerCase().includes(sought);
-  const wanted = Object.entries(list.filters)
-    .map(([name, [, value]]) => [query.get(name) ?? list.defaults?.[name], value])
-    .filter(([choice]) => choice);
-  return list.rows.filter((row) => {
-    const unit = unitOf(row);
-    const found = !sought || [unit.unit_id, unit.station, unit.maker, unit.reason].some(has);
-    return found && wanted.every(([choice, value]) => value(row) === choice);
+function columnsOf(list) {
+  const look = LOOKS[list.name] ?? {};
+  const columns = list.columns.filter((column) => column.on_page).map((column) => ({
+    ...column, class: column.kind === "grade" ? "graded" : column.kind,
+    cell: look.cells?.[column.name] ?? ((row) =>
+      (row[column.name] != null || column.kind === "grade") && (CELLS[column.kind] ?? String)(row[column.name])),
+  }));
+  return look.controls && mayAct ? [...columns, controls(look.controls)] : columns;
+}
+
+function filtersInWords(list, query) {
+  const sought = soughtIn(query);
+  return listed(sought && `Search: ${sought}`, ...chosenIn(list, query).map(([filter, choice]) => `${filter.title}: ${choiceText(filter, choice)}`));
+}
+
+// Figures sort with the highest first, and the rest from A to Z.
+const firstSort = (column) => (["text", "unit", "prose", "word", "date"].includes(column.kind) && !column.sorted_by ? "" : "-") + column.name;
+
+async function results(list, query, set) {
+  const page = Math.max(parseInt(query.get("page")) || 0, 0);
+  const rows = await source.page(list, query, page * PAGE_ROWS, PAGE_ROWS + 1);
+  if (!rows.length && page) return results(list, new URLSearchParams([...query].filter(([name]) => name !== "page")), set);
+  if (!rows.length) return html("p", { class: "card faint" }, LOOKS[list.name]?.empty ?? "Nothing matches.");
+  const sort = query.get("sort") ?? "";
+  const sortable = (column) => {
+    const isSorted = column.name === unsigned(sort);
+    const next = !isSorted ? firstSort(column) : sort.startsWith("-") ? column.name : `-${column.name}`;
+    const head = html("th", { scope: "col", class: column.class, "aria-sort": isSorted && (sort.startsWith("-") ? "descending" : "ascending") },
+      button(column.title, () => set({ sort: next })));
+    return column.name ? { ...column, head } : column;
+  };
+  const shown = rows.slice(0, PAGE_ROWS);
+  const [last, hasMore] = [page * PAGE_ROWS + shown.length, rows.length > PAGE_ROWS];
+  const total = (hasMore ? source.count(list, query) : Promise.resolve(last)).then((count) => ` of ${grouped(count)}`);
+  return [
+    table(columnsOf(list).map(sortable), shown),
+    html("div", { class: "pager" },
+      faint([`${grouped(page * PAGE_ROWS + 1)}–${grouped(last)}`, later(total, html("span"))]),
+      button("Previous", () => set({ page: page - 1 }), { disabled: !page }),
+      button("Next", () => set({ page: page + 1 }), { disabled: !hasMore })),
+  ];
+}
+
+function filterBar(list, query, set) {
+  const found = source.choices(list).catch(() => ({}));
+  const selects = list.filters.map((filter) => {
+    const select = html("select", { "aria-label": filter.title, onchange: () => set({ [filter.name]: select.value }) });
+    let choices = filter.choices;
+    select.draw = () => {
+      const chosen = choiceIn(filter, query);
+      const option = (choice) => html("option", { value: choice }, choice ? `${filter.title}: ${choiceText(filter, choice)}` : `${filter.title}: any`);
+      put(select, [...new Set(["", ...choices, chosen])].map(option)).value = chosen;
+      select.className = chosen ? "chosen" : "";
+    };
+    if (!choices.length) {
+      found.then((values) => {
+        choices = (values[filter.name] ?? []).sort((a, b) => (b === NONE) - (a === NONE) || collator.compare(a, b));
+        select.draw();
+      });
+    }
+    return select;
   });
-}
-
-// Rows without a value come last in either direction.
-function sorted(rows, column, descending) {
-  const compare = (a, b) => (typeof a === "string" ? collator.compare(a, b) : a - b);
-  return rows
-    .map((row) => [column.sort(row), row])
-    .sort(([a], [b]) => (a == null || b == null ? (a == null) - (b == null) : compare(a, b) * (descending ? -1 : 1)))
-    .map(([, row]) => row);
-}
-
-function results(list, query, set) {
-  const column = list.columns.find((entry) => entry.sort && entry.title === query.get("sort")) ?? list.sort;
-  const descending = Boolean(column.descending) !== (query.get("flip") === "1");
-  const rows = sorted(matching(list, query), column, descending);
-  if (!rows.length) return html("p", { class: "card faint" }, list.empty);
-  const last = Math.ceil(rows.length / PAGE_ROWS) - 1;
-  const page = Math.min(Math.max(parseInt(query.get("page")) || 0, 0), last);
-  const shown = rows.slice(page * PAGE_ROWS, (page + 1) * PAGE_ROWS);
-  const heading = (entry) => {
-    const flip = entry === column && query.get("flip") !== "1" ? "1" : "";
-    return html("th", { scope: "col", "aria-sort": entry === column ? (descending ? "descending" : "ascending") : null },
-      entry.sort ? html("button", { onclick: () => set({ sort: entry.title, flip }) }, entry.title) : entry.title);
-  };
-  const turn = (label, to) =>
-    html("button", { onclick: () => set({ page: to }), disabled: to < 0 || to > last ? "" : null }, label);
-  const range = `${grouped(page * PAGE_ROWS + 1)}–${grouped(page * PAGE_ROWS + shown.length)} of ${grouped(rows.length)}`;
-  return html("div", {}, table(list.columns, shown, heading),
-    html("div", { class: "pager" }, faint(range), turn("Previous", page - 1), turn("Next", page + 1)));
-}
-
-// The filters and the order live in the address, so that Back and a bookmark keep them.
-function listView(name, query) {
-  const list = LISTS[name];
-  const output = html("div");
-  function set(choices) {
-    for (const [key, value] of Object.entries({ page: 0, ...choices })) query.set(key, value);
-    history.replaceState(null, "", `#${name}?${query}`);
-    lastList = location.hash;
-    output.replaceChildren(results(list, query, set));
-    if (choices.page != null) output.scrollIntoView();
-  }
-  const select = ([key, [any, value]]) => {
-    const chosen = query.get(key) ?? list.defaults?.[key] ?? "";
-    const options = [...new Set([chosen, ...list.rows.map(value)])].filter(Boolean).sort(collator.compare);
-    return html("select", { "aria-label": key, onchange: (event) => set({ [key]: event.target.value }) },
-      ["", ...options].map((option) =>
-        html("option", { value: option, selected: option === chosen ? "" : null }, key === "kind" && option ? words(option) : option || any)));
-  };
+  let typing;
   const search = html("input", {
-    type: "search", "aria-label": "Search", placeholder: "Search unit, station, maker or reason", value: query.get("q"),
-    oninput: (event) => set({ q: event.target.value }),
+    type: "search", "aria-label": "Search", placeholder: "Search this list", value: query.get("q"),
+    oninput: () => { clearTimeout(typing); typing = setTimeout(() => search.isConnected && set({ q: search.value }), TYPING_MS); },
   });
-  output.append(results(list, query, set));
-  return [html("div", { class: "filters" }, search, Object.entries(list.filters).map(select)), output];
+  // A phone has no headings to sort by.
+  const order = html("select", { class: "order", "aria-label": "Order", onchange: () => set({ sort: order.value }) },
+    html("option", { value: "" }, "Order: usual"),
+    columnsOf(list).filter((column) => column.name).map((column) =>
+      html("option", { value: firstSort(column), selected: firstSort(column) === query.get("sort") }, `Order: ${column.title}`)));
+  return { element: html("div", { class: "filters" }, search, selects, order), draw: () => selects.forEach((select) => select.draw()) };
+}
+
+async function listPage(list, query) {
+  const look = LOOKS[list.name] ?? {};
+  const [output, onPaper] = [html("div", { id: "list" }), html("p", { class: "on-paper" })];
+  const download = data.live && html("a", { class: "button", download: true }, "Download");
+  const bar = filterBar(list, query, set);
+  let newest;
+
+  async function draw() {
+    bar.draw();
+    onPaper.textContent = filtersInWords(list, query);
+    if (download) download.href = source.workbook(list, query);
+    const mine = (newest = results(list, query, set));
+    const content = await mine.catch((error) => notice(error.message));
+    if (mine === newest) keepingFocus(() => put(output, content));
+  }
+  async function set(choices) {
+    for (const [key, value] of Object.entries({ page: 0, ...choices })) {
+      if (value || list.filters.some((filter) => filter.name === key && filter.default)) query.set(key, value);
+      else query.delete(key);
+    }
+    moveTo(address(list.name, query));
+    await draw();
+    if (choices.page != null) bar.element.scrollIntoView();
+  }
+  // Paper has no Next button.
+  output.printWhole = () => {
+    const rows = source.everything(list, query);
+    const cut = rows.length > PRINTED_ROWS ? `Only the first ${grouped(PRINTED_ROWS)} rows are printed.` : counted(rows.length, "row");
+    const before = [...output.childNodes];
+    put(output, table(columnsOf(list), rows.slice(0, PRINTED_ROWS)), html("p", { class: "faint" }, cut));
+    return () => put(output, before);
+  };
+  await draw();
+  return [heading(list.title, look.about, download, printButton()), look.above?.(query), bar.element, onPaper, output];
+}
+
+for (const list of Object.values(data.lists)) {
+  PAGES[list.name] = { title: list.title, detail: (query) => filtersInWords(list, query), render: (query) => listPage(list, query) };
 }

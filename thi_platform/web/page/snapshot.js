@@ -1,0 +1,45 @@
+"use strict";
+// The report's source of data: what the page itself holds. live.js has the same functions, answered by the server.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+
+const source = {
+  document: async (name) => data.snapshot.documents[name],
+  page: async (list, query, start, size) => selected(list, query).slice(start, start + size),
+  count: async (list, query) => matching(list, query).length,
+  everything: selected,
+  choices: async (list) => Object.fromEntries(list.filters.map(({ name }) =>
+    [name, [...new Set(allRows(list).map((row) => String(row[name] ?? NONE)))]])),
+  unit: async (id) => dossierOf(data.snapshot, id),
+};
+
+const listRows = new Map();
+function allRows(list) {
+  if (!listRows.has(list)) listRows.set(list, rowsOf(data.snapshot.tables[list.name]));
+  return listRows.get(list);
+}
+
+function matching(list, query) {
+  const sought = soughtIn(query).toLowerCase();
+  const chosen = chosenIn(list, query);
+  return allRows(list).filter((row) =>
+    chosen.every(([{ name }, choice]) => String(row[name] ?? NONE) === choice) &&
+    (!sought || list.searched.some((name) => row[name]?.toLowerCase().includes(sought))));
+}
+
+// Rows without a value come last in either direction.
+function selected(list, query) {
+  const sort = query.get("sort") ?? "";
+  const column = list.columns.find(({ name }) => name === unsigned(sort));
+  const first = column ? [sort.replace(column.name, column.sorted_by ?? column.name)] : [];
+  const keys = [...first, ...list.order].map((key) => [unsigned(key), key.startsWith("-") ? -1 : 1]);
+  return matching(list, query).sort((one, other) => {
+    for (const [name, way] of keys) {
+      const [a, b] = [one[name], other[name]];
+      const order = a == null || b == null ? (a == null) - (b == null)
+        : way * (typeof a === "string" || Array.isArray(a) ? collator.compare(a, b) : a - b);
+      if (order) return order;
+    }
+    return 0;
+  });
+}
