@@ -91,8 +91,8 @@ def read_tables(db: Connection, unit_ids: Sequence[str], lists: Sequence[Listing
 def read_limit_classes(db: Connection, unit_ids: Sequence[str]) -> list[Row]:
     """What chose each unit's limits."""
     query = """
-        SELECT unit_id, fluid, rated_kv, preservation, age_band
-        FROM thi.unit_diagnostics JOIN thi_data.units USING (unit_id) WHERE unit_id = ANY(%s::text[])"""
+        SELECT unit_id, fluid, rated_kv, d.preservation, age_band
+        FROM thi.unit_diagnostics d JOIN thi_data.units USING (unit_id) WHERE unit_id = ANY(%s::text[])"""
     return rows(db, query, (list(unit_ids),))
 
 
