@@ -333,6 +333,7 @@ def upgrade() -> None:
     op.drop_column("alert_sweep", "overdue_before", schema="thi_data")
     op.add_column("alerts", sa.Column("assigned_to", sa.Text(), nullable=True), schema="thi_data")
     op.add_column("alerts", sa.Column("work_order", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("alerts", sa.Column("seen_at", sa.DateTime(timezone=True), nullable=True), schema="thi_data")
     op.add_column("alerts", sa.Column("awaits_after", sa.Date(), nullable=True), schema="thi_data")
     op.add_column(
         "alerts",
@@ -354,16 +355,24 @@ def upgrade() -> None:
     op.drop_constraint(op.f("alerts_kind_check"), "alerts", schema="thi_data", type_="check")
     op.drop_constraint(op.f("alerts_severity_check"), "alerts", schema="thi_data", type_="check")
     op.create_check_constraint(
-        "known_kind_7bb0900e",
+        "known_kind_f66ff50c",
         "alerts",
-        "kind IN ('high_risk', 'gassing', 'abnormal_result', 'grade_worsened', 'possibly_high_risk', 'sample_overdue')",
+        "kind IN ('high_risk', 'gassing', 'abnormal_result', 'unread_result', 'result_corrected', 'grade_worsened', 'possibly_high_risk', 'sample_overdue')",
         schema="thi_data",
     )
     op.create_check_constraint(
         "known_severity_75ae5c52", "alerts", "severity IN ('low', 'medium', 'high', 'critical')", schema="thi_data"
     )
+    op.add_column("arrivals", sa.Column("sha256", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column(
+        "arrivals",
+        sa.Column("is_gone", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        schema="thi_data",
+    )
+    op.create_index(op.f("ix_thi_data_arrivals_sha256"), "arrivals", ["sha256"], unique=False, schema="thi_data")
     op.add_column("decisions", sa.Column("component", sa.Text(), nullable=True), schema="thi_data")
     op.add_column("decisions", sa.Column("task", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("decisions", sa.Column("alias_key", sa.Integer(), nullable=True), schema="thi_data")
     op.add_column(
         "decisions",
         sa.Column("seen_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
@@ -392,9 +401,9 @@ def upgrade() -> None:
         postgresql_not_valid=True,
     )
     op.create_check_constraint(
-        "known_kind_9b47e81d",
+        "known_kind_015af1a9",
         "decisions",
-        "kind IN ('degassing', 'oil_change', 'rewind', 'clearance', 'replacement', 'exclusion', 'retirement', 'override', 'work', 'failure')",
+        "kind IN ('degassing', 'oil_change', 'rewind', 'clearance', 'replacement', 'exclusion', 'retirement', 'override', 'work', 'failure', 'alias')",
         schema="thi_data",
     )
     op.create_check_constraint(
@@ -402,6 +411,13 @@ def upgrade() -> None:
         "decisions",
         "task IN ('sample_gas', 'test_oil', 'test_furan', 'test_electrical', 'inspect', 'dry_oil', 'reclaim_oil', 'passivate_oil', 'inhibit_oil', 'review', 'confirm_in_service')",
         schema="thi_data",
+    )
+    op.create_check_constraint(
+        "only_an_alias_has_a_second_unit_e8a354da",
+        "decisions",
+        "revoked_at IS NOT NULL OR (kind = 'alias') = (alias_key IS NOT NULL)",
+        schema="thi_data",
+        postgresql_not_valid=True,
     )
     op.create_check_constraint(
         "only_an_override_ends_and_not_before_it_starts_6e43963e",
@@ -443,6 +459,14 @@ def upgrade() -> None:
     op.add_column("diagnostics", sa.Column("abnormal_component", sa.Text(), nullable=True), schema="thi_data")
     op.add_column("diagnostics", sa.Column("abnormal_floor", sa.SmallInteger(), nullable=True), schema="thi_data")
     op.add_column("diagnostics", sa.Column("abnormal_severity", sa.SmallInteger(), nullable=True), schema="thi_data")
+    op.add_column(
+        "files", sa.Column("corrects", sa.Boolean(), server_default=sa.text("true"), nullable=False), schema="thi_data"
+    )
+    op.drop_constraint(op.f("files_sha256_given_key"), "files", schema="thi_data", type_="unique")
+    op.create_index("files_by_content", "files", ["sha256"], unique=False, schema="thi_data")
+    op.create_index(
+        "files_to_reread", "files", ["file_id"], unique=False, schema="thi_data", postgresql_where=sa.text("to_reread")
+    )
     op.drop_constraint(op.f("files_status_check"), "files", schema="thi_data", type_="check")
     op.create_check_constraint(
         "known_status_5b8edc5a", "files", "status IN ('loaded', 'refused', 'withdrawn')", schema="thi_data"
@@ -459,6 +483,7 @@ def upgrade() -> None:
     op.create_check_constraint(
         "known_status_798e60f2", "models", "status IN ('active', 'retired', 'rejected')", schema="thi_data"
     )
+    op.add_column("nameplates", sa.Column("named_key", sa.Integer(), nullable=True), schema="thi_data")
     op.add_column("nameplates", sa.Column("rated_mva", sa.Double(), nullable=True), schema="thi_data")
     op.add_column("nameplates", sa.Column("secondary_kv", sa.Double(), nullable=True), schema="thi_data")
     op.add_column("nameplates", sa.Column("circuit", sa.Text(), nullable=True), schema="thi_data")
@@ -518,6 +543,7 @@ def upgrade() -> None:
     op.create_check_constraint(
         "known_status_2c658299", "runs", "status IN ('running', 'published', 'finished', 'failed')", schema="thi_data"
     )
+    op.add_column("samples", sa.Column("named_key", sa.Integer(), nullable=True), schema="thi_data")
     op.add_column(
         "samples",
         sa.Column("component", sa.Text(), server_default=sa.text("'main tank'"), nullable=False),
@@ -621,6 +647,7 @@ def upgrade() -> None:
         sa.Column("in_service_given", sa.Boolean(), server_default=sa.text("false"), nullable=False),
         schema="thi_data",
     )
+    op.add_column("units", sa.Column("alias_of", sa.Integer(), nullable=True), schema="thi_data")
     op.drop_constraint(op.f("units_fluid_check"), "units", schema="thi_data", type_="check")
     op.create_check_constraint(
         "known_access_8e25a7fa", "units", "access IN ('normal', 'confined', 'underground')", schema="thi_data"

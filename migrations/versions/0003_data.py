@@ -24,9 +24,18 @@ _DECISIONS = """
 _SERVICE_STATES = """
     UPDATE thi_data.units SET in_service_given = true
     WHERE unit_key IN (SELECT unit_key FROM thi_data.nameplates WHERE in_service IS NOT NULL)"""
+# The next load reads these again: more rows are understood now, and what still is not must raise an alert.
+_FILES = """
+    UPDATE thi_data.files SET to_reread = true WHERE status = 'loaded' AND sha256 IS NOT NULL AND (
+        (report->>'skipped')::bigint + (report->>'refused')::bigint + (report->>'values_set_aside')::bigint > 0
+        OR EXISTS (SELECT FROM jsonb_each_text(report->'ignored') WHERE value = 'named as a tap changer''s'));
+    UPDATE thi_data.arrivals SET sha256 = f.sha256
+    FROM (SELECT DISTINCT ON (name) name, sha256 FROM thi_data.files ORDER BY name, loaded_at DESC) f
+    WHERE f.name = path"""
 
 
 def upgrade() -> None:
+    op.execute(_FILES)
     op.execute(_DECISIONS)
     op.execute(_SERVICE_STATES)
     op.execute("UPDATE thi_data.alerts SET awaits_after = evidence_on")

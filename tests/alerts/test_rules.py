@@ -21,6 +21,8 @@ RESULT = {
     "leading_component": "main tank", "gassing_on": pd.NaT, "gas_urgency": 0, "worst_finding_on": JANUARY,
     "abnormal": None, "abnormal_on": pd.NaT, "abnormal_floor": 0, "abnormal_severity": 0, "abnormal_panel": None,
     "abnormal_component": None, "gas_due_on": pd.Timestamp("2021-01-01"), "gas_overdue_on": pd.Timestamp("2022-01-01"),
+    "override_is_outrun": False, "unread": None, "unread_severity": 0, "unread_panel": None, "unread_on": pd.NaT,
+    "unread_component": None, "lifted": None, "lifted_component": None, "lifted_on": pd.NaT,
 }  # fmt: skip
 NEW_OIL = {"cause": "new data", "oil_sampled_on": JUNE, "last_sampled_on": JUNE}
 
@@ -34,7 +36,7 @@ def nights(*results):
             dict.fromkeys(("action", "settling_test", "gassing", "leading_panel", "abnormal"), "str")
         )
 
-    flags = {"alert_id": 1, "dismissed": False, "acknowledged": False, "still_applies": True}
+    flags = {"alert_id": 1, "dismissed": False, "acknowledged": False, "still_applies": True, "has_news": False}
     live = pd.DataFrame(columns=["unit_key", "kind", "severity", "message", "action", "panel"], dtype="str")
     live = live.assign(**flags, grade=0, grade_before=0, high_risk_findings=0, summed_excess=0.0, evidence_on=JANUARY)
     live = live.assign(awaits_after=JANUARY, review_on=JANUARY, component="main tank")

@@ -2,8 +2,17 @@
 
 from thi_platform.domain.severity import Severity
 
-KINDS = ("high_risk", "gassing", "abnormal_result", "grade_worsened", "possibly_high_risk", "sample_overdue")
-HIGH_RISK, GASSING, ABNORMAL, WORSENED, POSSIBLY_HIGH_RISK, OVERDUE = KINDS
+KINDS = (
+    "high_risk",
+    "gassing",
+    "abnormal_result",
+    "unread_result",
+    "result_corrected",
+    "grade_worsened",
+    "possibly_high_risk",
+    "sample_overdue",
+)
+HIGH_RISK, GASSING, ABNORMAL, UNREAD, CORRECTED, WORSENED, POSSIBLY_HIGH_RISK, OVERDUE = KINDS
 
 SEVERITIES = tuple(severity.name.lower() for severity in Severity if severity)
 LOW, MEDIUM, HIGH, CRITICAL = SEVERITIES

@@ -7,11 +7,13 @@ import pandas as pd
 
 from thi_platform.alerts.kinds import (
     ABNORMAL,
+    CORRECTED,
     GASSING,
     HIGH_RISK,
     OVERDUE,
     POSSIBLY_HIGH_RISK,
     SEVERITIES,
+    UNREAD,
 )
 from thi_platform.alerts.policy import Policy, iso, tempered
 from thi_platform.alerts.rules import ANY_PANEL, BADNESS, RULES, newest_result
@@ -19,14 +21,24 @@ from thi_platform.domain.components import MAIN_TANK
 
 # The serious findings must double between them: laboratory scatter alone seldom does that.
 WORSE_EXCESS = np.log10(2)
-_BY_A_PERSON = {"decision": "An engineer's decision removed its cause.", "correction": "Its data were corrected."}
+_BY_A_PERSON = {
+    "decision": "An engineer's decision removed its cause.",
+    "correction": "Its data were corrected.",
+    "override expired": "The override behind it expired.",
+}
+# These rest on records of their own, and not on the newest sample.
+_ENDINGS = {
+    UNREAD: "The result was replaced by one that can be read, or was excluded or withdrawn.",
+    CORRECTED: "A person acknowledged the change, or the earlier result counts again.",
+}
 
 
 def reconcile(results: pd.DataFrame, live: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
     """One row for each alert that changes.
 
     `results` has a row for each unit, from its score and diagnostics. `live` has those units' open alerts, and the ones
-    that a person resolved while they still applied. `change` is one of: opened, worsened, reworded, lapsed (it no
+    that a person resolved while they still applied; `has_news` marks those for which something has come that the
+    person had not seen. `change` is one of: opened, worsened, reworded, lapsed (it no
     longer applies, but nothing has proved that), resolved, and forgotten (a person's resolution is spent).
     """
     units = results.set_index("unit_key")
@@ -75,9 +87,10 @@ def _continued(kind: str, units: pd.DataFrame, old: pd.DataFrame, new: pd.DataFr
         | (severity(new["severity"]) > severity(old["severity"]))
         | (new["high_risk_findings"] > old["high_risk_findings"])
         | (new["summed_excess"] >= old["summed_excess"] + WORSE_EXCESS)
-    ) & ((cause != "new model") | (kind == HIGH_RISK))
+    ) & ((cause != "new model") | (kind == HIGH_RISK)) | old["has_news"]
     # A sample that shows an improvement is no reason to trouble a person who has already closed the alert.
     fresh = _is_later(newest_result(units, old["panel"]), old["awaits_after"]) & (new["grade"] >= old["grade"])
+    fresh &= kind not in _ENDINGS
     reopened = old["dismissed"] & (worse | fresh)
 
     new = new.assign(alert_id=old["alert_id"])
@@ -115,6 +128,7 @@ def _ended(kind: str, units: pd.DataFrame, old: pd.DataFrame, policy: Policy) ->
     is_high_risk = now["grade"] >= policy.high_risk_grade
     notes = [
         (~now["in_service"], "The unit is out of service."),
+        (pd.Series(kind in _ENDINGS, old.index), _ENDINGS.get(kind, "")),
         (_is_later(newest_result(units, old["panel"], np.fmin), old["awaits_after"]), measured),
         (is_high_risk & (now["cause"] == "new data") & (kind == POSSIBLY_HIGH_RISK), "New data proved it high risk."),
         (is_high_risk & now["abnormal"].notna() & (kind == ABNORMAL), "The high-risk alert stands for it."),

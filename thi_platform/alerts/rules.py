@@ -7,6 +7,7 @@ import pandas as pd
 
 from thi_platform.alerts.kinds import (
     ABNORMAL,
+    CORRECTED,
     CRITICAL,
     GASSING,
     HIGH,
@@ -16,6 +17,7 @@ from thi_platform.alerts.kinds import (
     OVERDUE,
     POSSIBLY_HIGH_RISK,
     SEVERITIES,
+    UNREAD,
     WORSENED,
 )
 from thi_platform.alerts.policy import Policy, iso
@@ -82,13 +84,20 @@ def _is_overdue(units: pd.DataFrame, as_of: date) -> pd.Series:
     return ~(units["gas_overdue_on"] > pd.Timestamp(as_of))
 
 
-def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
-    # An engineer who set a grade had not seen the samples that came after it.
+def _is_outrun(units: pd.DataFrame) -> pd.Series:
+    """The engineer who set the grade had seen neither what was loaded later, nor what no run had yet graded."""
     newest_evidence = units["newest_finding_on"].where(units["high_risk_findings"] > 0, units["last_sampled_on"])
-    unseen = units["overridden"] & (newest_evidence > units["seen_through"])
-    grade = units["grade"].where(~unseen, np.fmax(units["grade"], units["computed_grade"]))
+    return units["overridden"] & (units["override_is_outrun"] | (newest_evidence > units["seen_through"]))
+
+
+def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
+    grade = units["grade"].where(~_is_outrun(units), np.fmax(units["grade"], units["computed_grade"]))
     high = grade >= policy.high_risk_grade
-    held = units["gas_hold"] & ~units["overridden"] & units.index.isin(old.index[~old["dismissed"]])
+    held = (
+        units["gas_hold"]
+        & (~units["overridden"] | units["override_is_outrun"])
+        & units.index.isin(old.index[~old["dismissed"]])
+    )
     chosen = units[high | held]
     grade, high = grade[chosen.index], high[chosen.index]
     opening = ("Grade " + _named(grade) + ". ").where(high, _UNPROVED)
@@ -141,6 +150,34 @@ def _abnormal(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: dat
     )
 
 
+def _unread(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
+    chosen = units[units["unread"].notna()]
+    return _alerts(
+        chosen,
+        severity=_severity(chosen["unread_severity"]),
+        message=chosen["unread"],
+        action="Look at the row in the file. Load it corrected, ask the laboratory for the value, or repeat the test.",
+        panel=chosen["unread_panel"],
+        component=chosen["unread_component"],
+        evidence_on=chosen["unread_on"],
+        **dict.fromkeys(BADNESS, 0),
+    )
+
+
+def _corrected(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
+    chosen = units[units["lifted"].notna()]
+    return _alerts(
+        chosen,
+        severity=HIGH,
+        message=chosen["lifted"],
+        action="Check that the earlier result was wrong, and acknowledge this alert. If it was right, load it again.",
+        panel=ANY_PANEL,
+        component=chosen["lifted_component"],
+        evidence_on=chosen["lifted_on"],
+        **dict.fromkeys(BADNESS, 0),
+    )
+
+
 def _worsened(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
     turned = (units["cause"] == "new data") & (units["grade"] > units["previous_grade"])
     # It lasts until the unit is back where it was. Once a person has closed it, only a further worsening counts.
@@ -167,7 +204,8 @@ def _possibly_high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, 
     ].notna()
     # A fault and the samples after it that arrive together leave no high-risk alert to keep.
     unproved = units["gas_hold"] & ~units["has_high_risk_alert"] & ~unprompted
-    chosen = units[(likely | unproved) & (units["grade"] < policy.high_risk_grade) & ~units["overridden"]]
+    silenced = units["overridden"] & ~(unproved & units["override_is_outrun"])
+    chosen = units[(likely | unproved) & (units["grade"] < policy.high_risk_grade) & ~silenced]
     unproved = unproved[chosen.index]
     panel = chosen["settling_test"].astype("str").where(~unproved, "gas")
     test = panel.map(_TESTS).astype("str")
@@ -202,6 +240,8 @@ RULES = {
     HIGH_RISK: _high_risk,
     GASSING: _gassing,
     ABNORMAL: _abnormal,
+    UNREAD: _unread,
+    CORRECTED: _corrected,
     WORSENED: _worsened,
     POSSIBLY_HIGH_RISK: _possibly_high_risk,
     OVERDUE: _overdue,

@@ -15,6 +15,7 @@ NOTABLE_INDEX_CHANGE = 0.02
 _MAIN_TANK_EVENTS = EVENT_KINDS.index("replacement")
 # Other nameplate items count only where they are known, so that a new one changes no stored hash.
 _ALWAYS_HASHED = ["rated_kv", "year_built", "fluid"]
+_UNREAD_HASHED = ["component", "measurement", "sampled_on", "raw_text", "why"]
 MODEL_COLUMNS = ("model_id", "condition_model_id", "imputer_id")
 COMPARED_COLUMNS = (
     "grade", "limits_grade", "health_index", "input_hash", "results", "decisions", "limits_version", "last_sampled_on",
@@ -39,13 +40,16 @@ def input_hashes(fleet: Fleet) -> Ints:
             hashes[known] += pd.util.hash_array((item.name + said.astype(str)).to_numpy(object))
     events = fleet.events["day"] * _MAIN_TANK_EVENTS + fleet.events["kind"].map(EVENT_KINDS.index).astype(np.int64)
     np.add.at(hashes, fleet.events["unit"].to_numpy(), pd.util.hash_array(events.to_numpy()))
+    if len(unread := fleet.unread):
+        np.add.at(hashes, unread["unit"], pd.util.hash_pandas_object(unread[_UNREAD_HASHED], index=False))
     return hashes.view(np.int64)
 
 
 def result_counts(fleet: Fleet) -> Ints:
     """(units,) how many test results each unit has."""
     per_row = sum((~np.isnan(fleet.values[name]) for name in fleet.values.keys() & NAMES), np.zeros_like(fleet.day))
-    return np.diff(np.append(0, np.cumsum(per_row))[fleet.start])
+    unread = np.bincount(fleet.unread["unit"], minlength=len(fleet))
+    return np.diff(np.append(0, np.cumsum(per_row))[fleet.start]) + unread
 
 
 def compare(new: pd.DataFrame, old: pd.DataFrame) -> pd.DataFrame:

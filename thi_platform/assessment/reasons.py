@@ -46,7 +46,7 @@ def explain(
 
     by_gaps = (grade > np.maximum(findings.floor, model_grade)) & sampled
     no_gas = np.isnan(state.gas_day)
-    within_limits = (findings.floor == VERY_GOOD) & sampled
+    within_limits = (findings.floor == VERY_GOOD) & sampled & ~findings.has_unread
     parts = [
         choose(["", "No gas result is on record.", "No sample is on record."], no_gas.astype(int) + ~sampled),
         choose(["", "Values that are imputed, not measured, make the grade worse than the measured ones do."], by_gaps),

@@ -11,7 +11,7 @@ from thi_platform.cli.terminal import counted, paragraph, table
 from thi_platform.intake.report import FileReport
 from thi_platform.text import one_line, printable
 
-_IGNORED_SHOWN = 8
+_IGNORED_SHOWN, _LIFTED_SHOWN = 8, 20
 _SCOPES = {"row": "Refused", "value": "Set aside", "unit": "Check"}
 
 
@@ -78,6 +78,17 @@ def print_account(report: FileReport, list_ignored: bool = True) -> None:
         paragraph("; ".join([*map(_place, examples), *more]), "    ")
     if report.file_id and report.issues > len(report.first_issues):
         click.echo(f'  All of them: thi sql "SELECT * FROM thi.data_issues WHERE file_id = {report.file_id}"')
+    print_lifted(report)
+
+
+def print_lifted(report: FileReport) -> None:
+    for sentence in report.lifted[:_LIFTED_SHOWN]:
+        paragraph(sentence, "  Lifted: ")
+    if report.floors_lifted:
+        units = counted(report.floors_lifted, "unit")
+        paragraph(
+            f"A floor of 4 or 5 was lifted from {units}. For each in service, an alert waits to be acknowledged.", "  "
+        )
 
 
 def _place(issue: dict[str, Any]) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from thi_platform.cli.file_reports import print_account, print_columns, print_reports, show_progress
+from thi_platform.cli.file_reports import print_account, print_columns, print_lifted, print_reports, show_progress
 from thi_platform.cli.reading import chosen_profile, reading_options
 from thi_platform.cli.terminal import paragraph, table
 from thi_platform.errors import ThiError
@@ -65,7 +65,9 @@ def withdraw(file_id: int) -> None:
     """Take back all that a file gave. Its readings stay on record, and what it corrected counts again."""
     from thi_platform.workflows.loading import withdraw_file
 
-    paragraph(f"Withdrew {withdraw_file(load_settings(), file_id)}. The next run grades without it.")
+    report = withdraw_file(load_settings(), file_id)
+    paragraph(f"Withdrew {report.name}. The next run grades without it.")
+    print_lifted(report)
 
 
 @files.command()

@@ -21,7 +21,7 @@ from thi_platform.settings import Settings
 from thi_platform.store.summary import Summary
 from thi_platform.workflows.digest import send_digests
 from thi_platform.workflows.retraining import Training
-from thi_platform.workflows.turn import lies_before_published
+from thi_platform.workflows.turn import calls_for_replay
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def run_nightly(
 ) -> Night:
     files = {"paths": [str(path.absolute()) for path in paths], "profile": profile.as_toml() if profile else ""}
     with connect(settings) as db:
-        is_replay = lies_before_published(db, as_of)
+        is_replay = calls_for_replay(db, settings, as_of)
     if is_replay:
         reports, fleet = _run(settings, "replay", {"replay_day": {"config": files}}, as_of).output_for_node(
             "replay_day"

@@ -148,6 +148,20 @@ def grade(unit_id: str, ageing: int | None, condition: int | None, on: date | No
 
 
 @record.command()
+@click.argument("other_id", metavar="OTHER")
+@_unit
+@who_option
+@why_option(required=False)
+def alias(other_id: str, unit_id: str, who: str, why: str) -> None:
+    """OTHER is a second id of UNIT: its results, past and future, count for UNIT."""
+    from thi_platform.workflows.regrouping import record_alias
+
+    number = record_alias(load_settings(), other_id, unit_id, who, why)
+    click.echo(f"Recorded decision {number}: {printable(other_id)} is another id of {printable(unit_id)}.")
+    click.echo(f"{_NEXT_RUN} `thi record revoke {number}` parts them again.")
+
+
+@record.command()
 @click.option("--limit", default=20, show_default=True, type=click.IntRange(1, 100_000), help="At most this many.")
 def suggest(limit: int) -> None:
     """List the units whose grade would teach the ageing model most."""
@@ -181,6 +195,8 @@ def list_(unit_id: str | None, revoked: bool) -> None:
 def print_decisions(found: list[dict[str, Any]], indent: str = "") -> None:
     def what(decision: dict[str, Any]) -> str:
         text = (decision["task"] or decision["kind"]).replace("_", " ")
+        if decision["alias"]:
+            text += f" {decision['alias']}"
         if decision["component"]:
             text += f" of {decision['component']}"
         if decision["grade"]:

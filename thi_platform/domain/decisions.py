@@ -6,6 +6,8 @@ from datetime import date
 EVENT_KINDS = ("degassing", "oil_change", "rewind", "clearance", "replacement")
 """Those that say what was done to the equipment. A replacement is of one component, whose history starts again."""
 DECISION_KINDS = (*EVENT_KINDS, "exclusion", "retirement", "override", "work", "failure")
+ALIAS = "alias"
+"""A decision of its own kind, since it concerns two ids."""
 OF_WHOLE_UNIT = ("retirement", "override")
 """The others may name a component."""
 NEED_A_REASON = ("exclusion", "clearance", "override")

@@ -60,6 +60,8 @@ class Fleet:
     catalogue columns, sorted by the first four. The rows above, and so the models, know nothing of them."""
     other_events: pd.DataFrame = field(default_factory=lambda: no_events().assign(component=""))
     """Like `events`, for the other components, each with its `component`."""
+    unread: pd.DataFrame = field(default_factory=no_events)
+    """Results that could not be used and that none has replaced: `unit`, `day`, `component`, `measurement`, `why`."""
 
     @classmethod
     def from_frames(
@@ -165,6 +167,7 @@ class Fleet:
             day=self.day[rows],
             values={name: column[rows] for name, column in self.values.items()},
             events=of_chosen(self.events),
+            unread=of_chosen(self.unread),
             others=of_chosen(self.others),
             other_events=of_chosen(self.other_events),
         )

@@ -20,6 +20,7 @@ class Rule(StrEnum):
     UNCONFIRMED_PAPER = "unconfirmed_paper"
     DOUBTFUL_FURAN = "doubtful_furan"
     TEST_LIMIT = "test_limit"
+    UNREAD = "unread"
     TESTERS_VERDICT = "testers_verdict"
     COMPONENT_LIMIT = "component_limit"
     TAP_CHANGER_GAS = "tap_changer_gas"

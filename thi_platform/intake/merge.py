@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from thi_platform.domain.components import MONITOR
 from thi_platform.domain.fleet import Bools, Ints
 from thi_platform.domain.measurements import CATALOGUE
 
-MONITOR = "monitor"
 SAMPLE_KEY = ["unit_id", "sampled_on", "component", "series"]
 MONITOR_READINGS_A_DAY = 6
 """No laboratory analyses a unit's gas this often, so these are a monitor's even if each came in a file of its own."""

@@ -5,10 +5,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from thi_platform.domain.components import ROUTINE
+from thi_platform.domain.components import MONITOR, ROUTINE
 from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES
 from thi_platform.intake.blocks import matching
-from thi_platform.intake.merge import MONITOR, MONITOR_READINGS_A_DAY, TIME_ALONE
+from thi_platform.intake.merge import MONITOR_READINGS_A_DAY, TIME_ALONE
 from thi_platform.intake.rows import Rows
 
 # A crew may take a few samples on one bad day. It does not keep that up.

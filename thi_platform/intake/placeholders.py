@@ -44,7 +44,7 @@ def set_aside_placeholders(rows: Rows, measured: dict[str, Result], as_read: dic
     for names, untested, cause in ((gases, no_analysis, _NO_GAS_ANALYSIS), (_OIL, no_test, _NO_OIL_TEST)):
         for name in names:
             if name in measured and untested.any():
-                rows.set_aside(measured[name], untested & (measured[name].numbers == 0), cause)
+                rows.set_aside(measured[name], untested & rows.live & (measured[name].numbers == 0), cause)
 
 
 def _is_plain(result: Result) -> Bools | bool:

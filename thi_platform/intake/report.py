@@ -40,6 +40,10 @@ class FileReport:
     first_issues: list[dict[str, Any]] = field(default_factory=list)
     """A few examples of each of those."""
     issues: int = 0
+    floors_lifted: int = 0
+    """From how many units it lifted a floor of 4 or 5, by correcting or taking back a result."""
+    lifted: list[str] = field(default_factory=list)
+    """A sentence for each of the first of them."""
 
     @property
     def failed(self) -> bool:

@@ -16,6 +16,7 @@ from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints, to_dates
 from thi_platform.domain.fluids import FLUIDS
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
 from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES, TEST_PANELS, Panel, in_panel
+from thi_platform.domain.rules import Rule
 from thi_platform.domain.state import State
 from thi_platform.standards import duval
 from thi_platform.standards.electrical import TESTS, examine_tests
@@ -28,6 +29,7 @@ from thi_platform.standards.limits import Limits
 from thi_platform.standards.oil import COUNTED_TESTS, OIL_CLASSES, OIL_TESTS, POOR, examine_oil, rated_kv
 from thi_platform.standards.oil_chemistry import examine_oil_chemistry
 from thi_platform.standards.paper import FURAN, examine_paper
+from thi_platform.standards.unread import examine_unread
 from thi_platform.wording.findings import sentences
 from thi_platform.wording.phrases import category, choose, each, joined, or_null
 
@@ -62,6 +64,10 @@ class Findings:
     """One for each finding, sorted by `unit` and then the worst first."""
     _examinations: tuple[Examination, ...]
     _limits: UnitLimits
+
+    @property
+    def has_unread(self) -> Bools:
+        return np.isin(np.arange(len(self.floor)), self.rows.loc[self.rows["rule"] == Rule.UNREAD, "unit"])
 
     @cached_property
     def _ladders(self) -> dict[str, Ladder]:
@@ -110,6 +116,7 @@ def examine(fleet: Fleet, state: State, limits: Limits) -> Findings:
     subjects = {
         "gas": examine_gas(fleet, state, unit_limits),
         "test": examine_tests(fleet, state, unit_limits),
+        "unread": examine_unread(fleet),
         "paper": examine_paper(fleet, unit_limits),
         "oil": examine_oil(fleet, state, unit_limits) + examine_oil_chemistry(fleet, state, unit_limits),
     }
@@ -122,7 +129,7 @@ def examine(fleet: Fleet, state: State, limits: Limits) -> Findings:
     diagnostics = {
         **{f"{panel}_sampled_on": to_dates(_newest_day(state, panel)) for panel in TEST_PANELS},
         **columns,
-        **{f"{subject}_floor": grades for subject, grades in floors.items()},
+        **{f"{subject}_floor": grades for subject, grades in floors.items() if subject != "unread"},
         **summary,
         "components": _parts(unit_limits, findings, columns),
     }

@@ -71,6 +71,7 @@ def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str
             gas_due_on, gas_overdue_on, override_id IS NOT NULL AS overridden,
             (SELECT coalesce(seen_through, effective_on) FROM thi_data.decisions WHERE decision_id = override_id)
                 AS seen_through,
+            (SELECT seen_at FROM thi_data.decisions WHERE decision_id = override_id) AS seen_at,
             CASE WHEN p_high_risk >= %(risk)s AND settling_test IS NOT NULL AND limits_grade < {BAD} THEN ARRAY(
                 SELECT code FROM thi_data.score_inputs i, unnest(i.measurement, i.source) AS each (code, origin)
                 WHERE (i.unit_key, i.run_id) = (s.unit_key, s.run_id) AND origin = {SOURCES.index("imputed")})
@@ -89,7 +90,9 @@ def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str
 
 def read_live_alerts(db: Connection, keys: Ints) -> pd.DataFrame:
     query = f"""
-        SELECT alert_id, {", ".join(_COLUMNS)}, dismissed, still_applies, acknowledged_at IS NOT NULL AS acknowledged
+        SELECT alert_id, {", ".join(_COLUMNS)}, dismissed, still_applies, acknowledged_at IS NOT NULL AS acknowledged,
+            CASE WHEN dismissed OR acknowledged_at IS NOT NULL THEN coalesce(seen_at, resolved_at, acknowledged_at) END
+                AS seen_at
         FROM thi_data.alerts WHERE {_LIVE} AND {AMONG_KEYS}"""
     return read_frame(db, query, among(keys))
 

@@ -1,12 +1,15 @@
 """What people do with alerts: list, acknowledge and resolve them."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from thi_platform.alerts.kinds import KINDS
 from thi_platform.errors import NotFoundError
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows, unit_key
+from thi_platform.store.usable import loaded_through
 
+_SEEN = f"seen_at = {loaded_through('alerts.unit_key')}"
 _FILTER = "(%(kind)s::text IS NULL OR kind = %(kind)s)"
 
 
@@ -35,11 +38,13 @@ def open_alert_ids(db: Connection, unit_id: str) -> list[int]:
 
 
 def acknowledge(db: Connection, alert_ids: Sequence[int], who: str, note: str) -> list[Row]:
-    return _change(db, alert_ids, "acknowledged", "acknowledged_at = now(), acknowledged_by = %(who)s", who, note)
+    return _change(
+        db, alert_ids, "acknowledged", f"acknowledged_at = now(), acknowledged_by = %(who)s, {_SEEN}", who, note
+    )
 
 
 def resolve(db: Connection, alert_ids: Sequence[int], who: str, note: str) -> list[Row]:
-    return _change(db, alert_ids, "resolved", "resolved_at = now(), dismissed = true", who, note)
+    return _change(db, alert_ids, "resolved", f"resolved_at = now(), dismissed = true, {_SEEN}", who, note)
 
 
 def assign(db: Connection, alert_ids: Sequence[int], who: str, note: str, to: str) -> list[Row]:
@@ -85,6 +90,15 @@ def _change(
         if missing := set(alert_ids) - {alert["alert_id"] for alert in changed}:
             raise NotFoundError("alert", f"There is no open alert {min(missing)}, so nothing was changed.")
     return changed
+
+
+def bring_back_from_the_future(db: Connection, today: date) -> None:
+    """An alert that was raised as of a future day is due as long after today as it was after that day."""
+    query = """
+        UPDATE thi_data.alerts a SET due_on = due_on - (r.as_of - %(today)s) FROM thi_data.runs r
+        WHERE r.as_of > %(today)s AND a.run_id = r.run_id AND resolved_at IS NULL AND due_on >= r.as_of"""
+    if db.execute("SELECT FROM thi_data.published WHERE as_of > %s", (today,)).rowcount:
+        db.execute(query, {"today": today})
 
 
 def history(db: Connection, unit_id: str) -> list[Row]:

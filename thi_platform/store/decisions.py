@@ -8,7 +8,7 @@ from thi_platform.domain.decisions import Decision
 from thi_platform.errors import ConflictError, NotFoundError
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows, unit_key
-from thi_platform.store.usable import USABLE
+from thi_platform.store.usable import IN_FORCE, USABLE, loaded_through
 
 _TOUCH = "UPDATE thi_data.units SET revision = revision + 1 WHERE unit_key = %s"
 
@@ -19,14 +19,10 @@ def record(db: Connection, decision: Decision) -> int:
         # This also locks the unit, so that two people cannot record the same thing at once.
         db.execute(_TOUCH, (key,))
         fields = asdict(decision) | {"key": key}
-        # Loads take turns, so whatever is committed later has a later time than any that can be seen now.
-        fields["seen_at"], fields["seen_through"] = db.execute(
-            """SELECT max(greatest(loaded_at, superseded_at)),
-                   (SELECT last_sampled_on FROM thi.fleet_health WHERE unit_id = %(unit_id)s)
-               FROM thi_data.samples
-               WHERE unit_key = %(key)s AND (superseded_at IS NULL OR superseded_at IS NOT NULL)""",
-            fields,
-        ).fetchall()[0]
+        seen = f"""
+            SELECT {loaded_through("%(key)s")},
+                (SELECT last_sampled_on FROM thi.fleet_health WHERE unit_id = %(unit_id)s)"""
+        fields["seen_at"], fields["seen_through"] = db.execute(seen, fields).fetchall()[0]
         _refuse_repeat(db, decision, fields)
         if decision.kind == "exclusion":
             require_sample(db, decision.unit_id, decision.effective_on, decision.component)
@@ -34,15 +30,15 @@ def record(db: Connection, decision: Decision) -> int:
             INSERT INTO thi_data.decisions
                 (unit_key, kind, component, task, effective_on, until, grade, who, why, seen_through, seen_at)
             VALUES (%(key)s, %(kind)s, %(component)s, %(task)s, %(effective_on)s, %(until)s, %(grade)s, %(who)s,
-                    %(why)s, %(seen_through)s, coalesce(%(seen_at)s, '-infinity'::timestamptz))
+                    %(why)s, %(seen_through)s, %(seen_at)s)
             RETURNING decision_id"""
         fields["id"] = db.execute(insert, fields).fetchall()[0][0]
         if decision.kind == "exclusion":
-            exclude = """
+            exclude = f"""
                 UPDATE thi_data.samples SET excluded_by = %(id)s
                 WHERE unit_key = %(key)s AND sampled_on = %(effective_on)s AND excluded_by IS NULL
                   AND component = coalesce(%(component)s, component)
-                  AND (superseded_at IS NULL OR superseded_at IS NOT NULL AND withdrawn_at IS NULL AND NOT is_merge)"""
+                  AND (superseded_at IS NULL OR {IN_FORCE})"""
             db.execute(exclude, fields)
         return fields["id"]
 
@@ -53,7 +49,7 @@ def _refuse_repeat(db: Connection, decision: Decision, fields: Row) -> None:
         SELECT decision_id FROM thi_data.decisions d
         WHERE unit_key = %(key)s AND kind = %(kind)s AND task IS NOT DISTINCT FROM %(task)s AND revoked_at IS NULL
           AND component IS NOT DISTINCT FROM %(component)s AND (effective_on = %(effective_on)s OR kind = 'retirement')
-          AND (kind NOT IN ('exclusion', 'clearance', 'override') OR seen_at >= coalesce(%(seen_at)s, seen_at))
+          AND (kind NOT IN ('exclusion', 'clearance', 'override') OR seen_at >= %(seen_at)s)
           AND (kind <> 'override'
                OR (grade, until, why) = (%(grade)s, %(until)s, %(why)s)
                AND seen_through IS NOT DISTINCT FROM %(seen_through)s
@@ -62,18 +58,20 @@ def _refuse_repeat(db: Connection, decision: Decision, fields: Row) -> None:
         raise ConflictError(f"That {decision.kind.replace('_', ' ')} is already on record as decision {earlier[0]}.")
 
 
+def kind_of(db: Connection, decision_id: int) -> str | None:
+    found = db.execute("SELECT kind FROM thi_data.decisions WHERE decision_id = %s", (decision_id,)).fetchone()
+    return found[0] if found else None
+
+
 def revoke(db: Connection, decision_id: int, who: str) -> Row:
     query = """
         UPDATE thi_data.decisions d SET revoked_at = now(), revoked_by = %s FROM thi_data.units u
-        WHERE decision_id = %s AND revoked_at IS NULL AND u.unit_key = d.unit_key RETURNING u.unit_key, unit_id, kind"""
-    restore = """
-        UPDATE thi_data.samples SET excluded_by = NULL
-        WHERE unit_key = %s AND excluded_by = %s AND (superseded_at IS NULL OR superseded_at IS NOT NULL)"""
+        WHERE decision_id = %s AND revoked_at IS NULL AND u.unit_key = d.unit_key
+        RETURNING u.unit_key, unit_id, kind, alias_key"""
     with db.transaction():
         if not (revoked := rows(db, query, (who, decision_id))):
             raise NotFoundError("decision", f"There is no standing decision {decision_id}.")
         db.execute(_TOUCH, (revoked[0]["unit_key"],))
-        db.execute(restore, (revoked[0]["unit_key"], decision_id))
     return revoked[0]
 
 

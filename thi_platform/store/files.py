@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from psycopg.types.json import Jsonb
 
-from thi_platform.errors import ThiError
+from thi_platform.errors import NotFoundError
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows
+from thi_platform.store.usable import LISTED
 
 # `thi files` lists the ledger without loading Arrow.
 if TYPE_CHECKING:
@@ -32,15 +33,24 @@ class Entry:
     relies_on_serials: bool = False
 
 
-def find(db: Connection, sha256: str, given: str) -> Entry | None:
-    row = db.execute(f"{_ENTRY} WHERE sha256 = %s AND given = %s", (sha256, given)).fetchone()
+def find(db: Connection, sha256: str | None, given: str) -> Entry | None:
+    """The newest entry with this content."""
+    row = db.execute(f"{_ENTRY} WHERE sha256 = %s AND given = %s ORDER BY file_id DESC", (sha256, given)).fetchone()
     return Entry(*row) if row else None
 
 
 def entry(db: Connection, file_id: int) -> Entry:
     if row := db.execute(f"{_ENTRY} WHERE file_id = %s::numeric", (file_id,)).fetchone():
         return Entry(*row)
-    raise ThiError(f"There is no file {file_id}. `thi files` lists them.")
+    raise NotFoundError("file", f"There is no file {file_id}.")
+
+
+def is_corrected_since(db: Connection, file_id: int, but_by: list[str]) -> bool:
+    """Whether a later file in force, with none of those hashes, may have changed what this one said."""
+    query = """
+        SELECT FROM thi_data.files
+        WHERE file_id > %s AND status = 'loaded' AND corrects AND sha256 <> ALL(%s::text[]) LIMIT 1"""
+    return db.execute(query, (file_id, but_by)).rowcount > 0
 
 
 def report_of(db: Connection, file_id: int) -> dict[str, Any]:
@@ -89,18 +99,32 @@ def settle(db: Connection, file_id: int, profile: str, report: dict[str, Any]) -
         _add_file_issue(db, file_id, report["error"])
 
 
+def correct_report(db: Connection, file_id: int, report: dict[str, Any]) -> None:
+    db.execute("UPDATE thi_data.files SET report = %s WHERE file_id = %s", (Jsonb(report), file_id))
+
+
 def _add_file_issue(db: Connection, file_id: int, cause: str) -> None:
     db.execute("INSERT INTO thi_data.issues (file_id, scope, cause) VALUES (%s, 'file', %s)", (file_id, cause))
 
 
 def mark_withdrawn(db: Connection, file_id: int) -> None:
     db.execute("UPDATE thi_data.files SET status = 'withdrawn', withdrawn_at = now() WHERE file_id = %s", (file_id,))
-    clear_issues(db, file_id)
 
 
-def clear_issues(db: Connection, file_id: int) -> None:
-    gone = "WITH gone AS (DELETE FROM thi_data.issues WHERE file_id = %s RETURNING unit_id)"
-    db.execute(f"{gone} {_RESCORE} = ANY(ARRAY(SELECT DISTINCT unit_id FROM gone))", (file_id,))
+def clear_issues(db: Connection, file_id: int, but_of_units: bool = False) -> None:
+    """And its unread results. Doubts about a unit's id arise only as it is first loaded, so they can be kept."""
+    gone = """WITH gone AS (
+        DELETE FROM thi_data.issues WHERE file_id = %s AND NOT (%s AND scope = 'unit') RETURNING unit_id)"""
+    db.execute(f"{gone} {_RESCORE} = ANY(ARRAY(SELECT DISTINCT unit_id FROM gone))", (file_id, but_of_units))
+    keys = db.execute("DELETE FROM thi_data.unread WHERE file_id = %s RETURNING unit_key", (file_id,)).fetchall()
+    refresh(db, [key for (key,) in keys])
+
+
+def refresh(db: Connection, unit_keys: list[int]) -> None:
+    """Once their unread results have changed."""
+    if unit_keys:
+        query = f"UPDATE thi_data.units u SET revision = revision + 1, listed = {LISTED} WHERE unit_key = ANY(%s)"
+        db.execute(query, (unit_keys,))
 
 
 def add_issues(db: Connection, file_id: int, issues: "pa.Table") -> None:
@@ -117,9 +141,17 @@ def with_file_id(table: "pa.Table", file_id: int) -> "pa.Table":
     return table.append_column("file_id", pa.repeat(pa.scalar(file_id, pa.int32()), len(table)))
 
 
-def note_repeats(db: Connection, file_id: int, any_left_out: bool) -> None:
-    query = "UPDATE thi_data.files SET has_repeats = %s, to_reread = false WHERE file_id = %s"
-    db.execute(query, (any_left_out, file_id))
+def note_effects(db: Connection, file_id: int, has_repeats: bool, corrects: bool) -> None:
+    """A file that is read a second time no longer meets what it once corrected."""
+    query = """
+        UPDATE thi_data.files SET has_repeats = %s, corrects = %s OR corrects AND status <> 'refused', to_reread = false
+        WHERE file_id = %s"""
+    db.execute(query, (has_repeats, corrects, file_id))
+
+
+def later_with_repeats(db: Connection, file_id: int) -> list[Entry]:
+    query = f"{_ENTRY} WHERE has_repeats AND status = 'loaded' AND file_id > %s ORDER BY file_id"
+    return [Entry(*row) for row in db.execute(query, (file_id,))]
 
 
 def doubt_repeats(db: Connection, file_id: int) -> None:
@@ -131,7 +163,7 @@ def doubt_repeats(db: Connection, file_id: int) -> None:
 def give_up_rereading(db: Connection, file_id: int, cause: str) -> None:
     with db.transaction():
         _add_file_issue(db, file_id, cause)
-        note_repeats(db, file_id, True)
+        note_effects(db, file_id, True, False)
 
 
 def next_to_reread(db: Connection) -> Entry | None:

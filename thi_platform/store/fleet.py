@@ -1,7 +1,7 @@
 """Stored units and samples, read as a Fleet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from thi_platform.domain.decisions import EVENT_KINDS
-from thi_platform.domain.fleet import Fleet, Ints
+from thi_platform.domain.fleet import Fleet, Ints, to_days
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.domain.nameplate import FLEET_ITEMS
 from thi_platform.store.bulk import read_arrow, read_frame, read_sparse
 from thi_platform.store.connection import Connection
+from thi_platform.store.unread import standing_unread
 from thi_platform.store.usable import USABLE
 
 # The range lets the planner see how little of the table the list covers.
@@ -24,7 +25,8 @@ _UNITS = f"""
         (SELECT count(*) FROM thi_data.issues i WHERE i.unit_id BETWEEN u.unit_id AND u.unit_id) AS data_issues
     FROM thi_data.units u WHERE listed"""
 _DECISIONS = (
-    "SELECT decision_id, unit_key, kind, component, task, effective_on, until, grade, seen_through, who, why "
+    "SELECT decision_id, unit_key, kind, component, task, effective_on, until, grade, seen_through, who, why, "
+    "seen_at "
     "FROM thi_data.decisions WHERE revoked_at IS NULL"
 )
 
@@ -48,23 +50,42 @@ def among(keys: Keys) -> dict[str, Any]:
     return {"keys": text, "first": min(listed, default=0), "last": max(listed, default=0)}
 
 
+def _which(keys: Keys | None) -> tuple[str, dict[str, Any]]:
+    return ("true", {}) if keys is None else (AMONG_KEYS, among(keys))
+
+
+def read_units(db: Connection, keys: Keys | None) -> pd.DataFrame:
+    which, params = _which(keys)
+    return read_frame(db, f"{_UNITS} AND {which} ORDER BY unit_key", params)
+
+
+def read_unread(db: Connection, as_of: date, keys: Keys | None) -> pd.DataFrame:
+    """Those that stand, up to that day."""
+    unread = standing_unread(db, as_of, *_which(keys))
+    return unread[unread["day"] <= pd.Timestamp(as_of)]
+
+
 def read_fleet(db: Connection, as_of: date, unit_keys: Keys | None = None) -> Fleet:
     return read_records(db, as_of, unit_keys).fleet
 
 
 def read_records(db: Connection, as_of: date, unit_keys: Keys | None = None) -> StoredFleet:
-    which, params = ("true", None) if unit_keys is None else (AMONG_KEYS, among(unit_keys))
+    which, params = _which(unit_keys)
     # Units are read first: a sample that lands meanwhile leaves the revision behind, and the unit is scored again.
-    units = read_frame(db, f"{_UNITS} AND {which} ORDER BY unit_key", params)
+    units = read_units(db, unit_keys)
     decisions = read_frame(db, f"{_DECISIONS} AND {which}", params)
     decisions = decisions[decisions["unit_key"].isin(units["unit_key"])]
     source = f"FROM thi_data.samples WHERE {USABLE} AND {which}"
     samples = read_sparse(db, "unit_key, sampled_on, component, series", list(CATALOGUE), source, params)
     today = pd.Timestamp(as_of)
     later = samples["sampled_on"] > today
-    next_sample = samples.loc[later, ["unit_key", "sampled_on"]].groupby("unit_key")["sampled_on"].min()
+    unread = standing_unread(db, as_of, which, params)
+    coming = [frame.loc[frame["sampled_on"] > today, ["unit_key", "sampled_on"]] for frame in (samples, unread)]
+    next_sample = pd.concat(coming).groupby("unit_key")["sampled_on"].min()
     events = decisions[decisions["kind"].isin(EVENT_KINDS) & (decisions["effective_on"] <= today)]
     fleet = Fleet.from_frames(samples[~later] if later.any() else samples, units, events, key="unit_key")
+    unread = unread.assign(unit=pd.Index(units["unit_key"]).get_indexer(unread["unit_key"]), day=to_days(unread["day"]))
+    fleet = replace(fleet, unread=unread[(unread["unit"] >= 0) & (unread["day"] <= to_days(as_of))])
     return StoredFleet(fleet, decisions, next_sample.reindex(units["unit_key"]).reset_index(drop=True))
 
 

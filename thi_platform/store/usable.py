@@ -15,3 +15,9 @@ def loaded_through(unit_key: str) -> str:
         (SELECT max(greatest(loaded_at, superseded_at)) FROM thi_data.samples
          WHERE unit_key = {unit_key} AND (superseded_at IS NULL OR superseded_at IS NOT NULL)),
         (SELECT max(loaded_at) FROM thi_data.unread WHERE unit_key = {unit_key}), '1970-01-01')"""
+
+
+LISTED = """(EXISTS (SELECT FROM thi_data.samples WHERE unit_key = u.unit_key AND superseded_at IS NULL)
+    OR EXISTS (SELECT FROM thi_data.nameplates WHERE unit_key = u.unit_key)
+    OR EXISTS (SELECT FROM thi_data.unread WHERE unit_key = u.unit_key))"""
+"""Whether any file in force names the unit `u`."""

@@ -5,6 +5,7 @@ from datetime import date
 
 from thi_platform.domain.components import MAIN_TANK, OPENINGS
 from thi_platform.domain.decisions import (
+    ALIAS,
     DECISION_KINDS,
     EARLIEST,
     EVENT_KINDS,
@@ -66,8 +67,14 @@ def record_decision(
 
 def revoke_decision(settings: Settings, decision_id: int, who: str) -> Row:
     """Returns its `unit_id` and `kind`. It stays on record."""
+    who, _ = signed(who)
     with connect(settings) as db:
-        return decisions.revoke(db, decision_id, signed(who)[0])
+        if decisions.kind_of(db, decision_id) not in ("exclusion", ALIAS):
+            return decisions.revoke(db, decision_id, who)
+    # These merge samples again, which takes the heavy libraries.
+    from thi_platform.workflows.regrouping import revoke_and_merge
+
+    return revoke_and_merge(settings, decision_id, who)
 
 
 def _component(db: Connection, unit_id: str, kind: str, name: str | None) -> str | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from thi_platform.hosting.database import connect
 from thi_platform.settings import Settings
-from thi_platform.store.arrivals import signatures
+from thi_platform.store import arrivals
 from thi_platform.store.connection import Connection
 
 PROFILE_NAME = "profile.toml"
@@ -28,6 +28,10 @@ class Arrival:
     signature: str
     """Changes when the file or its profile does."""
     changed_at: float
+
+    @property
+    def profile_stamp(self) -> str:
+        return self.signature.split(" ")[-1]
 
     @property
     def is_settled(self) -> bool:
@@ -61,13 +65,28 @@ def _arrivals(inbox: Path) -> Iterator[Arrival]:
 
 def unread(db: Connection, settings: Settings) -> list[Arrival]:
     """Oldest first, since a later file corrects an earlier one."""
-    known = signatures(db)
+    known = arrivals.signatures(db)
     found = (arrival for arrival in _arrivals(settings.inbox) if known.get(arrival.name) != arrival.signature)
     return sorted(found, key=lambda arrival: (arrival.changed_at, arrival.name))
 
 
+def earlier_sightings(db: Connection, arrival: Arrival, sha256: str | None) -> set[str]:
+    """The stamps of the profiles that this very file has been read with, if it has only been touched or moved since.
+
+    A copy that is sent anew is another file, though its content is the same.
+    """
+    size, written = arrival.signature.split(" ")[:2]
+    stamps = set()
+    for name, signature, is_gone in arrivals.with_content(db, arrival.name, sha256) if sha256 else ():
+        was_size, was_written, _, stamp = signature.split(" ")
+        if was_size == size and (was_written == written if is_gone else name == arrival.name):
+            stamps.add(stamp)
+    return stamps
+
+
 def finished_arriving(db: Connection, settings: Settings) -> list[Arrival]:
     """Waits for files that were written a moment ago, and leaves those that are still growing for the next run."""
+    arrivals.note_gone(db, [arrival.name for arrival in _arrivals(settings.inbox)])
     first = unread(db, settings)
     if all(arrival.is_settled for arrival in first):
         return first

@@ -36,6 +36,7 @@ from thi_platform.store.revisions import known_revisions
 from thi_platform.store.runs import read_published
 from thi_platform.store.task_updates import age_tasks, ask_for_confirmations
 from thi_platform.workflows.alerting import update_alerts
+from thi_platform.workflows.covering import with_clearances_cut_short
 from thi_platform.workflows.digest import queue_digest
 from thi_platform.workflows.looking_ahead import Lookout, load_forecaster
 from thi_platform.workflows.retraining import provide_imputer, provide_reference_model
@@ -135,7 +136,7 @@ def score_units(settings: Settings, assignment: Assignment, keys: Ints) -> Count
 
     def score_batch(batch: Ints) -> Counter[str]:
         with connect(settings) as db:
-            records = read_records(db, assignment.as_of, batch)
+            records = _read(db, assignment, batch)
             scores, assessment = _score(records, assignment, models)
             if len(scores):
                 scores, ahead = lookout.ahead(records, assessment, scores)
@@ -174,7 +175,7 @@ def publish(db: Connection, settings: Settings, assignment: Assignment, counts: 
         restatement.publish(db, is_whole)
         ask_for_confirmations(db, assignment.run_id, assignment.as_of, last.as_of, settings.stale_after_days)
         age_tasks(db, assignment.as_of, settings.stale_after_days)
-        alerts = update_alerts(db, settings, assignment.run_id, assignment.as_of)
+        alerts = update_alerts(db, settings, assignment.run_id, assignment.as_of, assignment.limits)
         queue_digest(db, settings, assignment.run_id)
     return Outcome(counts, alerts)
 
@@ -185,7 +186,7 @@ def _replay(turn: Turn, assignment: Assignment) -> Outcome:
     with db.transaction():
         results.clear_replay(db)
         for batch in _batches(unit_keys(db)):
-            scores, assessment = _score(read_records(db, assignment.as_of, batch), assignment, models)
+            scores, assessment = _score(_read(db, assignment, batch), assignment, models)
             results.write_replay(db, scores, assignment.as_of, turn.settings.stale_after_days)
             counts += _counts(scores, assessment)
         turn.close(must_publish=False)
@@ -195,6 +196,10 @@ def _replay(turn: Turn, assignment: Assignment) -> Outcome:
 def _batches(keys: Ints) -> list[Ints]:
     count = max(-(-len(keys) // BATCH_UNITS), min(THREADS, len(keys) // _FEWEST_FOR_A_THREAD))
     return np.array_split(keys, count) if count else []
+
+
+def _read(db: Connection, assignment: Assignment, keys: Ints) -> StoredFleet:
+    return with_clearances_cut_short(db, read_records(db, assignment.as_of, keys), assignment.as_of, assignment.limits)
 
 
 def _score(records: StoredFleet, assignment: Assignment, models: Models) -> tuple[pd.DataFrame, Assessment]:

@@ -2,24 +2,27 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from thi_platform.domain.measurements import CATALOGUE
-from thi_platform.intake.merge import merge_days, same_results
 from thi_platform.intake.reading import PROGRESS, Batch
 from thi_platform.intake.report import FileReport
 from thi_platform.intake.rows import ISSUES
 from thi_platform.intake.spelling import quoted
-from thi_platform.store import files, nameplates, readings, serials
+from thi_platform.standards.limits import Limits
+from thi_platform.store import files, nameplates, readings, scratch, serials
 from thi_platform.store.connection import Connection
-from thi_platform.store.readings import DAY
+from thi_platform.store.unread import add_unread
+from thi_platform.workflows.merging import merge_again, merge_staged
+from thi_platform.workflows.set_aside import worth_keeping
 
-_SLOT = [*DAY, "slot"]
 _NEAR = (
     "These ids differ only in case, punctuation or leading zeros, and were loaded as two units. If they are one, "
-    "withdraw the file and mend the id, or put strip_zeros = true in a profile."
+    "join them with `thi record alias FIRST SECOND`, or put strip_zeros = true in a profile."
 )
 _MOVED = (
     "The id was known with another serial number or station. If this is another transformer, withdraw the file and "
@@ -27,39 +30,117 @@ _MOVED = (
 )
 _TWIN = (
     "The first id is the serial number of the second, and they were kept as two units: several have that number, the "
-    "first has an engineer's decision, or one file names both. If they are one, withdraw the file and give it the id."
+    "first has an engineer's decision, or one file names both. If they are one, join them with "
+    "`thi record alias FIRST SECOND`."
 )
 
 
-def store_batches(db: Connection, file_id: int, batches: Iterator[Batch], report: FileReport) -> None:
-    files.clear_issues(db, file_id)
-    newest_old_key = nameplates.begin(db)
-    readings.begin(db)
-    names: set[str] = set()
-    equipment_rows = new_samples = 0
-    for batch in _read_ahead(batches):
-        if batch.serials and (owners := serials.owners(db, batch.serials)):
-            batch = batch.with_owners(owners)
+@dataclass
+class Stored:
+    accepted: int
+    has_news: bool
+    has_repeats: bool
+    corrects: bool
+    """Whether it changed a result or a nameplate that was on record."""
+    corrected: list[pd.DataFrame]
+    """`unit_key` and `sampled_on` of the samples in which it changed a result."""
+
+
+def prepare(db: Connection) -> None:
+    """Once for a connection, outside any transaction."""
+    scratch.create(db, readings.SCRATCH | nameplates.SCRATCH)
+
+
+def store_file(
+    db: Connection, file_id: int, batches: Iterator[Batch], report: FileReport, limits: Limits, check_ids: bool = True
+) -> Stored:
+    """With its issues. Whatever it gave before, and has not been withdrawn, stays."""
+    staging = _Staging(db, file_id)
+    for batch in staging.placed(batches):
         files.add_issues(db, file_id, batch.issues)
-        if len(batch.nameplates):
-            nameplates.stage(db, batch.nameplates)
-            equipment_rows += len(batch.nameplates) * batch.is_equipment_list
-        if len(batch.readings):
-            new_samples += readings.add(db, file_id, nameplates.with_keys(db, batch.readings))
-            names.update(batch.readings.column_names)
-    _report_doubts(db, file_id, report, _doubts_about_ids(db, newest_old_key))
-    added, repeats_readings = readings.store_lone(db, file_id, [name for name in CATALOGUE if name in names])
-    new_entries, repeats_entries = nameplates.store(db, file_id)
-    new_samples, has_repeats = new_samples + added, repeats_readings or repeats_entries
-    for turn, days in enumerate(readings.contested_days(db)):
-        if turn % 3 == 1:
-            PROGRESS.info("%s: merging with the samples on record", report.name)
-        added, repeated = _merge(db, days, file_id)
-        new_samples, has_repeats = new_samples + added, has_repeats or repeated
-    readings.end(db, newest_old_key)
-    nameplates.end(db)
-    files.note_repeats(db, file_id, has_repeats)
-    report.settle(new_samples + min(new_entries, equipment_rows))
+        staging.add(batch)
+        if len(batch.unread) and len(unread := worth_keeping(db, batch.unread, limits)):
+            add_unread(db, file_id, unread)
+    if check_ids:
+        _report_doubts(db, file_id, report, staging.doubts_about_ids())
+    stored = staging.finish(report.name)
+    files.note_effects(db, file_id, stored.has_repeats, stored.corrects)
+    return stored
+
+
+def restore_repeats(db: Connection, file_id: int, name: str, batches: Iterator[Batch], unit_keys: list[int]) -> None:
+    """Stores what a loaded file says of these units, and was left out for repeating what is now gone."""
+    staging = _Staging(db, file_id)
+    for batch in staging.placed(batches):
+        staging.add(batch, pa.array(unit_keys, pa.int32()))
+    staging.finish(name)
+
+
+class _Staging:
+    """One file on its way in."""
+
+    def __init__(self, db: Connection, file_id: int) -> None:
+        self.db, self.file_id = db, file_id
+        self.newest_old_key = nameplates.newest_key(db)
+        self.names: set[str] = set()
+        self.has_new_units = self.names_places = False
+        self.entries = self.equipment_rows = self.stored = self.new_samples = self.waiting = 0
+
+    def placed(self, batches: Iterator[Batch]) -> Iterator[Batch]:
+        """With serial numbers replaced by their owners' ids. The next is read while the server stores this one."""
+        with ThreadPoolExecutor(1) as reader:
+            coming = reader.submit(next, batches, None)
+            while batch := coming.result():
+                coming = reader.submit(next, batches, None)
+                owners = batch.serials and serials.owners(self.db, batch.serials)
+                yield batch.with_owners(owners) if owners else batch
+
+    def add(self, batch: Batch, only: pa.Array | None = None) -> None:
+        entries, samples = nameplates.with_keys(self.db, batch.nameplates, batch.readings)
+        if only is not None:
+            entries, samples = (table.filter(pc.is_in(table["unit_key"], only)) for table in (entries, samples))
+        newest_key = max(pc.max(table["unit_key"]).as_py() or 0 for table in (entries, samples))
+        self.has_new_units |= newest_key > self.newest_old_key
+        if len(entries):
+            nameplates.stage(self.db, entries, self.entries)
+            self.entries += len(entries)
+            self.equipment_rows += len(entries) * batch.is_equipment_list
+            self.names_places |= not {"serial_number", "station"}.isdisjoint(entries.column_names)
+        if len(samples):
+            stored, usable = readings.add(self.db, self.file_id, samples)
+            self.stored, self.new_samples = self.stored + stored, self.new_samples + usable
+            self.waiting += len(samples) - stored
+            self.names.update(samples.column_names)
+
+    def doubts_about_ids(self) -> list[tuple[str, str, str]]:
+        """The unit, the text in question and the cause."""
+        near = nameplates.near_matches(self.db, self.newest_old_key) if self.has_new_units else []
+        moved = nameplates.contradicted(self.db) if self.names_places else []
+        return [(new, f"{quoted(new)} and {quoted(old)}", _NEAR) for new, old in near] + [
+            (unit, f"{quoted(unit)}: {quoted(old)}, now {quoted(new)}", _MOVED) for unit, old, new in moved
+        ]
+
+    def finish(self, name: str) -> Stored:
+        db, file_id = self.db, self.file_id
+        entered, corrects, has_repeats = nameplates.store(db, file_id) if self.entries else (0, False, False)
+        accepted, corrected = self.new_samples + min(entered, self.equipment_rows), []
+        if self.waiting:
+            added, repeats = readings.store_lone(db, file_id, [name for name in CATALOGUE if name in self.names])
+            accepted, has_repeats = accepted + added, has_repeats or repeats
+            for turn, days in enumerate(readings.contested_days(db)):
+                if turn % 3 == 1:
+                    PROGRESS.info("%s: merging with the samples on record", name)
+                added, repeats, changed = merge_staged(db, days, file_id)
+                accepted, has_repeats = accepted + added, has_repeats or repeats
+                corrected += [changed] if len(changed) else []
+        has_news = _end(db, self.newest_old_key) > 0 or entered + accepted > 0
+        return Stored(accepted, has_news, has_repeats, corrects or bool(corrected), corrected)
+
+
+def _end(db: Connection, newest_old_key: int) -> int:
+    touched = readings.tell_the_night(db, newest_old_key)
+    scratch.empty(db, "incoming", "contested", "touched", "described", "affected")
+    return touched
 
 
 def settle_twins(db: Connection, file_id: int, report: FileReport) -> None:
@@ -68,57 +149,25 @@ def settle_twins(db: Connection, file_id: int, report: FileReport) -> None:
     _report_doubts(db, file_id, report, [(twin, f"{quoted(twin)} and {quoted(owner)}", _TWIN) for twin, owner in twins])
 
 
-def _read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
-    """The next batch is read while the server stores this one."""
-    with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, batches, None)
-        while batch := coming.result():
-            coming = reader.submit(next, batches, None)
-            yield batch
-
-
-def withdraw_records(db: Connection, file_id: int) -> None:
-    newest_key = nameplates.begin(db)
-    readings.begin(db)
-    readings.withdraw(db, file_id)
-    for days in readings.contested_days(db):
-        readings.store_merged(db, days.iloc[:0], merge_days(days, DAY))
+def withdraw_records(db: Connection, file_id: int) -> pd.DataFrame:
+    """Returns the `unit_key` of each unit whose results it concerned."""
+    files.clear_issues(db, file_id)
+    scratch.empty(db, "taken", "taken_entries")
+    keys = readings.withdraw(db, file_id)
     nameplates.withdraw(db, file_id)
-    readings.end(db, newest_key)
-    nameplates.end(db)
-    files.doubt_repeats(db, file_id)
+    settle_contested(db)
+    return pd.DataFrame({"unit_key": keys}, dtype="int32")
 
 
-def _merge(db: Connection, days: pd.DataFrame, file_id: int) -> tuple[int, bool]:
-    """Returns how many days gained a sample, and whether any reading was left out as a repeat."""
-    is_staged = days["file_id"].isna()
-    days = days.fillna({"file_id": file_id}).astype({"file_id": "int32"})
-    staged, earlier, current = days[is_staged], days[~is_staged & ~days["is_merge"]], days[days["is_current"]]
-    news = staged
-    # Later files are not consulted, so that withdrawing a file can concern only the files after it.
-    if len(elders := earlier[earlier["file_id"] <= file_id]):
-        slots = merge_days(pd.concat([elders, staged]), _SLOT)
-        news = staged.merge(slots.loc[~same_results(slots, merge_days(elders, _SLOT), _SLOT), _SLOT])
-    if news.empty:
-        return 0, True
-    merged = merge_days(pd.concat([earlier.merge(news[DAY].drop_duplicates()), news]), DAY)
-    readings.store_merged(db, news, merged)
-    usable = merged.loc[~merged["excluded"], DAY]
-    return len(usable) - len(usable.merge(current.loc[~current["excluded"], DAY])), len(news) < len(staged)
+def settle_contested(db: Connection) -> None:
+    """Gives the days in `contested` a current row again, from their readings in force."""
+    for days in readings.contested_days(db):
+        merge_again(db, days)
+    _end(db, nameplates.newest_key(db))
 
 
-def _doubts_about_ids(db: Connection, newest_old_key: int) -> list[tuple[str, str, str]]:
-    """The unit, the text in question and the cause."""
-    found = [
-        (new, f"{quoted(new)} and {quoted(old)}", _NEAR) for new, old in nameplates.near_matches(db, newest_old_key)
-    ]
-    return found + [
-        (unit, f"{quoted(unit)}: {quoted(old)}, now {quoted(new)}", _MOVED)
-        for unit, old, new in nameplates.contradicted(db)
-    ]
-
-
-def _report_doubts(db: Connection, file_id: int, report: FileReport, doubts: list[tuple[str, str, str]]) -> None:
-    rows = [{"scope": "unit", "unit_id": unit, "raw_text": text, "cause": cause} for unit, text, cause in doubts]
-    files.add_issues(db, file_id, issues := pa.Table.from_pylist(rows, ISSUES))
-    report.add_issues(issues)
+def _report_doubts(db: Connection, file_id: int, report: FileReport, found: list[tuple[str, str, str]]) -> None:
+    if found:
+        rows = [{"scope": "unit", "unit_id": unit, "raw_text": text, "cause": cause} for unit, text, cause in found]
+        files.add_issues(db, file_id, issues := pa.Table.from_pylist(rows, ISSUES))
+        report.add_issues(issues)

@@ -7,10 +7,10 @@ from datetime import date
 
 import psycopg
 
-from thi_platform.errors import ThiError
+from thi_platform.errors import InvalidError, ThiError
 from thi_platform.hosting.database import connect
 from thi_platform.settings import Settings
-from thi_platform.store import runs
+from thi_platform.store import alerts, runs
 from thi_platform.store.connection import Connection, exclusive
 from thi_platform.workflows.digest import queue_failure
 
@@ -49,15 +49,19 @@ class Turn:
             queue_failure(self.db, self.settings, message)
 
 
-def lies_before_published(db: Connection, as_of: date | None) -> bool:
-    published = runs.read_published(db)
-    return as_of is not None and published is not None and as_of < published.as_of
+def calls_for_replay(db: Connection, settings: Settings, as_of: date | None) -> bool:
+    """Refuses a day in the future. Results that an older release published as of one are replaced by any run."""
+    today, published = settings.today(), runs.read_published(db)
+    if as_of is not None and as_of > today:
+        raise InvalidError(f"The as-of date {as_of} is in the future. Give today, {today}, or an earlier day.")
+    return as_of is not None and published is not None and as_of < published.as_of <= today
 
 
 @contextmanager
 def take_turn(settings: Settings, job: str, as_of: date | None, dagster_run_id: str | None = None) -> Iterator[Turn]:
     """Waits for any other run to end. With no date, the run is as of today and always publishes."""
     with connect(settings) as db, exclusive(db, "run"):
-        is_replay = lies_before_published(db, as_of)
+        is_replay = calls_for_replay(db, settings, as_of)
         as_of = as_of or settings.today()
+        alerts.bring_back_from_the_future(db, settings.today())
         yield Turn(settings, db, runs.begin_run(db, job, as_of, dagster_run_id), as_of, is_replay)

@@ -25,6 +25,8 @@ alerts = sa.Table(
     sa.Column("acknowledged_by", sa.Text),
     *(sa.Column(name, sa.Text) for name in ("assigned_to", "work_order")),
     moment("resolved_at"),
+    # The person who acknowledged or resolved it saw nothing that was loaded after this.
+    moment("seen_at"),
     # A person resolved it, and the same evidence must not open it again.
     required("dismissed", sa.Boolean, "false"),
     required("still_applies", sa.Boolean, "true"),

@@ -23,10 +23,14 @@ files = sa.Table(
     # Rows that only repeat what is on record are not stored again. If that record is withdrawn, the file is reread.
     required("has_repeats", sa.Boolean, "false"),
     required("to_reread", sa.Boolean, "false"),
+    # Whether it may have changed a result or a nameplate that an earlier file gave.
+    required("corrects", sa.Boolean, "true"),
     stamp("loaded_at"),
     moment("withdrawn_at"),
     one_of("status", "loaded", "refused", "withdrawn"),
-    sa.UniqueConstraint("sha256", "given"),
+    # Content that a later file corrected is entered again if it is sent again.
+    sa.Index("files_by_content", "sha256"),
+    sa.Index("files_to_reread", "file_id", postgresql_where=sa.text("to_reread")),
 )
 
 file_parts = sa.Table(
@@ -58,6 +62,9 @@ arrivals = sa.Table(
     sa.Column("path", sa.Text, primary_key=True),
     # Size and time of the inbox file, and its profile's hash, when it was last read.
     required("signature", sa.Text),
+    # Of its content then; '' if it could not be opened.
+    sa.Column("sha256", sa.Text, index=True),
+    required("is_gone", sa.Boolean, "false"),
 )
 
 staging = sa.Table(

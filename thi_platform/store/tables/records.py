@@ -26,6 +26,8 @@ units = sa.Table(
         for name, type_ in NAMEPLATE_TYPES.items()
     ),
     required("in_service_given", sa.Boolean, "false"),
+    # The unit of which this is another id. It has no records of its own meanwhile.
+    sa.Column("alias_of", sa.Integer),
     # False once every file that named the unit has been withdrawn.
     required("listed", sa.Boolean, "true"),
     # Raised by every write that can change the unit's result, so that a night finds its work without reading samples.
@@ -40,6 +42,7 @@ nameplates = sa.Table(
     identity("entry", sa.BigInteger),
     required("file_id", sa.Integer),
     sa.Column("unit_key", sa.Integer, nullable=False, index=True),
+    sa.Column("named_key", sa.Integer),
     *(sa.Column(name, type_) for name, type_ in NAMEPLATE_TYPES.items()),
 )
 
@@ -49,6 +52,8 @@ samples = sa.Table(
     "samples",
     metadata,
     required("unit_key", sa.Integer),
+    # The alias by which the file named the unit, if it did.
+    sa.Column("named_key", sa.Integer),
     required("sampled_on", sa.Date),
     required("component", sa.Text, f"'{MAIN_TANK}'"),
     required("series", sa.Text, f"'{ROUTINE}'"),

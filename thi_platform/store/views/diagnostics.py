@@ -1,6 +1,6 @@
 """The diagnostics of the standards, and what engineers have decided or could teach."""
 
-from thi_platform.domain.decisions import DECISION_KINDS
+from thi_platform.domain.decisions import ALIAS, DECISION_KINDS
 from thi_platform.domain.rules import Rule
 from thi_platform.store.tables.diagnostics import DESCRIBED
 from thi_platform.store.views.base import View
@@ -50,7 +50,8 @@ decisions = View(
     {
         "decision_id": ("d.decision_id", "For `thi record revoke`"),
         **_UNIT,
-        "kind": ("d.kind", ", ".join(DECISION_KINDS)),
+        "kind": ("d.kind", ", ".join((*DECISION_KINDS, ALIAS))),
+        "alias": ("(SELECT unit_id FROM thi_data.units WHERE unit_key = d.alias_key)", "The unit's other id"),
         "component": ("d.component", "The component, if it names one"),
         "task": ("d.task", "For work, the task that was done"),
         "state": (_STATE, "pending, in force, replaced, expired or revoked, on the day of the published grades"),

@@ -1,6 +1,6 @@
 """Units, samples, and the files that they came from."""
 
-from thi_platform.domain.components import MAIN_TANK
+from thi_platform.domain.components import MAIN_TANK, MONITOR
 from thi_platform.domain.electrical import READING
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.domain.nameplate import ITEMS
@@ -47,7 +47,7 @@ VIEWS = [
         "One row for each unit and day: the main tank's accepted results, after merges and corrections",
         _SAMPLE
         | {
-            "from_monitor": ("s.series = 'monitor'", "Whether it is an online monitor's median of the day"),
+            "from_monitor": (f"s.series = '{MONITOR}'", "Whether it is an online monitor's median of the day"),
             "excluded": ("s.excluded_by IS NOT NULL", "Whether an engineer has excluded it from grading"),
         },
         _SAMPLE_SOURCE + _ONE_A_DAY,
@@ -75,6 +75,7 @@ VIEWS = [
         {
             "unit_id": ("unit_id", "The transformer"),
             **{item.name: (item.name, item.description) for item in ITEMS},
+            "in_service_assumed": ("NOT in_service_given", "Whether no file says if it is in service"),
         },
         "FROM thi_data.units WHERE listed",
     ),
