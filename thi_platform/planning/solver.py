@@ -14,7 +14,8 @@ from thi_platform.domain.fleet import Bools, Floats, Ints
 
 NOT_DONE = -1
 # HiGHS is given at most this many units. It stops at a count of nodes, so that the answer is the same on any machine.
-CORE_UNITS, _NODES = 400, 2_000
+# The time is only a last resort.
+CORE_UNITS, _NODES, _LONGEST_SECONDS = 400, 2_000, 60
 _EXACT_UP_TO_UNITS, _GAP = 12, 0.004
 _SMOOTHINGS = (0.03, 0.003, 0.0003)
 
@@ -184,29 +185,44 @@ def _in_doubt(problem: Problem, prices: Floats, schedule: Ints) -> Bools:
 
 
 def _reconsider(problem: Problem, schedule: Ints, core: Bools, gap: float, nodes: int | None) -> Solution | None:
-    """HiGHS's best for the units of `core`, with the others left as they are in `schedule`."""
+    """HiGHS's best for the units of `core`, with the others left as they are in `schedule`.
+
+    Many jobs cost the same, and branching on each would try every swap among them. So the whole numbers are how many
+    jobs of each price fall in each year: the slots. Which jobs fill them is a matching, whose best answer is whole.
+    """
     schedule = np.where(core[problem.unit], NOT_DONE, schedule)
     left, kept = problem.budget - problem.spent(schedule), problem.removed(schedule)
     job, year = np.nonzero(core[problem.unit, None] & np.isfinite(problem.value) & (problem.cost[:, None] <= left))
-    units, row = np.unique(problem.unit[job], return_inverse=True)
+    units, unit = np.unique(problem.unit[job], return_inverse=True)
     if not len(job) or problem.must[units].sum() < problem.must[core].sum():
         return None
-    column, value, cost = np.arange(len(job)), problem.value[job, year], problem.cost[job]
+    (price, slot_year), slot = np.unique([problem.cost[job], year], axis=1, return_inverse=True)
     # HiGHS's tolerances are absolute. Counted in millionths of the dearest job, they let no real overspend through.
-    money, worth = cost.max() / 1e6, max(value.max(), 1e-9) / 1e4
-    once = sparse.csr_array((np.ones(len(job)), (row, column)))
-    yearly = sparse.csr_array((cost / money, (year, column)), shape=(len(left), len(job)))
-    result = optimize.milp(
-        -value / worth,
-        integrality=1,
-        bounds=(0, 1),
-        constraints=[(once, problem.must[units], 1), (yearly, 0, np.minimum(left, cost.sum()) / money + 1e-9)],
-        options={"mip_rel_gap": gap, "node_limit": nodes},
+    money, worth = price.max() / 1e6, max(problem.value[job, year].max(), 1e-9) / 1e4
+    loss, slots = -problem.value[job, year] / worth, len(price)
+    once, fills = _sums(unit, len(units)), _sums(slot.ravel(), slots)
+    yearly = _sums(slot_year.astype(int), len(left)) * (price / money)
+    counted = optimize.milp(
+        np.append(loss, np.zeros(slots)),
+        integrality=np.append(np.zeros(len(job)), np.ones(slots)),
+        bounds=(0, np.append(np.ones(len(job)), fills.sum(axis=1))),
+        constraints=optimize.LinearConstraint(
+            sparse.block_array([[once, None], [fills, -sparse.eye_array(slots)], [None, yearly]]),
+            np.concatenate([problem.must[units], np.full(slots, -np.inf), np.zeros(len(left))]),
+            np.concatenate([np.ones(len(units)), np.zeros(slots), np.minimum(left, problem.cost.sum()) / money + 1e-9]),
+        ),
+        options={"mip_rel_gap": gap, "node_limit": nodes, "time_limit": _LONGEST_SECONDS},
     )
-    if result.x is None:
+    if counted.x is None:
         return None
-    chosen = result.x > 0.5
+    constraints = [(once, problem.must[units], 1), (fills, 0, counted.x[len(job) :].round())]
+    chosen = optimize.milp(loss, integrality=1, bounds=(0, 1), constraints=constraints).x > 0.5
     schedule[job[chosen]] = year[chosen]
     if (problem.spent(schedule) > problem.budget * (1 + 1e-12)).any():
         return None
-    return Solution(schedule, kept - result.mip_dual_bound * worth)
+    return Solution(schedule, kept - counted.mip_dual_bound * worth)
+
+
+def _sums(group: Ints, groups: int) -> sparse.csr_array:
+    """The matrix that adds up the members of each group."""
+    return sparse.csr_array((np.ones(len(group)), (group, np.arange(len(group)))), shape=(groups, len(group)))

@@ -85,11 +85,9 @@ def _hold(unit: Any, budget: float, currency: str) -> str:
             return f"No two results, one of them recent, bear out its state: test it again. {unit.in_doubt}".strip()
     if unit.cheapest > budget:
         return f"Its cheapest job costs {money(unit.cheapest, currency)}, more than a year's budget."
-    return (
-        "Nothing that a plan can buy is called for."
-        if math.isnan(unit.cheapest)
-        else "The money removes more risk elsewhere."
-    )
+    if math.isnan(unit.cheapest):
+        return "It calls for a closer look, and for nothing that a plan can buy."
+    return "The money removes more risk elsewhere."
 
 
 def note(holds: list[int], cheapest: float, budget: float, is_ample: bool, losing: int, currency: str) -> str:
