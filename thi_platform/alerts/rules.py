@@ -24,6 +24,7 @@ from thi_platform.alerts.policy import Policy, iso
 from thi_platform.domain.components import MAIN_TANK
 from thi_platform.domain.grades import GRADE_NAMES, GRADES, VERY_BAD
 from thi_platform.domain.measurements import TEST_PANELS
+from thi_platform.domain.severity import Severity
 from thi_platform.wording.missing import tests_to_name
 
 ANY_PANEL, GAS_AND_OIL = "any", "gas and oil"
@@ -105,9 +106,10 @@ def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: da
     opening += ("No gas result since " + iso(chosen["gas_sampled_on"]) + ". ").where(stale, "")
     # A floor of 5 from years ago does not make a live floor of 4 critical.
     is_live = chosen["worst_finding_on"] >= pd.Timestamp(as_of - timedelta(days=policy.live_days))
+    is_very_bad = (grade == VERY_BAD) & (is_live | (chosen["limits_grade"] < VERY_BAD))
     return _alerts(
         chosen,
-        severity=np.where((grade == VERY_BAD) & (is_live | (chosen["limits_grade"] < VERY_BAD)), CRITICAL, HIGH),
+        severity=np.where(is_very_bad | is_live & (chosen["gas_urgency"] == Severity.CRITICAL), CRITICAL, HIGH),
         message=opening + chosen["reason"],
         action=_action(chosen),
         panel=_awaited(chosen).where(high, "gas"),

@@ -7,7 +7,7 @@ import numpy as np
 
 from thi_platform.domain.findings import Texts
 from thi_platform.domain.fleet import Floats, Ints
-from thi_platform.domain.grades import GRADES, MODERATE, VERY_GOOD
+from thi_platform.domain.grades import GRADES, MODERATE
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.domain.state import State
 from thi_platform.grading.inputs import columns, severities
@@ -46,7 +46,7 @@ def explain(
 
     by_gaps = (grade > np.maximum(findings.floor, model_grade)) & sampled
     no_gas = np.isnan(state.gas_day)
-    within_limits = (findings.floor == VERY_GOOD) & sampled & ~findings.has_unread
+    within_limits = (findings.reason == "") & sampled & ~findings.has_unread
     parts = [
         choose(["", "No gas result is on record.", "No sample is on record."], no_gas.astype(int) + ~sampled),
         choose(["", "Values that are imputed, not measured, make the grade worse than the measured ones do."], by_gaps),
@@ -69,6 +69,7 @@ class _Inputs:
 
     def __init__(self, model: GradingModel, state: State, belief: Belief, findings: Findings) -> None:
         self.model, self.state, self.belief = model, state, belief
+        self.other_fluid = findings.has_own_oil_limits
         self.values = {name: np.fmax(state.value[name], belief.value[name]) for name in columns(model.inputs)}
         self.worst_on_record = findings.worst_furan > self.values.get("furan_ppm", np.inf)
         if "furan_ppm" in self.values:
@@ -82,6 +83,10 @@ class _Inputs:
     def drivers(self, rows: Ints) -> Texts:
         """'furan 5.53 ppm on 2012-01-01 (+1.8), water about 30 ppm, imputed (+0.3)'"""
         added = self.model.contributions(self.severity[:, rows]).astype(float).round(1).T
+        for position, entry in enumerate(self.model.inputs):
+            if any(CATALOGUE[name].by_fluid for name in entry.sources):
+                # The model is given a typical mineral oil's value in its place, which says nothing of this unit.
+                added[self.other_fluid[rows], position] = 0
         top = np.argsort(-added, axis=1, kind="stable")[:, :MOST_DRIVERS]
         added = np.take_along_axis(added, top, axis=1)
         row, place = np.nonzero(added >= LEAST_CONTRIBUTION)

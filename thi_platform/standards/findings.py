@@ -13,7 +13,7 @@ from thi_platform.domain import parts
 from thi_platform.domain.components import MAIN_TANK
 from thi_platform.domain.findings import Finding, Grades, Texts, floor_of
 from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints, to_dates
-from thi_platform.domain.fluids import FLUIDS
+from thi_platform.domain.fluids import FLUIDS, OWN_OIL_LIMITS
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
 from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES, TEST_PANELS, Panel, in_panel
 from thi_platform.domain.rules import Rule
@@ -68,6 +68,10 @@ class Findings:
     @property
     def has_unread(self) -> Bools:
         return np.isin(np.arange(len(self.floor)), self.rows.loc[self.rows["rule"] == Rule.UNREAD, "unit"])
+
+    @property
+    def has_own_oil_limits(self) -> Bools:
+        return np.isin(self._limits.fluid, [FLUIDS.index(fluid) for fluid in OWN_OIL_LIMITS])
 
     @cached_property
     def _ladders(self) -> dict[str, Ladder]:

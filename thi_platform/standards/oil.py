@@ -82,7 +82,12 @@ def examine_oil(fleet: Fleet, state: State, limits: UnitLimits) -> Examination:
         name, unit = steps.name, np.flatnonzero(past > 1)
         is_very, is_alone_enough = past[unit] == MODERATE, floors_of(test, name).floor(value)[unit] == MODERATE
         counted = several[unit] & (test in COUNTED_TESTS)
-        alert = np.select([is_very & (test in _DIELECTRIC), is_alone_enough], [Severity.HIGH, Severity.MEDIUM], 0)
+        times = limits.get(
+            f"{name}.alert_times" if f"{name}.alert_times" in limits else f"{name}.very_poor_times", unit
+        )
+        is_alarming = steps.past(value[unit], np.round(steps.rungs[GOOD][unit] * times, 6))
+        needs_a_look = is_alarming | has_no_margin[unit] & (test in _DIELECTRIC)
+        alert = np.select([is_alarming & (test in _DIELECTRIC), needs_a_look], [Severity.HIGH, Severity.MEDIUM], 0)
         names = IEEE_VOLTAGE_CLASSES if name in voltage else VOLTAGE_CLASSES
         facts = {
             "poor": np.where(is_very, steps.rungs[GOOD][unit], np.nan),

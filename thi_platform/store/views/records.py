@@ -2,8 +2,9 @@
 
 from thi_platform.domain.components import MAIN_TANK, MONITOR
 from thi_platform.domain.electrical import READING
+from thi_platform.domain.fluids import FAMILY
 from thi_platform.domain.measurements import CATALOGUE
-from thi_platform.domain.nameplate import ITEMS
+from thi_platform.domain.nameplate import ITEMS, NAMEPLATE
 from thi_platform.store.views.base import View
 
 _SAMPLE = {
@@ -32,6 +33,7 @@ WHERE s.superseded_at IS NULL AND NOT s.excluded AND s.component = '{MAIN_TANK}'
     WHERE (o.unit_key, o.sampled_on, o.component) = (s.unit_key, s.sampled_on, s.component)
       AND o.superseded_at IS NULL AND NOT o.excluded
       AND (o.excluded_by IS NOT NULL, o.series) < (s.excluded_by IS NOT NULL, s.series)))"""
+_FLUID_FAMILY = "CASE fluid " + " ".join(f"WHEN '{kind}' THEN '{family}'" for kind, family in FAMILY.items()) + " END"
 _COUNTS = {
     "rows": "Rows under the header, blank ones apart: accepted + merged + skipped + refused",
     "accepted": "Rows that gave a new sample, or an entry of an equipment list",
@@ -75,6 +77,8 @@ VIEWS = [
         {
             "unit_id": ("unit_id", "The transformer"),
             **{item.name: (item.name, item.description) for item in ITEMS},
+            "fluid": (_FLUID_FAMILY, "mineral, ester or other; mineral unless a file says otherwise"),
+            "fluid_kind": ("fluid", NAMEPLATE["fluid"].description),
             "in_service_assumed": ("NOT in_service_given", "Whether no file says if it is in service"),
         },
         "FROM thi_data.units WHERE listed",
