@@ -1,9 +1,11 @@
 """Each bushing against its own nameplate, or else its first test."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from thi_platform.domain.electrical import Test
+from thi_platform.domain.electrical import READING, Place, Test
 from thi_platform.domain.findings import Finding
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
 from thi_platform.domain.rules import Rule
@@ -36,7 +38,7 @@ ACTIONS = {
 
 
 def examine(history: History, limits: UnitLimits) -> Verdicts:
-    readings = with_baselines(readings_of(history))
+    readings = with_baselines(readings_of(_with_loss_as_a_reading(history)))
     readings["doubt"] = changes(readings)["doubt"].where(readings["test"] == Test.CAPACITANCE, readings["doubt"])
     findings, judged = doubtful(readings), [readings[readings["doubt"] != ""]]
 
@@ -70,6 +72,14 @@ def examine(history: History, limits: UnitLimits) -> Verdicts:
     analyses = analyses[~(analyses["day"] < analyses["fitted_on"])]
     findings += [*_gas_findings(analyses, limits), *not_judged(readings, pd.concat(judged))]
     return Verdicts(findings, pd.concat([rows[KEY] for rows in (*judged, analyses)]).drop_duplicates())
+
+
+def _with_loss_as_a_reading(history: History) -> History:
+    """A file of oil samples may give a bushing's power factor in the column of the oil's."""
+    loss = history.samples.reindex(columns=["df_pct", "df_25c_pct"]).max(axis=1).dropna()
+    series = Place(Test.POWER_FACTOR, mode="C1").series
+    more = history.samples.loc[loss.index].assign(series=series, **{READING: loss})
+    return replace(history, samples=pd.concat([history.samples, more], ignore_index=True))
 
 
 def fault_named(gas: pd.DataFrame) -> np.ndarray:
