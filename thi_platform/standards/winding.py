@@ -12,7 +12,6 @@ from thi_platform.domain.grades import BAD, GOOD, MODERATE
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.domain.rules import Rule
 from thi_platform.standards.component_history import KEY, History, Verdicts, as_finding, past_limits, worst_of_each
-from thi_platform.standards.electrical import GRAVE_TESTS
 from thi_platform.standards.electrical_readings import doubtful, not_judged, readings_of
 from thi_platform.standards.ladder import UnitLimits
 from thi_platform.standards.winding_measures import measures_of
@@ -24,7 +23,7 @@ ACTIONS = {
 }
 # A figure that a file may also give for the whole unit has the same limits either way.
 _RUNGS = {
-    name: {GOOD: f"{name}.watch", BAD if name in GRAVE_TESTS else MODERATE: f"{name}.abnormal"} for name in REDUCED_TO
+    name: {GOOD: f"{name}.watch", BAD if CATALOGUE[name].is_grave else MODERATE: f"{name}.abnormal"} for name in REDUCED_TO
 } | {
     name: {floor: f"winding.{name}.{step}" for floor, step in steps.items()}
     for name, steps in {
