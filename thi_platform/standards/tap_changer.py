@@ -150,7 +150,7 @@ def _trends(analyses: pd.DataFrame, now: pd.DataFrame, limits: UnitLimits) -> li
     is_newest = ~samples.duplicated(KEY, keep="last")
     earlier = samples[~is_newest].groupby(KEY)
     usual = earlier[["ratio", ETHYLENE, ACETYLENE]].median().assign(samples=earlier["ratio"].count())
-    last = samples[is_newest].join(usual, on=KEY, rsuffix="_usual").merge(now[[*KEY, "type", "fault"]], on=KEY)
+    last = samples[is_newest].join(usual.add_suffix("_usual"), on=KEY).merge(now[[*KEY, "type", "fault"]], on=KEY)
 
     def figure(name: str) -> Floats:
         return limits.get(f"tap_changer.trend.{name}", last["unit"].to_numpy())
@@ -164,7 +164,7 @@ def _trends(analyses: pd.DataFrame, now: pd.DataFrame, limits: UnitLimits) -> li
     is_vacuum = last["type"] == "vacuum"
     is_heating = last[ETHYLENE] - last[f"{ETHYLENE}_usual"] > figure("c2h4_rise_ppm")
     is_arcing = last[ACETYLENE] - last[f"{ACETYLENE}_usual"] > figure("vacuum_c2h2_rise_ppm")
-    is_known = last["samples"] >= figure("least_samples")
+    is_known = last["samples_usual"] >= figure("least_samples")
     return [
         as_finding(Rule.TAP_CHANGER_TREND, "c2h4_c2h2_ratio", risen("ratio", ~is_vacuum & is_heating & is_known, GOOD)),
         as_finding(Rule.TAP_CHANGER_TREND, ACETYLENE, risen(ACETYLENE, is_vacuum & is_arcing, MODERATE)),
