@@ -77,8 +77,8 @@ def test_a_ratio_that_leaves_the_compartments_own_past_is_watched():
 
 
 def test_a_vacuum_type_that_starts_to_arc_needs_a_look():
-    assert verdict(compartment("vacuum", (5, 5, 5, 1), (20, 5, 40, 400)))[0] == 3
-    assert verdict(compartment("vacuum", (5, 5, 5, 380), (20, 5, 40, 400)))[0] == 2
+    sudden, steady = (findings_of(compartment("vacuum", (5, 5, 5, before), (20, 5, 40, 400))) for before in (1, 380))
+    assert [(found.floor[0], found.rows["alert"].any()) for found in (sudden, steady)] == [(2, True), (2, False)]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from thi_platform.domain.findings import Finding, Texts
 from thi_platform.domain.fleet import Floats
 from thi_platform.domain.grades import BAD, GOOD, MODERATE, VERY_GOOD
 from thi_platform.domain.rules import Rule
+from thi_platform.domain.severity import Severity
 from thi_platform.standards import duval
 from thi_platform.standards.component_history import KEY, History, Verdicts, as_finding, oil_findings, past_limits
 from thi_platform.standards.ladder import UnitLimits
@@ -155,17 +156,18 @@ def _trends(analyses: pd.DataFrame, now: pd.DataFrame, limits: UnitLimits) -> li
     def figure(name: str) -> Floats:
         return limits.get(f"tap_changer.trend.{name}", last["unit"].to_numpy())
 
-    def risen(name: str, where: pd.Series, floor: int) -> pd.DataFrame:
+    def risen(name: str, where: pd.Series) -> pd.DataFrame:
         limit = figure("times") * last[f"{name}_usual"]
         source = limits.source("tap_changer.trend.times", last["unit"].to_numpy())
         found = last[[*KEY, "day", "type", "fault"]].assign(value=last[name], usual=last[f"{name}_usual"], limit=limit)
-        return found.assign(source=source, floor=floor)[where & (last[name] > limit)]
+        return found.assign(source=source, floor=GOOD)[where & (last[name] > limit)]
 
     is_vacuum = last["type"] == "vacuum"
     is_heating = last[ETHYLENE] - last[f"{ETHYLENE}_usual"] > figure("c2h4_rise_ppm")
     is_arcing = last[ACETYLENE] - last[f"{ACETYLENE}_usual"] > figure("vacuum_c2h2_rise_ppm")
     is_known = last["samples_usual"] >= figure("least_samples")
     return [
-        as_finding(Rule.TAP_CHANGER_TREND, "c2h4_c2h2_ratio", risen("ratio", ~is_vacuum & is_heating & is_known, GOOD)),
-        as_finding(Rule.TAP_CHANGER_TREND, ACETYLENE, risen(ACETYLENE, is_vacuum & is_arcing, MODERATE)),
+        as_finding(Rule.TAP_CHANGER_TREND, "c2h4_c2h2_ratio", risen("ratio", ~is_vacuum & is_heating & is_known)),
+        # A vacuum type never passes level 2, but one that starts to arc in its oil may have lost an interrupter.
+        as_finding(Rule.TAP_CHANGER_TREND, ACETYLENE, risen(ACETYLENE, is_vacuum & is_arcing), alert=Severity.MEDIUM),
     ]

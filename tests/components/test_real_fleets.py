@@ -1,0 +1,29 @@
+"""The figures that docs/components.md gives for public data."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.standards.cases import findings_of
+from thi_platform.domain.fleet import to_days
+from thi_platform.intake.fleet_files import read_fleet_file
+
+TOA4_COMPONENTS = {"LTC": "tap changer", "DIV": "diverter", "SEL": "selector", "OLTC REACTOR": "tap changer reactor"}
+
+
+@pytest.fixture(scope="module")
+def toa4(reference_data):
+    return [reference_data / "toa4" / name for name in ("equipment.csv", "test_data.csv")]
+
+
+def test_tap_changers_agree_with_toa4s_own_levels(toa4):
+    fleet, raw = read_fleet_file(toa4), pd.read_csv(toa4[1], dtype={"equipnum": str}, low_memory=False)
+    raw = raw[raw["norm_used"].str.startswith("LTC", na=False) & (raw["dga_result"] > 0) & (raw["exclude"] != 1)]
+    units = pd.Index(fleet.units["unit_id"]).get_indexer(raw["equipnum"].str.lstrip("0"))
+    component = raw["apprtype"].map(TOA4_COMPONENTS).mask(raw["tank"] == "Sel Sw", "selector")
+    # Each sample is judged as its unit stood on that day.
+    found = findings_of(fleet.select(units, to_days(raw["sampledate"])))
+    levels = found.components.set_index(["unit", "component"])["gas_level"]
+    ours, theirs = levels.reindex(list(enumerate(component))).to_numpy(), raw["dga_result"].to_numpy()
+    assert (len(raw), np.sum(ours == theirs), np.sum(theirs == 1)) == (1549, 1502, 1138)
+    assert (np.sum(theirs >= 3), np.sum((theirs >= 3) & (ours >= 3))) == (49, 49)
