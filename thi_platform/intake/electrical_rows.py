@@ -42,7 +42,14 @@ def read_electrical(rows: Rows, find_mark: MarkFinder) -> pd.DataFrame | None:
         return None
     reader = _Reader(rows, columns, find_mark)
     parts = [reader.readings(at, text) for at, text in columns.readings.items()]
-    found = pd.concat([*parts, reader.power_factors(), reader.calculated_ratios()], ignore_index=True)
+    tests = {*columns.tests.values(), test_named(rows.layout.profile.test or "")} - {None}
+    if "test" in columns.context or tests <= {Test.POWER_FACTOR, Test.CAPACITANCE}:
+        parts.append(reader.power_factors())
+    if "test" in columns.context or Test.TURNS_RATIO in tests:
+        parts.append(reader.calculated_ratios())
+    if not parts:
+        return None
+    found = pd.concat(parts, ignore_index=True)
     # The maker's correction, where a row has it, is better than none. thi's own only stands in for a missing figure.
     best = found.groupby(["row", "component", "series"])["rank"].transform("max")
     rows.is_electrical[found["row"]] = True
