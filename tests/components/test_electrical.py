@@ -60,7 +60,11 @@ CASES = {
     "a slipped decimal mark": (sheet(RATIO, "1,A,10,", "1,B,1.0,", "1,C,10,"), 3, "doubtful"),
     "a lone ratio": (sheet(RATIO, "1,A,10,"), 1, "not judged"),
     "a ratio error as given": (sheet("Tap,Ratio,Error %", "1,10,-0.8"), 4, "turns ratio deviation -0.8%"),
-    "298.2, 312.5, 297.5": (sheet(OHMS, "HV,3,25,298.2,312.5,297.5"), 3, "phase B) on 2026-03-01 spreads the phases by 4.95%"),
+    "298.2, 312.5, 297.5": (
+        sheet(OHMS, "HV,3,25,298.2,312.5,297.5"),
+        3,
+        "phase B) on 2026-03-01 spreads the phases by 4.95%",
+    ),
     "taps are not compared": (sheet(OHMS, "HV,1,25,320,321,320", "HV,3,25,298,299,298", "LV,3,25,4,4,4"), 1, ""),
     "small letters are the low side": (
         sheet("Resistance R-N,Resistance S-N,Resistance r-n,Resistance s-n", "1.5,1.5,0.02,0.02"),
@@ -95,7 +99,9 @@ def test_rows_that_name_their_winding_are_two_readings_even_in_two_files(tmp_pat
 
 
 def test_a_bad_bushing_asks_for_a_bushing(tmp_path):
-    assert findings_of(fleet_of(tmp_path, sheet("C1 H1 %", "2.5"))).action[0].endswith("replace bushing H1 if it stands.")
+    assert (
+        findings_of(fleet_of(tmp_path, sheet("C1 H1 %", "2.5"))).action[0].endswith("replace bushing H1 if it stands.")
+    )
 
 
 def test_the_models_get_each_winding_tests_worst_sound_reading(tmp_path):
@@ -105,4 +111,8 @@ def test_the_models_get_each_winding_tests_worst_sound_reading(tmp_path):
         sheet("Winding,IR (MΩ),Temp", "HV-E,500,30", "LV-E,2000,20"),
     )
     values = {name: column.round(2).tolist() for name, column in for_models(fleet_of(tmp_path, *files)).values.items()}
-    assert values == {"winding_pf_pct": [0.7], "turns_ratio_deviation_pct": [0.33], "insulation_resistance_mohm": [1000]}
+    assert values == {
+        "winding_pf_pct": [0.7],
+        "turns_ratio_deviation_pct": [0.33],
+        "insulation_resistance_mohm": [1000],
+    }

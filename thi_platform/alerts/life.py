@@ -124,7 +124,13 @@ def _continued(kind: str, units: pd.DataFrame, old: pd.DataFrame, new: pd.DataFr
 def _ended(kind: str, units: pd.DataFrame, old: pd.DataFrame, policy: Policy) -> pd.DataFrame:
     """Alerts that no longer apply. Only a measurement or a person can resolve one."""
     now, sampled_on = units.loc[old.index], newest_result(units, old["panel"])
-    measured = "A newer " + old["panel"].replace(ANY_PANEL, "test") + " result, of " + iso(sampled_on) + ", cleared it."
+    measured = (
+        "A newer "
+        + old["panel"].replace(ANY_PANEL, "test").str.replace("_", " ")
+        + " result, of "
+        + iso(sampled_on)
+        + ", cleared it."
+    )
     is_high_risk = now["grade"] >= policy.high_risk_grade
     notes = [
         (~now["in_service"], "The unit is out of service."),

@@ -21,9 +21,8 @@ from thi_platform.alerts.kinds import (
     WORSENED,
 )
 from thi_platform.alerts.policy import Policy, iso
-from thi_platform.domain.components import MAIN_TANK
+from thi_platform.domain.components import EVIDENCE, MAIN_TANK
 from thi_platform.domain.grades import GRADE_NAMES, GRADES, VERY_BAD
-from thi_platform.domain.measurements import TEST_PANELS
 from thi_platform.domain.severity import Severity
 from thi_platform.wording.missing import tests_to_name
 
@@ -47,7 +46,7 @@ _TESTS = {
 
 def newest_result(units: pd.DataFrame, panel: pd.Series, of_both: np.ufunc = np.fmax) -> pd.Series:
     """The date of each unit's newest result in the panel named for it."""
-    days: dict[str, np.ndarray] = {name: units[f"{name}_sampled_on"].to_numpy("M8[s]") for name in TEST_PANELS}
+    days: dict[str, np.ndarray] = {name: units[f"{name}_sampled_on"].to_numpy("M8[s]") for name in EVIDENCE}
     days |= {ANY_PANEL: units["last_sampled_on"].to_numpy("M8[s]"), GAS_AND_OIL: of_both(days["gas"], days["oil"])}
     chosen = pd.Index(days).get_indexer(panel), units.index.get_indexer(panel.index)
     return pd.Series(np.array(list(days.values()))[chosen], panel.index)

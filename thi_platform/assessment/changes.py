@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from thi_platform.domain.decisions import EVENT_KINDS
-from thi_platform.domain.fleet import Fleet, Ints
+from thi_platform.domain.electrical import READING
+from thi_platform.domain.fleet import Fleet, Floats, Ints
 from thi_platform.domain.measurements import NAMES
 from thi_platform.domain.nameplate import ITEMS
 
@@ -16,6 +17,7 @@ _MAIN_TANK_EVENTS = EVENT_KINDS.index("replacement")
 # Other nameplate items count only where they are known, so that a new one changes no stored hash.
 _ALWAYS_HASHED = ["rated_kv", "year_built", "fluid"]
 _UNREAD_HASHED = ["component", "measurement", "sampled_on", "raw_text", "why"]
+_RESULTS = (*NAMES, READING)
 MODEL_COLUMNS = ("model_id", "condition_model_id", "imputer_id")
 COMPARED_COLUMNS = (
     "grade", "limits_grade", "health_index", "input_hash", "results", "decisions", "limits_version", "last_sampled_on",
@@ -23,14 +25,19 @@ COMPARED_COLUMNS = (
 )  # fmt: skip
 
 
+def _row_hashes(values: dict[str, Floats], keys: Ints) -> Ints:
+    """0 for a row that holds no result."""
+    rows = np.zeros(len(keys), np.uint64)
+    for name in values.keys() & _RESULTS:
+        salt = np.uint64(int.from_bytes(hashlib.sha256(name.encode()).digest()[:8]) | 1)
+        bits = values[name].view(np.uint64)
+        rows += np.where(np.isnan(values[name]), np.uint64(0), ((bits >> np.uint64(31)) ^ ~bits) * salt)
+    return pd.util.hash_array(rows + keys) * (rows != 0)
+
+
 def input_hashes(fleet: Fleet) -> Ints:
     """(units,) a hash of each unit's results, nameplate and events, whatever other units are in the fleet."""
-    rows = np.zeros(len(fleet.day), np.uint64)
-    for name in fleet.values.keys() & NAMES:
-        salt = np.uint64(int.from_bytes(hashlib.sha256(name.encode()).digest()[:8]) | 1)
-        bits = fleet.values[name].view(np.uint64)
-        rows += np.where(np.isnan(fleet.values[name]), np.uint64(0), ((bits >> np.uint64(31)) ^ ~bits) * salt)
-    rows = pd.util.hash_array(rows + pd.util.hash_array(fleet.day)) * (rows != 0)
+    rows = _row_hashes(fleet.values, pd.util.hash_array(fleet.day))
     totals = np.append(np.uint64(0), np.cumsum(rows))[fleet.start]
     nameplate = fleet.units[_ALWAYS_HASHED].astype({"rated_kv": float, "year_built": float})
     hashes = np.diff(totals) + pd.util.hash_pandas_object(nameplate, index=False).to_numpy()
@@ -42,6 +49,10 @@ def input_hashes(fleet: Fleet) -> Ints:
     np.add.at(hashes, fleet.events["unit"].to_numpy(), pd.util.hash_array(events.to_numpy()))
     if len(unread := fleet.unread):
         np.add.at(hashes, unread["unit"], pd.util.hash_pandas_object(unread[_UNREAD_HASHED], index=False))
+    if len(others := fleet.others):
+        keys = pd.util.hash_pandas_object(others[["component", "series", "day"]], index=False).to_numpy()
+        values = {name: others[name].to_numpy(float) for name in others.columns.intersection(_RESULTS)}
+        np.add.at(hashes, others["unit"], _row_hashes(values, keys))
     return hashes.view(np.int64)
 
 
@@ -49,7 +60,8 @@ def result_counts(fleet: Fleet) -> Ints:
     """(units,) how many test results each unit has."""
     per_row = sum((~np.isnan(fleet.values[name]) for name in fleet.values.keys() & NAMES), np.zeros_like(fleet.day))
     unread = np.bincount(fleet.unread["unit"], minlength=len(fleet))
-    return np.diff(np.append(0, np.cumsum(per_row))[fleet.start]) + unread
+    of_others = np.bincount(fleet.others["unit"], fleet.others.filter(_RESULTS).count(axis=1), len(fleet)).astype(int)
+    return np.diff(np.append(0, np.cumsum(per_row))[fleet.start]) + of_others + unread
 
 
 def compare(new: pd.DataFrame, old: pd.DataFrame) -> pd.DataFrame:

@@ -26,7 +26,11 @@ def print_components(found: ComponentDossier) -> None:
     if found.gas_samples:
         click.secho("\nTheir newest gas samples, in ppm", bold=True)
         lines = (
-            (row["component"], row["sampled_on"], *("-" if row[gas] is None else f"{row[gas]:.10g}" for gas in FAULT_GASES))
+            (
+                row["component"],
+                row["sampled_on"],
+                *("-" if row[gas] is None else f"{row[gas]:.10g}" for gas in FAULT_GASES),
+            )
             for row in found.gas_samples
         )
         table(("Component", "Date", *(CATALOGUE[gas].title for gas in FAULT_GASES)), lines, "  ")
@@ -34,4 +38,6 @@ def print_components(found: ComponentDossier) -> None:
 
 def _about(row: Row) -> str:
     level = row["gas_level"] and f"gas level {row['gas_level']} of 4"
-    return ", ".join(filter(None, (f"{row['type']} type", row["model"], level, row["fault"] and f"zone {row['fault']}")))
+    return ", ".join(
+        filter(None, (f"{row['type']} type", row["model"], level, row["fault"] and f"zone {row['fault']}"))
+    )

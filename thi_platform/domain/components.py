@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from thi_platform.domain.measurements import TEST_PANELS
+
 MAIN_TANK = "main tank"
 ROUTINE = ""
 """The series of a component's ordinary results. Results of different series are never merged or compared."""
@@ -26,6 +28,8 @@ OPENINGS = {
 }
 """A component's name opens with words that give its kind."""
 OTHER_KINDS = tuple(kind for kind in ComponentKind if kind != ComponentKind.MAIN_TANK)
+EVIDENCE = (*TEST_PANELS, *(kind.value for kind in OTHER_KINDS))
+"""What can clear an alert: a newer result in one of the main tank's panels, or from the same kind of component."""
 TAP_CHANGER_TYPES = ("vacuum", "selector", "resistive", "diverter", "non-diverter")
 
 

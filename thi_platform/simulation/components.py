@@ -73,7 +73,10 @@ def _tap_changers(unit_ids: pd.Series, end_day: int, rng: np.random.Generator) -
     fitted["tap_changer_model"] = [_TAP_CHANGERS[name][1] for name in fitted["tap_changer_type"]]
     has_two = fitted["tap_changer_type"] == "diverter"
     rows = pd.concat(
-        [fitted.assign(component=np.where(has_two, "diverter", "tap changer")), fitted[has_two].assign(component="selector")]
+        [
+            fitted.assign(component=np.where(has_two, "diverter", "tap changer")),
+            fitted[has_two].assign(component="selector"),
+        ]
     ).merge(pd.DataFrame({"back": range(_OIL_SAMPLES)}), how="cross")
     count, keys = len(rows), ["unit_id", "component"]
     medians = np.array([_TAP_CHANGERS[name][2] for name in rows["tap_changer_type"]], float).reshape(-1, len(_GASES))
@@ -111,7 +114,10 @@ def _bushings(outages: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
 def _ratios(outages: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     """A hand-kept sheet, with a column for each tap and phase."""
     count = len(outages)
-    nominal, is_shorted = _trait(outages, ["unit_id"], rng.choice([3.0, 5.0, 8.66], count)), _is_faulty(outages, ["unit_id"], FAULTY_SHARE / 4, rng)
+    nominal, is_shorted = (
+        _trait(outages, ["unit_id"], rng.choice([3.0, 5.0, 8.66], count)),
+        _is_faulty(outages, ["unit_id"], FAULTY_SHARE / 4, rng),
+    )
     columns = {}
     for tap in _TAPS:
         calculated = columns[f"Calculated ratio tap {tap}"] = (nominal * (1.1 - 0.0125 * (tap - 1))).round(4)

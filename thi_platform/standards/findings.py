@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from thi_platform.domain import parts
-from thi_platform.domain.components import MAIN_TANK
+from thi_platform.domain.components import EVIDENCE, MAIN_TANK, kind_of
 from thi_platform.domain.findings import Finding, Grades, Texts, floor_of
 from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints, to_dates
 from thi_platform.domain.fluids import FLUIDS, OWN_OIL_LIMITS
@@ -19,6 +19,7 @@ from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES, TEST_PANELS
 from thi_platform.domain.rules import Rule
 from thi_platform.domain.state import State
 from thi_platform.standards import duval
+from thi_platform.standards.components import examine_components
 from thi_platform.standards.electrical import TESTS, examine_tests
 from thi_platform.standards.examination import Examination
 from thi_platform.standards.gas import GASES, TDCG
@@ -62,6 +63,11 @@ class Findings:
     diagnostics: pd.DataFrame
     rows: pd.DataFrame
     """One for each finding, sorted by `unit` and then the worst first."""
+    tank_floor: Grades
+    tank_reason: Texts
+    tank_action: Texts
+    """As `floor`, `reason` and `action`, without the other components."""
+    components: pd.DataFrame
     _examinations: tuple[Examination, ...]
     _limits: UnitLimits
 
@@ -82,8 +88,8 @@ class Findings:
         return {test: self.diagnostics[f"{test}_class"].isin(OIL_CLASSES[POOR:]).to_numpy() for test in COUNTED_TESTS}
 
     def floor_of_draws(self, rows: Ints, draws: Mapping[str, Floats]) -> Grades:
-        """(rows, count or 1) the floor of each draw, never under the measured one. NaN draws set no floor."""
-        measured = self.floor[rows]
+        """(rows, count or 1) the main tank's floor in each draw, never under the measured one. NaN sets none."""
+        measured = self.tank_floor[rows]
         floor = np.repeat(measured[:, None], max((draw.shape[1] for draw in draws.values()), default=1), axis=1)
         poor_oil: dict[str, np.ndarray] = {}
         for name in draws.keys() & self._ladders.keys():
@@ -124,16 +130,22 @@ def examine(fleet: Fleet, state: State, limits: Limits) -> Findings:
         "paper": examine_paper(fleet, unit_limits),
         "oil": examine_oil(fleet, state, unit_limits) + examine_oil_chemistry(fleet, state, unit_limits),
     }
+    of_tank, components = dict(subjects), examine_components(fleet, unit_limits)
+    subjects |= components.examinations
     floors = {subject: floor_of(count, examination.findings) for subject, examination in subjects.items()}
+    tank_floors = {subject: floors[subject] for subject in of_tank}
     floor = np.max(list(floors.values()), axis=0)
     findings = [finding for examination in subjects.values() for finding in examination.findings]
     columns = {name: column for examination in subjects.values() for name, column in examination.columns.items()}
     rows = _as_rows(findings)
     reason, excess, summary = _summarise(rows, floor)
+    tank_rows, tank_floor = rows[rows["component"] == MAIN_TANK], np.ones(count, np.int8)
+    np.maximum.at(tank_floor, tank_rows["unit"].to_numpy(), tank_rows["floor"].to_numpy())
+    action, has_others = _actions(subjects, floors), len(tank_rows) < len(rows)
     diagnostics = {
         **{f"{panel}_sampled_on": to_dates(_newest_day(state, panel)) for panel in TEST_PANELS},
         **columns,
-        **{f"{subject}_floor": grades for subject, grades in floors.items() if subject != "unread"},
+        **{f"{subject}_floor": grades for subject, grades in tank_floors.items() if subject != "unread"},
         **summary,
         "components": _parts(unit_limits, findings, columns),
     }
@@ -141,11 +153,15 @@ def examine(fleet: Fleet, state: State, limits: Limits) -> Findings:
         floor,
         excess,
         reason,
-        _actions(subjects, floors),
-        _caveats(fleet, unit_limits, columns, findings),
+        action,
+        _caveats(fleet, unit_limits, columns, of_tank["gas"].findings),
         columns["worst_furan_ppm"],
         pd.DataFrame(diagnostics, copy=False),
         rows,
+        tank_floor,
+        _reason(count, tank_rows) if has_others else reason,
+        _actions(of_tank, tank_floors) if has_others else action,
+        components.rows,
         tuple(subjects.values()),
         unit_limits,
     )
@@ -185,17 +201,25 @@ def _as_rows(findings: list[Finding]) -> pd.DataFrame:
     return rows.assign(place=rows.index - rows["unit"].searchsorted(rows["unit"]))
 
 
+def _reason(count: int, rows: pd.DataFrame) -> Texts:
+    """Quotes each unit's worst findings."""
+    unit = rows["unit"].to_numpy()
+    total = np.bincount(unit, minlength=count)
+    quoted = np.arange(len(unit)) - unit.searchsorted(unit) < FINDINGS_IN_A_REASON
+    reason = joined(count, unit[quoted], rows["text"].to_numpy()[quoted], " ")
+    more = total > FINDINGS_IN_A_REASON
+    reason[more] += each(total[more] - FINDINGS_IN_A_REASON, lambda n: f" {n} more finding{'s' * (n > 1)}.")
+    return reason
+
+
 def _summarise(rows: pd.DataFrame, floor: Grades) -> tuple[Texts, Floats, dict[str, Any]]:
     """The reason, which quotes the worst findings, the excess, and the diagnostics that sum them all up."""
     count = len(floor)
-    unit, grade, past, text, place = (rows[name].to_numpy() for name in ("unit", "floor", "excess", "text", "place"))
+    unit, grade, past, text = (rows[name].to_numpy() for name in ("unit", "floor", "excess", "text"))
     day = rows["measured_on"].to_numpy("M8[D]")
     panel = rows["measurement"].map(_PANEL_OF).fillna(TEST_PANELS.index("electrical")).to_numpy(int)
-    total = np.bincount(unit, minlength=count)
-    quoted = place < FINDINGS_IN_A_REASON
-    reason = joined(count, unit[quoted], text[quoted], " ")
-    more = total > FINDINGS_IN_A_REASON
-    reason[more] += each(total[more] - FINDINGS_IN_A_REASON, lambda n: f" {n} more finding{'s' * (n > 1)}.")
+    of_others = (rows["component"] != MAIN_TANK).to_numpy()
+    panel = np.where(of_others, each(rows["component"].to_numpy(), _evidence_of), panel).astype(int)
     listed = joined(count, unit, choose([f"{g}: " for g in range(6)], grade) + text, "\n")
 
     serious, worst, flagged = grade >= np.minimum(floor[unit], BAD), grade == floor[unit], rows["alert"].to_numpy()
@@ -212,12 +236,12 @@ def _summarise(rows: pd.DataFrame, floor: Grades) -> tuple[Texts, Floats, dict[s
 
     def leading(name: str, where: Bools) -> dict[str, Any]:
         """The component of the worst of these findings, and their panel: the gas if it is among them."""
-        panels, component = np.full(count, len(TEST_PANELS)), np.full(count, "", object)
+        panels, component = np.full(count, len(EVIDENCE)), np.full(count, "", object)
         np.minimum.at(panels, unit[where], panel[where])
         owners, first = np.unique(unit[where], return_index=True)
         component[owners] = rows["component"].to_numpy()[where][first]
         return {
-            f"{name}_panel": category(TEST_PANELS, panels, panels < len(TEST_PANELS)),
+            f"{name}_panel": category(EVIDENCE, panels, panels < len(EVIDENCE)),
             f"{name}_component": or_null(component),
         }
 
@@ -235,7 +259,11 @@ def _summarise(rows: pd.DataFrame, floor: Grades) -> tuple[Texts, Floats, dict[s
         "abnormal_floor": most(grade, abnormal),
         "abnormal_severity": most(flagged, abnormal),
     }
-    return reason, most(past, grade > 1).round(6), summary
+    return _reason(count, rows), most(past, grade > 1).round(6), summary
+
+
+def _evidence_of(component: str) -> int:
+    return -1 if component == MAIN_TANK else EVIDENCE.index(kind_of(component))
 
 
 def _actions(subjects: dict[str, Examination], floors: dict[str, Grades]) -> Texts:

@@ -23,7 +23,8 @@ ACTIONS = {
 }
 # A figure that a file may also give for the whole unit has the same limits either way.
 _RUNGS = {
-    name: {GOOD: f"{name}.watch", BAD if CATALOGUE[name].is_grave else MODERATE: f"{name}.abnormal"} for name in REDUCED_TO
+    name: {GOOD: f"{name}.watch", BAD if CATALOGUE[name].is_grave else MODERATE: f"{name}.abnormal"}
+    for name in REDUCED_TO
 } | {
     name: {floor: f"winding.{name}.{step}" for floor, step in steps.items()}
     for name, steps in {

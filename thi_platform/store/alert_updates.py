@@ -7,9 +7,9 @@ import pandas as pd
 
 from thi_platform.alerts.kinds import SEVERITIES
 from thi_platform.domain.codes import MEASUREMENT_CODES, SOURCES
+from thi_platform.domain.components import EVIDENCE
 from thi_platform.domain.fleet import Ints
 from thi_platform.domain.grades import BAD
-from thi_platform.domain.measurements import TEST_PANELS
 from thi_platform.store.bulk import read_frame, write_frame
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import AMONG_KEYS, among
@@ -79,7 +79,7 @@ def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str
             gassing, gassing_on, gas_urgency, gas_hold, leading_panel, leading_component, newest_finding_on,
             worst_finding_on, abnormal, abnormal_on, abnormal_floor, abnormal_severity, abnormal_panel,
             abnormal_component,
-            high_risk_findings, summed_excess, {", ".join(f"{panel}_sampled_on" for panel in TEST_PANELS)}, run_id
+            high_risk_findings, summed_excess, {", ".join(f"{panel}_sampled_on" for panel in EVIDENCE)}, run_id
         FROM (SELECT * FROM thi_data.scores WHERE {AMONG_KEYS} AND run_id <= %(run_id)s) s
         JOIN (SELECT * FROM thi_data.diagnostics WHERE unit_key BETWEEN %(first)s AND %(last)s) d
             USING (unit_key, run_id)"""

@@ -18,7 +18,11 @@ class ComponentDossier:
 
 
 def read_components(db: Connection, unit_id: str) -> ComponentDossier:
-    health = rows(db, "SELECT * FROM thi.component_health WHERE unit_id = %s ORDER BY grade DESC NULLS LAST, component", (unit_id,))
+    health = rows(
+        db,
+        "SELECT * FROM thi.component_health WHERE unit_id = %s ORDER BY grade DESC NULLS LAST, component",
+        (unit_id,),
+    )
     if len(health) < 2:
         return ComponentDossier(health, [], [])
     newest = f"""

@@ -9,7 +9,7 @@ from thi_platform.errors import ThiError
 from thi_platform.store.connection import Connection
 
 # Each holds rows that belong to a run, and that no view shows until the run is published.
-CURRENT_TABLES = ("scores", "score_inputs", "diagnostics", "findings", "outlooks", "tasks", "risks")
+CURRENT_TABLES = ("scores", "score_inputs", "diagnostics", "findings", "components", "outlooks", "tasks", "risks")
 RESULT_TABLES = (*CURRENT_TABLES, "history")
 STOPPED = "The run was stopped before it finished."
 

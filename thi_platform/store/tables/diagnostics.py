@@ -4,6 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from thi_platform.domain.components import OTHER_KINDS
 from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, TEST_PANELS
 from thi_platform.store.tables.base import metadata
 from thi_platform.store.tables.results import result_key
@@ -80,6 +81,7 @@ diagnostics = sa.Table(
     *result_key(),
     *(sa.Column(name, type_) for name, (type_, _) in DESCRIBED.items()),
     # For alerts: which panel can clear one, and whether things have worsened.
+    *(sa.Column(f"{kind}_sampled_on", sa.Date) for kind in OTHER_KINDS),
     sa.Column("leading_panel", sa.Text),
     sa.Column("leading_component", sa.Text),
     *(sa.Column(name, sa.Date) for name in ("newest_finding_on", "worst_finding_on", "gassing_on", "abnormal_on")),
