@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from thi_platform.alerts.life import reconcile
+from thi_platform.domain.components import OTHER_KINDS
 from thi_platform.settings import Settings
 from thi_platform.workflows.alerting import alert_policy
 
@@ -23,6 +24,7 @@ RESULT = {
     "abnormal_component": None, "gas_due_on": pd.Timestamp("2021-01-01"), "gas_overdue_on": pd.Timestamp("2022-01-01"),
     "override_is_outrun": False, "unread": None, "unread_severity": 0, "unread_panel": None, "unread_on": pd.NaT,
     "unread_component": None, "lifted": None, "lifted_component": None, "lifted_on": pd.NaT,
+    **{f"{kind}_sampled_on": pd.NaT for kind in OTHER_KINDS},
 }  # fmt: skip
 NEW_OIL = {"cause": "new data", "oil_sampled_on": JUNE, "last_sampled_on": JUNE}
 
