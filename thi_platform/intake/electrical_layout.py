@@ -58,7 +58,6 @@ def find_electrical(
         for at, text in texts.items()
         if is_placed or meanings[at].target not in REDUCED_TO or said[at].keys() & WHERE
     }
-    texts = _with_the_low_side(texts, said)
     tests = _tests_of(texts, said, stated, context)
     # Sums and changes are cross-checks.
     texts = {
@@ -195,15 +194,6 @@ def _asking_for_the_test(
     )
     asked = Meaning(meanings[filled[0]].header, question=question)
     return [asked if at == filled[0] else Meaning(m.header) if at in placed else m for at, m in enumerate(meanings)]
-
-
-def _with_the_low_side(texts: dict[int, str], said: dict[int, Said]) -> dict[int, str]:
-    """Where a sheet has both R-N and r-n, the small letters are the low-voltage winding's."""
-    first = {at: said[at]["phase"][0] for at in texts if "phase" in said[at] and "winding" not in said[at]}
-    is_small = {at: not re.search(rf"(?<![A-Za-z]){letter}(?![a-z])", texts[at]) for at, letter in first.items()}
-    if len(set(is_small.values())) < 2:
-        return texts
-    return texts | {at: f"{'LV' if small else 'HV'} {texts[at]}" for at, small in is_small.items()}
 
 
 def _tests_of(texts: dict[int, str], said: dict[int, Said], stated: str, context: dict[str, int]) -> dict[int, str]:
