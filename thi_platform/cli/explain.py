@@ -4,6 +4,7 @@ import click
 
 from thi_platform.cli.alerts import print_alert
 from thi_platform.cli.demo_home import demo_option
+from thi_platform.cli.explain_risk import print_risk
 from thi_platform.cli.record import print_decisions
 from thi_platform.cli.terminal import paragraph, printable, table
 from thi_platform.cli.work import print_task
@@ -31,7 +32,8 @@ _OIL_TESTS = {
 @click.command()
 @demo_option
 @click.argument("unit_id", metavar="UNIT")
-def explain(unit_id: str) -> None:
+@click.option("--risk", "every_step", is_flag=True, help="Also show every input and factor of its CNAIM calculation.")
+def explain(unit_id: str, every_step: bool) -> None:
     """Show a unit's grade, the reasons for it, and the values behind it."""
     with connect(load_settings()) as db:
         dossier = read_dossier(db, unit_id)
@@ -64,6 +66,7 @@ def explain(unit_id: str) -> None:
     if dossier.decisions:
         _heading("Decisions")
         print_decisions(dossier.decisions, "  ")
+    print_risk(load_settings(), unit_id, every_step)
     _heading("History")
     changes = ((h["as_of"], h["grade"] or "none", f"{h['health_index']:.2f}", h["cause"]) for h in dossier.history)
     table(("As of", "Grade", "Index", "Cause"), changes, "  ")

@@ -3,7 +3,8 @@
 import click
 
 from thi_platform.cli.terminal import paragraph, table
-from thi_platform.store.connection import Connection
+from thi_platform.hosting.database import connect
+from thi_platform.settings import Settings
 from thi_platform.store.plans import read_unit_risk
 from thi_platform.store.units import Row
 from thi_platform.wording.money import money
@@ -11,8 +12,9 @@ from thi_platform.wording.money import money
 _PARTS = ("financial", "safety", "environmental", "network")
 
 
-def print_risk(db: Connection, unit_id: str, every_step: bool) -> None:
-    risk, job = read_unit_risk(db, unit_id)
+def print_risk(settings: Settings, unit_id: str, every_step: bool) -> None:
+    with connect(settings) as db:
+        risk, job = read_unit_risk(db, unit_id)
     if not risk:
         return
     click.secho(f"\nRisk in {risk['year']}, by CNAIM v2.1's tables for {risk['cnaim_class'][:-2]} kV", bold=True)
@@ -20,7 +22,12 @@ def print_risk(db: Connection, unit_id: str, every_step: bool) -> None:
     if job:
         steps.append((f"Plan {job['plan_id']}", f"In {job['year']}, for {job['cost']:,.0f}. {job['why']}"))
     table(("Step", "Result"), steps, "  ")
-    if not every_step:
+    if every_step:
+        # Only this needs NumPy and pandas.
+        from thi_platform.cli.audit import print_audit
+
+        print_audit(settings, unit_id)
+    else:
         paragraph("`thi explain UNIT --risk` shows every input and factor.", "  ")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints
-from thi_platform.domain.grades import BAD, VERY_GOOD
+from thi_platform.domain.grades import BAD, MODERATE, VERY_GOOD
 from thi_platform.planning.causes import CONFIRMING_SHARE, CURES, Causes, Work, is_borne_out, results_of
 from thi_platform.planning.cnaim import curve, inspection
 from thi_platform.planning.cnaim.oil import OIL_TESTS
@@ -76,10 +76,14 @@ def appraise(
     trusted = replace(cured, inputs=_trusted(fleet, cured.inputs, fresh_from), grade=causes.trusted_grade)
     score, if_cured, if_trusted = (each.scores([0])[:, 0] for each in (risk, cured, trusted))
     band, cured_band = curve.band(score), curve.band(if_cured)
+    keys, before = fleet.units["unit_key"].to_numpy(), risk.yearly(curve.LONG_TERM_YEARS)
+    # Work that lowers no risk is no cure: the unit is worn out, whatever else is wrong with it.
+    helps = (cured.yearly(curve.LONG_TERM_YEARS) < before).any(axis=1)
+    is_regraded = helps & (risk.grade >= MODERATE) & (cured.grade < np.minimum(risk.grade, BAD))
     holds = {
         Hold.FORBIDDEN: must_not,
         Hold.STALE: ~is_sampled,
-        Hold.CURABLE: (score >= POOR_SCORE) & (cured_band < band),
+        Hold.CURABLE: (score >= POOR_SCORE) & ((cured_band < band) | is_regraded),
         Hold.UNCONFIRMED: (if_cured >= POOR_SCORE) & (curve.band(if_trusted) < cured_band),
     }
     hold = np.select(list(holds.values()), list(holds), Hold.NONE)
@@ -87,7 +91,6 @@ def appraise(
     grave = replace(trusted, grade=np.where(trusted.grade >= BAD, trusted.grade, VERY_GOOD))
     may_replace = (grave.scores(np.arange(years)) >= POOR_SCORE) & (hold == Hold.NONE)[:, None]
 
-    keys, before = fleet.units["unit_key"].to_numpy(), risk.yearly(curve.LONG_TERM_YEARS)
     parts, has_cure = [], np.zeros(len(fleet), bool)
     for work in map(Work, range(1, Work.NEW_UNIT)):
         units = np.flatnonzero(offered & work == work)
