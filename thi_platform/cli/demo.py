@@ -24,6 +24,7 @@ def demo(units: int) -> None:
     from thi_platform.cli.launch import run_nightly, run_retraining
     from thi_platform.cli.summary import print_night
     from thi_platform.hosting.database import connect
+    from thi_platform.simulation.components import simulate_components
     from thi_platform.simulation.fleet import simulate
     from thi_platform.store.fleet import count_samples
 
@@ -42,8 +43,9 @@ def demo(units: int) -> None:
             simulated.units.to_csv(equipment, index=False)
             simulated.samples[~is_recent].to_csv(earlier, index=False)
             simulated.samples[is_recent].to_csv(latest, index=False)
+            components = simulate_components(simulated.units["unit_id"], _SEED, month_ago).write(Path(folder))
             click.echo(f"Loading and grading {units} simulated transformers, as of a month ago...")
-            run_nightly(settings, [equipment, earlier], as_of=month_ago)
+            run_nightly(settings, [equipment, earlier, *components], as_of=month_ago)
         click.echo("Training the ageing and condition models on the graded records...")
         for training in run_retraining(settings):
             click.echo(f"  {training.kind}: {training.summary}")

@@ -5,6 +5,7 @@ The tap changers' gases are set near the medians of one utility's 144 compartmen
 
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,13 @@ class SimulatedComponents:
     """By a name for each."""
     faults: pd.DataFrame
     """What no crew is told: `unit_id`, `component` and `fault`, as of the newest test."""
+
+    def write(self, folder: Path) -> list[Path]:
+        """A very small fleet may have no rows for a file."""
+        paths = {folder / f"simulated-{name}.csv": rows for name, rows in self.files.items() if len(rows)}
+        for path, rows in paths.items():
+            rows.to_csv(path, index=False)
+        return list(paths)
 
 
 def simulate_components(unit_ids: pd.Series, seed: int, end: date = date(2025, 12, 31)) -> SimulatedComponents:
