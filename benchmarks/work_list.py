@@ -34,7 +34,7 @@ _DAYS = FIRST_DAY + (np.arange(MONTHS) * MONTH_DAYS).astype(int)
 _GASES = (*FAULT_PPM, "c2h6_ppm", "co_ppm", "co2_ppm")
 _SCATTER = 0.3
 # A fault is sudden if it passes its level within this long of its first gas.
-SUDDEN_MONTHS = 6
+SUDDEN_MONTHS = 1
 _SETTINGS = Settings(home=Path("no-home"))
 
 

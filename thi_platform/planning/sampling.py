@@ -40,7 +40,12 @@ def gas_samples(
         (floor >= BAD, floor - 1, None, status + " " + outlook["drivers"].to_numpy(object)),
         (unproved, MEDIUM, None, "The gas has fallen, but is not yet proved clean."),
         (untried, MEDIUM, None, status + " No earlier result shows that it is steady."),
-        (diagnostics["rise_unconfirmed"].to_numpy(bool), MEDIUM, None, "A rise in gas awaits a second sample."),
+        (
+            diagnostics["rise_unconfirmed"].to_numpy(bool),
+            LOW,
+            schedule.medium_due_days,
+            "A rise in gas awaits a second sample.",
+        ),
         (floor == MODERATE, LOW, None, status),
         (floor == GOOD, LOW, schedule.watch_interval_days, status),
         (np.isnan(since), LOW, 0, "No gas result is on record."),

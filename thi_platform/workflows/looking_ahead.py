@@ -47,10 +47,9 @@ class Lookout:
             work_done(records.decisions, keys, today),
         )
         work = plan_work(fleet, assessment, scores, outlook, overrides, done, self.schedule, today)
-        dp_on = diagnostics["dp_on"]
+        dated = (day_numbers(diagnostics[name]) for name in ("dp_on", "furan_sampled_on"))
         outlooks = outlook.drop(columns=["is_fault", "is_first"]).assign(
-            **paper_outlook(fleet, assessment.state, diagnostics["dp"].to_numpy(float), day_numbers(dp_on)),
-            dp_on=dp_on,
+            **paper_outlook(fleet, assessment.state, diagnostics["dp"].to_numpy(float), *dated),
             counted_from=scores["last_gas_on"],
             model_id=self.model_id or np.nan,
         )
