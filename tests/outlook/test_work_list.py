@@ -91,6 +91,27 @@ def test_a_first_sample_with_acetylene_is_repeated_within_its_alerts_week(servic
     assert alert["action"].startswith("Resample the gas within a week.")
 
 
+def test_a_slow_rise_is_resampled_in_a_month_and_then_quarterly_while_it_is_far_from_a_fault(service):
+    load(service, far={"h2_ppm": 150}, near={"h2_ppm": 380})
+    service.load({"unit_id": "unknown", "sampled_on": "2020-01-01", "water_ppm": 5})
+    service.night("2020-01-02")
+    assert due(service, "far")["sample_gas"] == "2020-01-31"
+    assert service.health("unknown")["action"] == "Take a gas sample."
+    service.sample("far", "2020-02-01", h2_ppm=160)
+    service.sample("near", "2020-02-01", h2_ppm=390)
+    service.night("2020-02-02")
+    assert [due(service, name)["sample_gas"] for name in ("far", "near")] == ["2020-05-01", "2020-03-02"]
+    (alert,) = service.rows("SELECT action FROM thi.open_alerts WHERE unit_id = 'far' AND kind = 'gassing'")
+    assert alert["action"].startswith("Resample the gas within 90 days")
+
+
+def test_a_gas_that_could_not_be_read_is_sampled_again_when_its_alert_says(service):
+    load(service, T={"c2h2_ppm": "see note"})
+    service.night("2020-01-01")
+    (alert,) = service.rows("SELECT due_on FROM thi.open_alerts WHERE kind <> 'possibly_high_risk'")
+    assert tasks(service, "T")["sample_gas"]["due_on"] == alert["due_on"] == date(2020, 1, 31)
+
+
 def test_a_monitor_does_not_put_off_the_laboratory_sample(service):
     load(service, T={})
     for day in ("2020-06-01", "2021-02-01"):

@@ -39,10 +39,12 @@ def has_gas(fleet: Fleet) -> Bools:
 
 @dataclass(frozen=True)
 class History:
-    """Arrays are (units, gases), but for the first two. Levels are `scaled`, unless their name ends in ppm."""
+    """Arrays are (units, gases), but for the first three. Levels are `scaled`, unless their name ends in ppm."""
 
     day: Floats
     """Of the newest gas sample. NaN if there is none."""
+    gap_days: Floats
+    """Since the gas sample before it. NaN if there is none."""
     is_fault: Bools
     """Whether the newest gas sample is a fault."""
     newest_ppm: Floats
@@ -65,8 +67,9 @@ class History:
         repaired = fleet.last_event("clearance", "rewind")
         counts = sampled & (fleet.day >= np.where(day >= repaired, repaired, -np.inf)[fleet.unit])
         is_fault = np.any([pick(fleet.column(gas), newest) > limit for gas, limit in FAULT_PPM.items()], axis=0)
+        gap = day - pick(fleet.day, fleet.last_row(counts & (fleet.day < day[fleet.unit])))
         by_gas = [_summarise(fleet, position, counts, day) for position in range(len(GASES))]
-        return cls(day, is_fault, *np.stack(by_gas, axis=-1))
+        return cls(day, gap, is_fault, *np.stack(by_gas, axis=-1))
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
@@ -77,6 +80,11 @@ class History:
 
     def __getitem__(self, which: Ints | Bools) -> Self:
         return type(self)(*(getattr(self, each.name)[which] for each in fields(self)))
+
+    @property
+    def nearness(self) -> Floats:
+        """(units,) the largest of the gases over its limit."""
+        return np.fmax.reduce(self.newest_ppm / LIMITS, axis=1)
 
     @property
     def rise(self) -> Floats:

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from thi_platform.domain.components import ComponentKind, kind_of
-from thi_platform.domain.fleet import Floats
+from thi_platform.domain.fleet import Floats, Ints
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
 from thi_platform.domain.measurements import CATALOGUE, in_family
 from thi_platform.domain.rules import Rule
 from thi_platform.domain.tasks import HIGH, LOW, ROUTINE, TEST_OF_PANEL, Task
 from thi_platform.planning.schedule import Schedule, day_numbers, draft
+from thi_platform.standards.unread import weighed
 
 _CURES = {
     **dict.fromkeys(("water_ppm", *in_family("breakdown")), Task.DRY_OIL),
@@ -56,9 +57,23 @@ def remedies(rule: str, measurement: str, kind: ComponentKind, floor: int, alert
         return ((test, alert),) * bool(alert) + ((Task.TEST_ELECTRICAL, urgency - 1),) * (floor >= BAD)
     if floor <= GOOD and not alert and panel in ("electrical", "inspection") and rule != Rule.DOUBTFUL_TEST:
         return ((test, ROUTINE),)
-    if floor >= BAD and (kind != ComponentKind.MAIN_TANK or panel == "electrical") and test != Task.INSPECT:
+    if (
+        floor >= BAD
+        and rule != Rule.UNREAD
+        and (kind != ComponentKind.MAIN_TANK or panel == "electrical")
+        and test != Task.INSPECT
+    ):
         return ((test, urgency), (Task.INSPECT, urgency - 1))
     return ((test, urgency),)
+
+
+def alert_severities(findings: pd.DataFrame, unread: pd.DataFrame) -> Ints:
+    """(findings,) of the alert that each opens. A result that could not be read has an alert of its own kind."""
+    if unread.empty:
+        return findings["alert"].to_numpy()
+    keys = ["unit", "component", "measurement"]
+    severity = weighed(unread).groupby(keys)["severity"].max().reindex(pd.MultiIndex.from_frame(findings[keys]))
+    return np.where(findings["rule"] == Rule.UNREAD, severity.fillna(0), findings["alert"]).astype(int)
 
 
 def from_findings(

@@ -12,7 +12,10 @@ from thi_platform.outlook.history import has_gas
 from thi_platform.planning.schedule import Schedule, day_numbers, draft
 from thi_platform.wording.phrases import choose, each
 
-_MONTH_DAYS = 30
+_MONTH_DAYS, _GRACE_DAYS = 30, 10
+# A slow rise that has had its prompt resample is followed quarterly, while each gas is under this much of its limit.
+# Laboratory scatter would otherwise keep many sound units on monthly samples for ever.
+_FAR_FROM_FAULT = 0.5
 
 
 def outlook_interval(p_1y: Floats, schedule: Schedule) -> Floats:
@@ -32,20 +35,19 @@ def gas_samples(
     p_1y = outlook["p_gas_fault_1y"].to_numpy()
     status = choose([f"The gas sets a floor of grade {grade}." for grade in range(6)], floor)
     unproved = diagnostics["awaits_clean_sample"].to_numpy(bool)
-    untried = (floor == MODERATE) & outlook["is_first"].to_numpy()
+    untried = (floor == MODERATE) & outlook["gap_days"].isna().to_numpy()
+    is_followed = (outlook["gap_days"] <= schedule.low_due_days + _GRACE_DAYS) & (outlook["nearness"] < _FAR_FROM_FAULT)
+    follow_up = np.where(is_followed, schedule.low_due_days, schedule.medium_due_days)
+    rising = "Rising gas. " + diagnostics["gassing"].fillna("").to_numpy(object)
     chance = each((p_1y * 100).round(), lambda percent: f"The chance of a gas fault within a year is {percent:.0f}%.")
     # Where it holds, its urgency, its days if they are not that urgency's, and why. The soonest wins, then the first.
     demands = (
-        (speed > 0, speed, None, "Rising gas. " + diagnostics["gassing"].fillna("").to_numpy(object)),
+        (speed > MEDIUM, speed, None, rising),
+        (speed == MEDIUM, MEDIUM, follow_up, rising),
         (floor >= BAD, floor - 1, None, status + " " + outlook["drivers"].to_numpy(object)),
         (unproved, MEDIUM, None, "The gas has fallen, but is not yet proved clean."),
         (untried, MEDIUM, None, status + " No earlier result shows that it is steady."),
-        (
-            diagnostics["rise_unconfirmed"].to_numpy(bool),
-            LOW,
-            schedule.medium_due_days,
-            "A rise in gas awaits a second sample.",
-        ),
+        (diagnostics["rise_unconfirmed"].to_numpy(bool), LOW, follow_up, "A rise in gas awaits a second sample."),
         (floor == MODERATE, LOW, None, status),
         (floor == GOOD, LOW, schedule.watch_interval_days, status),
         (np.isnan(since), LOW, 0, "No gas result is on record."),

@@ -14,12 +14,12 @@ from thi_platform.domain.grades import BAD, MODERATE
 from thi_platform.domain.tasks import LOW, MEDIUM, TEST_OF_PANEL, Task
 from thi_platform.planning import routine
 from thi_platform.planning.closing import after_work
-from thi_platform.planning.remedies import from_findings
+from thi_platform.planning.remedies import alert_severities, from_findings
 from thi_platform.planning.sampling import from_the_laboratory, gas_samples
 from thi_platform.planning.schedule import Schedule, day_numbers, draft
 from thi_platform.wording.missing import tests_to_name
 from thi_platform.wording.phrases import each, joined, or_null
-from thi_platform.wording.tasks import ORDERS, within
+from thi_platform.wording.tasks import FIRST_SAMPLE, ORDERS, within
 
 _TASKS = pd.Index(list(Task), dtype=object)
 _PANELS = np.array([next((panel for panel, test in TEST_OF_PANEL.items() if test == task), None) for task in Task])
@@ -49,7 +49,8 @@ def plan_work(
     count, diagnostics, findings = len(fleet), assessment.findings.diagnostics, assessment.findings.rows
     gas_floor = _overridden(diagnostics["gas_floor"], np.arange(count), diagnostics["gas_sampled_on"], overrides)
     findings = findings.assign(
-        floor=_overridden(findings["floor"], findings["unit"], findings["measured_on"], overrides)
+        floor=_overridden(findings["floor"], findings["unit"], findings["measured_on"], overrides),
+        alert=alert_severities(findings, fleet.unread),
     )
     gas, overdue = gas_samples(diagnostics, gas_floor, outlook, schedule, today)
     gas = from_the_laboratory(gas, fleet)
@@ -70,7 +71,7 @@ def plan_work(
     tasks["priority"] = (tasks["urgency"] + weight.clip(0, _WORST_FRACTION)).round(4)
     tasks["ages_on"] = tasks["since"].where(tasks["urgency"] > LOW) + pd.Timedelta(days=schedule.old_after_days + 1)
     summary = {
-        "action": _actions(tasks, scores["action"], scores["limits_grade"].to_numpy()),
+        "action": _actions(tasks, scores),
         "next_test": _next_test(tasks, count).fillna(scores["next_test"]),
         "settling_test": scores["next_test"],
         "gas_due_on": tasks.loc[is_gas, "due_on"].reindex(range(count)),
@@ -139,11 +140,13 @@ def _merged(drafts: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, drafts["unit"].to_numpy()[leading])
 
 
-def _actions(tasks: pd.DataFrame, advice: pd.Series, floor: Grades) -> pd.api.extensions.ExtensionArray:
-    """The main tank's sampling and treatments, each with its time, around the `advice` of the findings."""
+def _actions(tasks: pd.DataFrame, scores: pd.DataFrame) -> pd.api.extensions.ExtensionArray:
+    """The main tank's sampling and treatments, each with its time, around the advice of the findings."""
+    advice, floor = scores["action"], scores["limits_grade"].to_numpy()
     stated = tasks[(tasks["urgency"] >= LOW) & (tasks["component"] == MAIN_TANK) & tasks["task"].isin(ORDERS)]
     days = (stated["due_on"] - stated["since"]).dt.days.to_numpy()
     orders = each(stated["task"].to_numpy(object), ORDERS.get) + each(days, lambda allowed: f" {within(allowed)}.")
+    orders[(stated["task"] == Task.SAMPLE_GAS) & scores["last_gas_on"].isna().to_numpy()[stated.index]] = FIRST_SAMPLE
     advised = np.flatnonzero(advice.notna())
     unit = np.append(stated.index, advised)
     # Advice is as urgent as the unit's floor, and follows the tasks that are as urgent as that.

@@ -9,6 +9,7 @@ ORDERS = {
     Task.RECLAIM_OIL: "Reclaim or change the oil",
 }
 """For the main tank's tasks that a unit's action states with their time. Its findings word the rest of it."""
+FIRST_SAMPLE = "Take a gas sample."
 _SPANS = {7: "a week", 14: "two weeks", 30: "a month", 182: "six months", 365: "a year"}
 
 
