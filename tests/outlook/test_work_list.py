@@ -106,7 +106,8 @@ def test_a_slow_rise_is_resampled_in_a_month_and_then_quarterly_while_it_is_far_
 
 
 def test_a_gas_that_could_not_be_read_is_sampled_again_when_its_alert_says(service):
-    load(service, T={"c2h2_ppm": "see note"})
+    service.sample("T", "2019-01-01")
+    service.sample("T", "2020-01-01", c2h2_ppm="see note")
     service.night("2020-01-01")
     (alert,) = service.rows("SELECT due_on FROM thi.open_alerts WHERE kind <> 'possibly_high_risk'")
     assert tasks(service, "T")["sample_gas"]["due_on"] == alert["due_on"] == date(2020, 1, 31)

@@ -25,6 +25,7 @@ from thi_platform.domain.components import EVIDENCE, MAIN_TANK
 from thi_platform.domain.grades import GRADE_NAMES, GRADES, VERY_BAD
 from thi_platform.domain.severity import Severity
 from thi_platform.wording.missing import tests_to_name
+from thi_platform.wording.tasks import within
 
 ANY_PANEL, GAS_AND_OIL = "any", "gas and oil"
 BADNESS = ("grade", "high_risk_findings", "summed_excess")
@@ -33,7 +34,6 @@ NEW_MODEL_MARGIN = 0.1
 _GRADE_WORDING = {
     grade: f"{grade} ({label.replace('_', ' ')})" for grade, label in zip(GRADES, GRADE_NAMES, strict=True)
 }
-_RESAMPLE = {MEDIUM: "within a month", HIGH: "within a week", CRITICAL: "at once, within a day"}
 _UNPROVED = "The gas has fallen, but is not yet proved clean. "
 _TESTS = {
     "gas": "a gas sample",
@@ -125,13 +125,14 @@ def _gassing(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date
     chosen = units[units["gassing"].notna()]
     severity = _severity(chosen["gas_urgency"])
     is_live = chosen["gassing_on"] >= pd.Timestamp(as_of - timedelta(days=policy.live_days))
+    allowed = (chosen["gas_due_on"] - chosen["gas_sampled_on"]).dt.days.fillna(0).astype(int)
     check = ", and check the load, the cooling and recent through faults."
     return _alerts(
         chosen,
         severity=severity,
         message=is_live.map({True: "Actively gassing. ", False: "Gassing when last sampled. "}).astype("str")
         + chosen["gassing"],
-        action="Resample the gas " + severity.map(_RESAMPLE).astype("str") + check,
+        action="Resample the gas " + allowed.map(within).astype("str") + check,
         panel="gas",
         evidence_on=chosen["gassing_on"],
     )

@@ -27,6 +27,13 @@ _BY_RULE = {
     Rule.PCB: Task.REVIEW,
     Rule.NOT_JUDGED: Task.REVIEW,
 }
+# For figures that are worked out from results, and so are not in the catalogue.
+_PANEL_OF_RULE: dict[str, str] = {
+    **dict.fromkeys((Rule.TAP_CHANGER_GAS, Rule.TAP_CHANGER_RATIO, Rule.TAP_CHANGER_TREND), "gas"),
+    **dict.fromkeys(
+        (Rule.READING_LIMIT, Rule.READING_CHANGE, Rule.PHASE_IMBALANCE, Rule.TIP_UP, Rule.DOUBTFUL_TEST), "electrical"
+    ),
+}
 _OF_OIL = (Rule.POOR_OIL, Rule.WET_OIL, Rule.COMPONENT_LIMIT)
 _OF_PAPER = (Rule.AGED_PAPER, Rule.UNCONFIRMED_PAPER, Rule.DOUBTFUL_FURAN)
 # `sampling` times the main tank's next sample from all of these together.
@@ -40,7 +47,7 @@ _ELECTRICAL_COVERS_DAYS = 182
 @cache
 def remedies(rule: str, measurement: str, kind: ComponentKind, floor: int, alert: int) -> tuple[tuple[Task, int], ...]:
     """Each task with its urgency. Whatever is not known here gets its test repeated, as soon as its floor demands."""
-    panel = CATALOGUE[measurement].panel if measurement in CATALOGUE else None
+    panel = CATALOGUE[measurement].panel if measurement in CATALOGUE else _PANEL_OF_RULE.get(rule)
     test, urgency = TEST_OF_PANEL.get(panel or "", Task.REVIEW), max(floor - 1, alert, LOW)
     if rule in _BY_RULE:
         return ((_BY_RULE[Rule(rule)], urgency),)
