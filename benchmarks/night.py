@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,12 @@ from benchmarks import plain_night
 from benchmarks.fleets import Home, simulated_home
 from thi_platform.artefacts import Candidate
 from thi_platform.assessment.grade import DRAWS
-from thi_platform.grading.definition import by_variable
-from thi_platform.grading.inputs import AGEING
+from thi_platform.grading.definition import Problem
+from thi_platform.grading.fitting import Recipe, pose
+from thi_platform.grading.inputs import AGEING, columns
 from thi_platform.grading.labelled import labelled_records
 from thi_platform.grading.model import GradingModel, reference_model
-from thi_platform.grading.observations import OBJECTIVES
-from thi_platform.grading.priors import informed_prior
-from thi_platform.grading.sampling import Effort, posterior_of, sample
+from thi_platform.grading.sampling import Effort, sample
 from thi_platform.hosting.database import connect
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.simulation.fleet import simulate
@@ -55,14 +55,15 @@ def run(seed: int) -> list[dict[str, Any]]:
     ]
 
 
-def _share_a_model(home: Home, seed: int) -> list[dict[str, np.ndarray]]:
-    """Activates a posterior whose draws PyMC can use too, and returns them."""
+def _share_a_model(home: Home, seed: int) -> tuple[Problem, list[dict[str, np.ndarray]]]:
+    """Activates a posterior whose draws PyMC can use too, and returns its problem and those draws."""
     labelled = labelled_records(simulate(200, seed, samples=2, graded=1.0).fleet(), Imputer.untrained(), "ageing", 90)
-    prior = informed_prior(AGEING, "monotone")
-    problem = prior, labelled.observations("monotone"), OBJECTIVES["joint"]
-    chains = sample(*problem, Effort(chains=1, draws=DRAWS), seed)
-    model = GradingModel("ageing", posterior_of(chains, *problem), reference_model().seen)
+    # The plain script imputes the model's own inputs alone, and only once.
+    own = {name: each if name in columns(AGEING) else each * np.nan for name, each in labelled.known.items()}
+    inputs, problem = pose(replace(labelled, known=own), Recipe("monotone", seed))
+    drawn = sample(problem, Effort(chains=1, draws=DRAWS), seed).variables
+    model = GradingModel("ageing", inputs, problem.posterior(drawn), reference_model().seen)
     with connect(home.settings) as db:
         candidate = Candidate("ageing", model.artefact, "benchmark", len(labelled), {}, {}, {}, [])
         add_model(db, read_published(db).run_id, candidate, "For the benchmark.", {})
-    return [by_variable(prior, normals) for normals in chains.normals[0]]
+    return problem, [{name: each[draw] for name, each in drawn.items()} for draw in range(DRAWS)]

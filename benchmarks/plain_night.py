@@ -10,6 +10,7 @@ import pickle
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,7 @@ def _logged(state: State, names: list[str]) -> np.ndarray:
     return np.column_stack([np.log(state.value[name] + CATALOGUE[name].resolution) for name in names])
 
 
-def prepare(settings: Settings, points: list[dict[str, np.ndarray]], file: Path) -> None:
+def prepare(settings: Settings, points: tuple[Any, list[dict[str, np.ndarray]]], file: Path) -> None:
     """Stores the posterior's draws and a fitted imputer, as a weekly job would."""
     from sklearn.experimental import enable_iterative_imputer  # noqa: F401
     from sklearn.impute import IterativeImputer
@@ -89,7 +90,7 @@ def main(file: Path) -> None:
     inputs["furan_ppm"] = np.fmax(inputs["furan_ppm"], findings.worst_furan)
     severity = severities(AGEING, inputs)
     parts = np.split(severity, range(_UNITS_AT_ONCE, len(fleet), _UNITS_AT_ONCE), axis=1)
-    cumulative = np.hstack([_predict(part, points) for part in parts])
+    cumulative = np.hstack([_predict(part, *points) for part in parts])
     final = above_floor(cumulative[:, :, None], findings.floor[:, None])[:, :, 0]
     done("posterior predictive")
 
@@ -109,16 +110,20 @@ def main(file: Path) -> None:
     print(json.dumps(stages))
 
 
-def _predict(severity: np.ndarray, points: list[dict[str, np.ndarray]]) -> np.ndarray:
+def _predict(severity: np.ndarray, problem: Any, points: list[dict[str, np.ndarray]]) -> np.ndarray:
     import pymc as pm
+    import pytensor.tensor as pt
 
-    from thi_platform.grading.definition import build_predictive
-    from thi_platform.grading.observations import OBJECTIVES
-    from thi_platform.grading.priors import informed_prior
+    from thi_platform.grading.definition import weights_and_data
+    from thi_platform.grading.network import cumulative, fused, locate
+    from thi_platform.grading.observations import Observations
 
-    model = build_predictive(informed_prior(AGEING, "monotone"), severity, OBJECTIVES["joint"])
-    options = {"var_names": ["cumulative"], "progressbar": False, "return_inferencedata": False}
-    return pm.sample_posterior_predictive(points, model, **options)["cumulative"].reshape(DRAWS, 4, -1).mean(axis=0)
+    with pm.Model():
+        w, data = weights_and_data(problem._replace(observations=Observations.of(severity, np.ones(severity.shape[1]))))
+        cuts = locate(np.arange(1.0, 5)[:, None])
+        pm.Deterministic("cumulative", fused(w, *cumulative(pt, "monotone", w, data | cuts)))
+        options = {"var_names": ["cumulative"], "progressbar": False, "return_inferencedata": False}
+        return pm.sample_posterior_predictive(points, **options)["cumulative"].reshape(DRAWS, 4, -1).mean(axis=0)
 
 
 def _inputs(ids: pd.Series, name: str, state: State, value: np.ndarray) -> pd.DataFrame:

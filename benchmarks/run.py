@@ -6,7 +6,7 @@ import secrets
 
 import click
 
-BENCHMARKS = ("kernel", "sampling", "ingest", "night", "scale")
+BENCHMARKS = ("sampling", "ingest", "night", "scale")
 
 
 def _seconds(seconds: float) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from thi_platform.errors import ThiError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ModelKind = Literal["ageing", "condition", "imputer", "outlook"]
 _HEADER = "header.json"
 

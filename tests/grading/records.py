@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 
 from thi_platform.domain.fleet import Fleet
-from thi_platform.evaluation.metrics import grade_of
+from thi_platform.grading.definition import Problem
 from thi_platform.grading.inputs import INPUTS, severities
 from thi_platform.grading.labelled import labelled_records
+from thi_platform.grading.metrics import grade_of
 from thi_platform.grading.model import GradingModel
 from thi_platform.grading.observations import OBJECTIVES, Observations
+from thi_platform.grading.parameters import NOISE_SCALE
 from thi_platform.grading.priors import informed_prior
 from thi_platform.grading.probes import probe_severities
-from thi_platform.grading.sampling import Chains, posterior_of
+from thi_platform.grading.ramps import Ramps
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.simulation.fleet import simulate
 
@@ -35,7 +37,7 @@ def regraded(labelled, grade):
 
 def probabilities(model, values):
     severity = severities(model.inputs, {name: np.full((1, 1), value) for name, value in values.items()})
-    return model.posterior.probabilities(np.nan_to_num(severity), len(model.posterior.draws))
+    return model.posterior.probabilities(np.nan_to_num(severity), len(model.posterior))
 
 
 def grade(model, values):
@@ -43,19 +45,24 @@ def grade(model, values):
 
 
 def problem(kind, head, objective="joint", records=70):
-    """Labels of every grade, with and without an index, a weight and doubt."""
+    """Labels of every grade, with and without an index and doubt, and a step in the first input."""
     random = np.random.default_rng(0)
     severity, grades = probe_severities(INPUTS[kind], records).astype(float), np.arange(records) % 5 + 1
     indexed = (random.random(records) < 0.5) & (head == "monotone")
     index = np.where(indexed, (grades - random.random(records)) / 5, np.nan)
-    weight, doubt = random.uniform(0.2, 1, records), random.uniform(-0.3, 0.3, records).clip(0)
-    observations = Observations.of(severity, grades, index, weight, doubt)
-    return informed_prior(INPUTS[kind], head), observations, OBJECTIVES[objective]
+    doubt = random.uniform(-0.03, 0.03, severity.shape).clip(0)
+    prior = informed_prior(INPUTS[kind], head, Ramps.of([(0, 0.5, 0.1)]), severity / 2)
+    return Problem(prior, Observations.of(severity, grades, index, doubt=doubt), OBJECTIVES[objective])
+
+
+def variables(posed, draws, spread=1.0):
+    """Draws from the prior, widened by `spread`."""
+    random = np.random.default_rng(1)
+    noise = NOISE_SCALE * np.abs(random.standard_cauchy((draws, 2)))
+    return {"normals": random.normal(0, spread, (draws, posed.prior.table.shape[1])), "noise": noise}
 
 
 def from_prior(kind, head="monotone", draws=40, spread=1.0):
-    """A model whose draws come from the prior, widened by `spread`."""
-    prior, observations, objective = problem(kind, head)
-    normals = np.random.default_rng(1).normal(0, spread, (1, draws, len(prior.centre)))
-    posterior = posterior_of(Chains(normals, 0, 0), prior, observations, objective)
-    return GradingModel(kind, posterior, np.zeros((2, prior.inputs), np.float32))
+    posed = problem(kind, head)
+    posterior = posed.posterior(variables(posed, draws, spread))
+    return GradingModel(kind, INPUTS[kind], posterior, np.zeros((2, len(INPUTS[kind])), np.float32))

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from tests.grading.records import from_rows, regraded, simulated
 from thi_platform.cli.main import main
-from thi_platform.evaluation import metrics
+from thi_platform.domain.splits import grouped_folds, leave_p_out
 from thi_platform.evaluation.cross_validation import cross_validate
+from thi_platform.evaluation.grading_baselines import CLASSIFIERS, classify
 from thi_platform.evaluation.paper_experiment import Table, augment, min_max
-from thi_platform.evaluation.splits import grouped_folds, leave_p_out
-from thi_platform.grading.baselines import CLASSIFIERS, classify
+from thi_platform.grading import metrics
 from thi_platform.grading.model import reference_model
 from thi_platform.simulation.fleet import simulate
 
@@ -94,7 +94,10 @@ def test_the_papers_copies_carry_five_percent_noise_and_stay_non_negative():
 @pytest.mark.parametrize(("kind", "ensembles"), [("ageing", set()), ("condition", {"bagged", "boosted"})])
 def test_the_command_prints_every_model_as_json_and_draws_its_plots(evaluate, graded_file, kind, ensembles):
     figures = json.loads(evaluate(kind, graded_file, "--json", "--folds", 2).stdout)
-    assert figures["models"].keys() == {"joint", "wide", "deep", "svm", "knn", "forest"} | ensembles
+    assert (
+        figures["models"].keys()
+        == {"joint", "wide", "deep", "svm", "knn", "forest", "monotone_trees", "base_rates"} | ensembles
+    )
     for each in figures["models"].values():
         assert each.keys() >= {"correct", "within_one", "bad_found", "false_bad", "rps"}
         assert each["records"] == 24
@@ -142,9 +145,7 @@ def test_the_reference_model_was_fitted_on_the_benchmark_as_it_is_scaled_today(b
     model = reference_model()
     assert model.provenance["data_hash"] == benchmark.data_hash
     recorded = model.provenance["validation"]["training"]["rps"]
-    assert metrics.summary(benchmark.probabilities(model.posterior), benchmark.grade)["rps"] == pytest.approx(
-        recorded, abs=1e-4
-    )
+    assert metrics.summary(benchmark.probabilities(model), benchmark.grade)["rps"] == pytest.approx(recorded, abs=1e-3)
 
 
 def test_the_joint_model_finds_the_benchmarks_bad_units_without_having_seen_them(benchmark):

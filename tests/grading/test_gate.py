@@ -3,19 +3,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.grading.records import from_prior, problem, simulated
-from thi_platform.grading.gate import check_safety, compare, comparison_objections, label_objections
-from thi_platform.grading.layout import FUSION, WIDE
+from tests.grading.records import from_prior, problem, simulated, variables
+from thi_platform.grading.gate import active_objections, base_rate_objections, check_safety, compare
 from thi_platform.grading.model import reference_model
-from thi_platform.grading.sampling import Chains, convergence_objections, diagnose, posterior_of
+from thi_platform.grading.sampling import Chains, convergence_objections, diagnose
 
 CONVERGED = {"r_hat": 1.02, "ess": 400, "divergences": 0}
 
 
 def diagnosed(normals):
-    prior, observations, objective = problem("ageing", "monotone", records=10)
-    chains = Chains(normals(np.random.default_rng(0).normal(size=(4, 400, len(prior.centre)))), 0, 0)
-    return convergence_objections(diagnose(chains, posterior_of(chains, prior, observations, objective), observations))
+    posed = problem("ageing", "monotone", records=10)
+    drawn = variables(posed, 1600)
+    drawn["normals"] = normals(drawn["normals"].reshape(4, 400, -1)).reshape(1600, -1)
+    return convergence_objections(diagnose(Chains(4, drawn, 0, 0), posed.posterior(drawn), posed.observations))
 
 
 @pytest.fixture(scope="module")
@@ -52,9 +52,9 @@ def test_chains_are_judged_on_their_predictions():
 
 def test_a_model_that_ignores_furan_fails_the_safety_cases():
     model = reference_model()
-    draws = model.posterior.draws.copy()
-    draws[:, FUSION], draws[:, WIDE + 5] = 1, 0
-    _, objections = check_safety(replace(model, posterior=replace(model.posterior, draws=draws)))
+    weights = {name: each.copy() for name, each in model.posterior.weights.items()}
+    weights["fusion"][:], weights["wide"][..., 5] = 1, 0
+    _, objections = check_safety(replace(model, posterior=replace(model.posterior, weights=weights)))
     assert any("8 ppm of furan" in objection for objection in objections)
 
 
@@ -65,19 +65,14 @@ def test_the_priors_alone_grade_the_dangerous_cases_as_bad(kind):
     assert list(grades.values())[-1] >= 4
 
 
-def test_a_candidate_is_rejected_only_if_it_is_worse_beyond_noise(holdout):
-    rival = forecast(holdout, 0.6)
+def test_a_candidate_must_beat_the_active_model_and_only_a_refit_may_tie(holdout):
+    def objections(sureness, refitted):
+        comparison = compare(holdout, forecast(holdout, sureness), forecast(holdout, 0.6))
+        return active_objections(comparison | {"refitted": refitted})
 
-    def objections(sureness):
-        return comparison_objections(compare(holdout, forecast(holdout, sureness), rival), against_active=True)
-
-    assert objections(0.9) == objections(0.6) == objections(0.599) == []
-    # Worse on average by more than a hair, but better on half of the units.
-    scattered = np.resize([0.37, 0.95], len(holdout))
-    comparison = compare(holdout, forecast(holdout, scattered), rival)
-    assert comparison["rps"] > comparison["rival_rps"] + 0.002
-    assert objections(scattered) == []
-    assert "worse than the active model" in objections(0.4)[0]
+    assert objections(0.61, False) == objections(0.599, True) == []
+    assert "no better than the active model" in objections(0.599, False)[0]
+    assert "no better than the active model" in objections(0.5, True)[0]
 
 
 def test_a_unit_with_many_labels_counts_once(holdout):
@@ -86,16 +81,9 @@ def test_a_unit_with_many_labels_counts_once(holdout):
     assert compare(holdout[repeated], ours[repeated], rival[repeated]) == compare(holdout, ours, rival)
 
 
-def test_the_first_model_of_its_kind_must_beat_knowing_nothing(holdout):
-    blind = forecast(holdout, 0)
-    assert "no better" in comparison_objections(compare(holdout, blind, blind), against_active=False)[0]
-    assert comparison_objections(compare(holdout, forecast(holdout, 0.5), blind), against_active=False) == []
-
-
-def test_shuffled_or_reversed_labels_are_an_objection_and_uniform_or_rare_ones_are_not():
-    fleet = simulated(400, seed=2)
-    probabilities = fleet.probabilities(reference_model().posterior)
-    for wrong in (np.random.default_rng(0).permutation(fleet.grade), 6 - fleet.grade):
-        assert "do not get worse" in label_objections(probabilities, wrong)[0]
-    for sound in (fleet.grade, np.full(400, 2), np.where(fleet.grade >= 4, 5, 2)):
-        assert label_objections(probabilities, sound) == []
+def test_a_win_over_the_base_rates_that_could_be_luck_does_not_count(holdout):
+    rival = forecast(holdout, 0.5)
+    lucky = compare(holdout, forecast(holdout, np.resize([0.31, 0.95], len(holdout))), rival)
+    assert lucky["rps"] < lucky["rival_rps"]
+    assert "cannot be predicted from the inputs" in base_rate_objections(lucky)[0]
+    assert base_rate_objections(compare(holdout, forecast(holdout, 0.6), rival)) == []

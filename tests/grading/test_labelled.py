@@ -1,8 +1,13 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from tests.grading.records import HEALTHY, from_rows, simulated
+from tests.grading.records import HEALTHY, from_rows
+from thi_platform.domain.fleet import Fleet
+from thi_platform.grading.inputs import AGEING
+from thi_platform.grading.labelled import labelled_records
 from thi_platform.grading.observations import Observations
+from thi_platform.imputation.imputer import Imputer
 
 WATER, FURAN = 0, 5
 
@@ -23,16 +28,18 @@ def test_a_label_meets_the_state_of_its_own_date_and_not_a_later_one():
     ]
     labelled = from_rows(rows)
     assert labelled.grade.tolist() == [1, 5]
-    assert labelled.severity[FURAN, 0] < 0.01 and labelled.severity[FURAN, 1] > 1
+    assert (
+        labelled.observations(AGEING).severity[FURAN, 0] < 0.01 and labelled.observations(AGEING).severity[FURAN, 1] > 1
+    )
 
 
 def test_a_labelled_record_with_gaps_counts_and_carries_its_doubt():
     labelled = from_rows(
         [sample("2020-01-01", ageing_grade=2), sample("2020-01-01", "T2", furan_ppm=None, ageing_grade=2)]
     )
-    assert np.argwhere(np.isnan(labelled.measured)).tolist() == [[FURAN, 1]]
-    complete, gapped = labelled.observations("monotone").doubt
-    assert complete == pytest.approx(0, abs=1e-9) and gapped > 0.01
+    assert np.argwhere(np.isnan(labelled.measured(AGEING))).tolist() == [[FURAN, 1]]
+    complete, gapped = labelled.observations(AGEING).doubt.sum(axis=0)
+    assert complete == pytest.approx(0, abs=1e-9) and gapped > 0.001
 
 
 def test_a_label_with_no_recent_test_behind_it_teaches_nothing():
@@ -41,8 +48,10 @@ def test_a_label_with_no_recent_test_behind_it_teaches_nothing():
 
 
 def test_new_oil_does_not_renew_the_paper_of_a_labelled_unit():
-    labelled = from_rows([sample("2018-01-01", furan_ppm=8), sample("2020-01-01", ageing_grade=5)])
-    assert labelled.severity[FURAN, 0] > 1
+    labelled = from_rows(
+        [sample("2017-01-01", furan_ppm=7), sample("2018-01-01", furan_ppm=8), sample("2020-01-01", ageing_grade=5)]
+    )
+    assert labelled.observations(AGEING).severity[FURAN, 0] > 1
 
 
 def test_an_index_alone_gives_the_grade_of_its_fifth():
@@ -65,7 +74,14 @@ def test_the_data_hash_follows_labels_and_inputs_and_not_the_order_of_rows():
     assert from_rows([first, second | {"water_ppm": 30}]).data_hash != original
 
 
-def test_a_unit_stays_on_its_side_of_the_holdout_as_labels_arrive():
-    few, many = simulated(100, seed=1), simulated(400, seed=2)
-    assert set(few.unit_id[few.held_out]) == set(many.unit_id[many.held_out]) & set(few.unit_id)
-    assert 0.15 < many.held_out.mean() < 0.25
+def test_an_esters_water_is_kept_from_training_as_it_is_from_scoring():
+    samples = pd.DataFrame([sample(pd.Timestamp("2020-01-01"), name, water_ppm=300, ageing_grade=1) for name in "AB"])
+    units = pd.DataFrame({"unit_id": ["A", "B"], "fluid": ["mineral", "ester"]})
+    labelled = labelled_records(Fleet.from_frames(samples, units), Imputer.untrained(), "ageing", 90)
+    mineral, ester = labelled.observations(AGEING).severity[WATER]
+    assert mineral > 3 and ester < 1
+
+
+def test_the_other_inputs_are_those_that_some_record_has_and_that_have_a_bad_direction():
+    labelled = from_rows([sample("2020-01-01", ageing_grade=2, ift_mn_m=30, o2_ppm=9000)])
+    assert [entry.name for entry in labelled.inputs[len(AGEING) :]] == ["ift_mn_m"]

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.errors import ThiError
 from thi_platform.grading.gate import check_safety
 from thi_platform.grading.inputs import AGEING, CONDITION, INPUTS, columns, severities
-from thi_platform.grading.model import GradingModel, reference_model
+from thi_platform.grading.model import REFERENCE_FILE, GradingModel, reference_model
 
 ROUNDING = 1e-4
 
@@ -107,8 +108,8 @@ def test_gassing_is_flagged_as_far_outside_what_the_reference_model_has_seen():
 
 def test_a_softmax_network_is_held_at_the_edge_of_its_data():
     posterior = from_prior("ageing", "softmax", spread=2).posterior
-    network_alone = replace(posterior, draws=posterior.draws * (np.arange(posterior.draws.shape[1]) > 0))
-    edge = posterior.ceiling[:, None, None]
+    network_alone = replace(posterior, weights=posterior.weights | {"fusion": 0 * posterior.weights["fusion"]})
+    edge = np.full((len(AGEING), 1, 1), 2)
     np.testing.assert_array_equal(network_alone.cumulative(edge * 10, 40), network_alone.cumulative(edge, 40))
     assert (posterior.cumulative(edge * 10, 40) < posterior.cumulative(edge, 40)).any()
 
@@ -118,6 +119,18 @@ def test_a_stored_model_gives_exactly_the_same_scores(head):
     model = from_prior("ageing", head)
     restored = GradingModel.from_artefact(Artefact.from_bytes(model.artefact.to_bytes()))
     np.testing.assert_array_equal(probabilities(restored, HEALTHY), probabilities(model, HEALTHY))
+
+
+@pytest.mark.parametrize("name", ["reference", "condition", "softmax"])
+def test_a_model_stored_by_the_first_release_gives_the_scores_that_it_gave_then(name):
+    # The files and their scores were written by thi 0.1.0, from draws of its priors.
+    folder = Path(__file__).with_name("first_format")
+    file = REFERENCE_FILE if name == "reference" else folder / f"{name}.npz"
+    model = GradingModel.from_artefact(Artefact.from_bytes(file.read_bytes()))
+    with np.load(folder / "scores.npz") as then:
+        for each in (model, GradingModel.from_artefact(model.artefact)):
+            now = each.cumulative(then[f"{name}_severity"], 16)
+            np.testing.assert_allclose(now, then[f"{name}_cumulative"], atol=ROUNDING)
 
 
 def test_a_model_with_other_inputs_is_refused_with_the_cure():

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from thi_platform.assessment.grade import for_models
 from thi_platform.domain.fleet import Fleet
 from thi_platform.domain.measurements import COMBUSTIBLE_GASES
 from thi_platform.domain.state import current_state
+from thi_platform.grading.reading import for_models
 from thi_platform.imputation import training
 from thi_platform.imputation.examples import MOST_SAMPLES_PER_UNIT, blank, make_examples, sample_rows
 from thi_platform.imputation.gate import judge

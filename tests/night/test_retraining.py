@@ -1,6 +1,5 @@
 """Retraining, its gate and rolling back, on a simulated fleet."""
 
-from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -49,9 +48,8 @@ def test_models_are_retrained_only_on_news_and_rolling_back_returns_the_old_scor
 
 
 def test_a_rejected_model_is_kept_with_its_reason_and_the_old_one_goes_on(graded, thi, settings, monkeypatch):
-    train = training.train_grading
-    objection = "The chains did not converge."
-    monkeypatch.setattr(training, "train_grading", lambda *given: replace(train(*given), objections=[objection]))
+    objection = "It gives grade 1 to spent paper."
+    monkeypatch.setattr(training, "check_safety", lambda model: ({}, [objection]))
     first = active(graded)
     with take_turn(settings, "retraining", None) as turn:
         rejected = retrain_grader(turn, "ageing")

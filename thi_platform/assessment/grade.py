@@ -1,6 +1,6 @@
 """The final grade: both models and the floors, applied draw by draw to each unit's imputed state."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,12 +9,12 @@ from thi_platform.assessment.distribution import DECIMALS, above_floor, median_g
 from thi_platform.assessment.doubt import Doubt, doubt_of_old_floors
 from thi_platform.assessment.reasons import Verdict, explain
 from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints, to_dates
-from thi_platform.domain.fluids import OWN_OIL_LIMITS
 from thi_platform.domain.grades import GRADES, MODERATE
 from thi_platform.domain.measurements import CATALOGUE, TEST_PANELS
 from thi_platform.domain.state import State, current_state
 from thi_platform.grading.inputs import columns, severities
 from thi_platform.grading.model import GradingModel
+from thi_platform.grading.reading import believe, with_worst_furan
 from thi_platform.imputation.imputer import Belief, Imputer
 from thi_platform.standards.findings import FLOOR_COLUMNS, Findings, examine
 from thi_platform.standards.hold import without_cleared_gases
@@ -22,8 +22,7 @@ from thi_platform.standards.limits import Limits
 
 DRAWS = 256
 # Unit-draws in a tile: its arrays stay in the processor's cache.
-_TILE = 65_536
-_MINERAL_ONLY = tuple(name for name, entry in CATALOGUE.items() if entry.by_fluid)
+_TILE = 288 * DRAWS
 
 
 @dataclass(frozen=True)
@@ -60,22 +59,11 @@ class _Averages:
     model_doubt: Floats
 
 
-def for_models(fleet: Fleet) -> Fleet:
-    """The models know mineral oil. A healthy ester holds ten times the water, so those results are kept from them."""
-    ester = fleet.units["fluid"].isin(OWN_OIL_LIMITS).to_numpy()[fleet.unit]
-    if not ester.any():
-        return fleet
-    hidden = {name: np.where(ester, np.nan, fleet.values[name]) for name in _MINERAL_ONLY if name in fleet.values}
-    return replace(fleet, values=fleet.values | hidden)
-
-
 def assess(fleet: Fleet, models: Models, limits: Limits, window_days: int, draws: int = DRAWS) -> Assessment:
     fleet = without_cleared_gases(fleet)
     state = current_state(fleet, window_days)
     findings = examine(fleet, state, limits)
-    readable = for_models(fleet)
-    model_state = state if readable is fleet else current_state(readable, window_days)
-    belief = models.imputer.impute(readable, model_state, models.columns)
+    model_state, belief = believe(fleet, state, models.imputer, models.columns, window_days)
     averages = _average(models, belief, findings, draws)
 
     scores = summarise(averages.final, findings.excess)
@@ -129,8 +117,7 @@ def _average(models: Models, belief: Belief, findings: Findings, draws: int) -> 
         floor = findings.floor[rows, None]
         if guessed:
             floor = np.maximum(floor, findings.floor_of_draws(rows, guessed))
-        # New oil removes furans and does not renew the paper.
-        values["furan_ppm"] = np.fmax(values["furan_ppm"], findings.worst_furan[rows, None].astype(np.float32))
+        values = with_worst_furan(values, findings.worst_furan[rows])
         each = {kind: m.cumulative(severities(m.inputs, values), draws) for kind, m in models.graders.items()}
         # The models share inputs, so the worse of the two is their minimum, not their product.
         worse = np.minimum(each["ageing"], each["condition"]) if models.condition else each["ageing"]

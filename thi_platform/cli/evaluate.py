@@ -51,16 +51,19 @@ def _add_cross_validation(kind: Literal["ageing", "condition"], peers: str) -> N
         from thi_platform.evaluation.cross_validation import cross_validate
         from thi_platform.grading.labelled import labelled_records
         from thi_platform.imputation.imputer import Imputer
+        from thi_platform.standards.limits import load_limits
 
         settings = load_settings()
         folder = plot_folder(settings, plots, kind)
         with progress() as show:
             fleet = labelled_fleet(settings, files, profile, *_LABELS[kind])
+            limits = load_limits(settings.limits_file)
             # A trained imputer would have seen the units under test.
-            labelled = labelled_records(fleet, Imputer.untrained(), kind, settings.state_window_days)
+            labelled = labelled_records(fleet, Imputer.untrained(), kind, settings.state_window_days, limits)
             if unknown := sorted(set(without) - set(labelled.unit_id)):
                 raise ThiError(f"No graded record belongs to unit {unknown[0]!r}. Check --without against the labels.")
             labelled = labelled[~np.isin(labelled.unit_id, without)]
+            show("Compiling the model, which takes about half a minute the first time")
             validation = cross_validate(labelled, head or settings.deep_head, settings.seed, folds, progress=show)
         figures = validation.figures
         images = {
@@ -70,11 +73,13 @@ def _add_cross_validation(kind: Literal["ageing", "condition"], peers: str) -> N
         opening = (
             f"{counted(figures['records'], 'record')} of {counted(figures['units'], 'unit')}, {figures['protocol']}."
         )
+        if figures["other_inputs"]:
+            opening += f" Besides its own inputs, the model reads {', '.join(figures['other_inputs'])}."
         _report(figures | {"plots": save_plots(folder, images)}, opening, folder, as_json)
 
 
-_add_cross_validation("ageing", "SVM, weighted kNN and a random forest")
-_add_cross_validation("condition", "SVM, weighted kNN and three ensembles")
+_add_cross_validation("ageing", "four classifiers and the base rates")
+_add_cross_validation("condition", "six classifiers and the base rates")
 evaluate.add_command(imputation)
 
 

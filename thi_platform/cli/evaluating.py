@@ -41,18 +41,16 @@ def evaluation_options(command: Callable[..., None]) -> Any:
 
 def labelled_fleet(settings: Settings, files: Sequence[Path], profile: "Profile", *labels: str) -> "Fleet":
     """The files' units, without touching the database. With no file, the database's units that have such a label."""
-    from thi_platform.assessment.grade import for_models
-
     if files:
         from thi_platform.intake.fleet_files import read_fleet_file
 
-        return for_models(read_fleet_file(files, profile))
+        return read_fleet_file(files, profile)
 
     from thi_platform.hosting.database import connect
     from thi_platform.store.fleet import labelled_unit_keys, read_fleet
 
     with connect(settings) as db:
-        return for_models(read_fleet(db, settings.today(), labelled_unit_keys(db, *labels)))
+        return read_fleet(db, settings.today(), labelled_unit_keys(db, *labels))
 
 
 def plot_folder(settings: Settings, chosen: Path | None, name: str) -> Path:

@@ -1,5 +1,8 @@
 """`thi train`: the retraining job."""
 
+import logging
+import sys
+
 import click
 
 from thi_platform.settings import load_settings
@@ -10,7 +13,10 @@ from thi_platform.settings import load_settings
 def train(force: bool) -> None:
     """Retrain the imputer and the grading models, and activate each that passes its gate."""
     from thi_platform.cli.launch import run_retraining
+    from thi_platform.workflows.retraining import PROGRESS
 
+    PROGRESS.handlers = [logging.StreamHandler()] if sys.stderr.isatty() else []
+    PROGRESS.setLevel(logging.INFO)
     trainings = run_retraining(load_settings(), force)
     for training in trainings:
         click.echo(f"{training.kind}: {training.summary}")

@@ -8,26 +8,22 @@ import numpy as np
 
 from thi_platform.domain.fleet import Floats, Ints
 from thi_platform.domain.grades import GRADES
-from thi_platform.errors import ThiError
-from thi_platform.evaluation.metrics import by_grade, grade_of, summary
-from thi_platform.evaluation.splits import grouped_folds
-from thi_platform.grading.baselines import classify
+from thi_platform.domain.splits import grouped_folds
+from thi_platform.errors import InvalidError
+from thi_platform.evaluation.grading_baselines import classify, monotone_trees
+from thi_platform.grading.contest import FOLDS
+from thi_platform.grading.fitting import Recipe, pose, predict_unseen
 from thi_platform.grading.inputs import INPUTS
 from thi_platform.grading.labelled import Labelled
-from thi_platform.grading.layout import Head
+from thi_platform.grading.metrics import base_rates, by_grade, grade_of, summary
+from thi_platform.grading.network import Head
 from thi_platform.grading.observations import OBJECTIVES
-from thi_platform.grading.priors import informed_prior
-from thi_platform.grading.sampling import Effort, posterior_of, sample
 
 MODELS = {
-    "ageing": ("joint", "wide", "deep", "svm", "knn", "forest"),
-    "condition": ("joint", "wide", "deep", "svm", "knn", "forest", "bagged", "boosted"),
+    "ageing": ("joint", "wide", "deep", "svm", "knn", "forest", "monotone_trees", "base_rates"),
+    "condition": ("joint", "wide", "deep", "svm", "knn", "forest", "bagged", "boosted", "monotone_trees", "base_rates"),
 }
-FEWEST_UNITS = 5
 LEAVE_ONE_OUT_UP_TO = 50
-FOLDS = 5
-# A fold needs only the mean of its predictions, which takes fewer draws than the gate asks for.
-FOLD_EFFORT = Effort(chains=2, tune=150, draws=256)
 
 
 @dataclass(frozen=True)
@@ -37,6 +33,8 @@ class Validation:
     probabilities: dict[str, Floats]
     """(records, 5) for each model, from the fold that left the record's unit out."""
     grades: dict[str, Ints]
+    other_inputs: list[str]
+    """The titles of those that a model of all the records would read besides its own."""
 
     @property
     def figures(self) -> dict[str, Any]:
@@ -51,6 +49,7 @@ class Validation:
             "protocol": protocol,
             "records": len(truth),
             "units": units,
+            "other_inputs": self.other_inputs,
             "models": models,
         }
 
@@ -65,9 +64,9 @@ def cross_validate(
 ) -> Validation:
     """No floor is applied, and no fold starts from the reference model, which may have seen these units."""
     units = len(set(labelled.unit_id))
-    if units < FEWEST_UNITS:
-        raise ThiError(
-            f"Validation needs at least {FEWEST_UNITS} units with `{labelled.kind}_grade` and a test result that the "
+    if units < FOLDS:
+        raise InvalidError(
+            f"Validation needs at least {FOLDS} units with `{labelled.kind}_grade` and a test result that the "
             f"model reads, and there are {units}. `thi ingest --dry-run FILE` shows how a file's columns are read."
         )
     splits = grouped_folds(labelled.unit_id, folds or (units if units <= LEAVE_ONE_OUT_UP_TO else FOLDS), seed)
@@ -75,17 +74,24 @@ def cross_validate(
     probabilities: dict[str, Floats] = {name: np.empty((len(labelled), len(GRADES))) for name in names}
     grades: dict[str, Ints] = {name: np.empty(len(labelled), int) for name in names}
     for number, (trained, tested) in enumerate(splits):
-        progress(f"Fold {number + 1} of {len(splits)}")
         for name in names:
-            grades[name][tested], probabilities[name][tested] = predict_unseen(
+            progress(f"Fold {number + 1} of {len(splits)}: {name}")
+            grades[name][tested], probabilities[name][tested] = predict(
                 name, labelled[trained], labelled[tested], head, seed + number
             )
-    return Validation(labelled, len(splits), probabilities, grades)
+    others = pose(labelled, Recipe(head, seed))[0][len(INPUTS[labelled.kind]) :]
+    return Validation(labelled, len(splits), probabilities, grades, [entry.title for entry in others])
 
 
-def predict_unseen(name: str, known: Labelled, unseen: Labelled, head: Head, seed: int) -> tuple[Ints, Floats]:
-    if name not in OBJECTIVES:
-        return classify(name, seed, known.severity.T, known.grade, unseen.severity.T)
-    problem = informed_prior(INPUTS[known.kind], head), known.observations(head), OBJECTIVES[name]
-    probabilities = unseen.probabilities(posterior_of(sample(*problem, FOLD_EFFORT, seed), *problem))
+def predict(name: str, known: Labelled, unseen: Labelled, head: Head, seed: int) -> tuple[Ints, Floats]:
+    """The grades and probabilities that one of MODELS gives. Each is offered every measurement that `known` has."""
+    if name in OBJECTIVES:
+        probabilities = predict_unseen(known, unseen, Recipe(head, seed, objective=name))
+    elif name == "base_rates":
+        probabilities = np.tile(base_rates(known.grade), (len(unseen), 1))
+    else:
+        before, after = (each.observations(known.inputs).severity.T for each in (known, unseen))
+        if name != "monotone_trees":
+            return classify(name, seed, before, known.grade, after)
+        probabilities = monotone_trees(seed, before, known.grade, after)
     return grade_of(probabilities), probabilities

@@ -9,18 +9,35 @@ from matplotlib.ticker import MaxNLocator
 
 from thi_platform.domain.fleet import Floats, Ints
 from thi_platform.domain.grades import GRADE_NAMES, GRADES
-from thi_platform.evaluation import metrics
 from thi_platform.evaluation.png import png
+from thi_platform.grading import metrics
+from thi_platform.grading.labelled import Labelled
+from thi_platform.grading.training import Trained
 
 _NAMES = [label.replace("_", " ") for label in GRADE_NAMES]
 _TICKS = [f"{grade}\n{name}" for grade, name in zip(GRADES, _NAMES, strict=True)]
 
 
 def _panels(count: int, width: float = 4.6, height: float = 3.8) -> tuple[Figure, list[Any]]:
-    across = count if count <= 4 else 3
+    across = count if count <= 4 else 3 if count <= 6 else 4
     down = -(-count // across)
     figure = Figure(figsize=(width * across, height * down), layout="constrained")
     return figure, [figure.add_subplot(down, across, place + 1) for place in range(count)]
+
+
+def training_plots(trained: Trained, labelled: Labelled, seed: int) -> dict[str, bytes]:
+    """What is stored with a candidate, by title."""
+    candidate, model, unseen = trained
+    draws = labelled.draws(model.inputs)
+    replicated = replicated_grades(model.cumulative(draws, draws.shape[2]), seed)
+    plots = {
+        "Posterior predictive check": predictive_check(replicated, labelled.grade),
+        "Fusion weight": fusion_weight(model.posterior.weights["fusion"].ravel()),
+    }
+    if unseen is not None:
+        plots["Confusion on held-out units"] = confusions({"joint": candidate.validation["holdout"]["confusion"]})
+        plots["Reliability on held-out units"] = reliability({"joint": unseen}, labelled.grade)
+    return plots
 
 
 def confusions(matrices: Mapping[str, Sequence[Sequence[int]]]) -> bytes:
@@ -57,8 +74,12 @@ def fusion_weight(draws: Floats) -> bytes:
     return png(figure)
 
 
+def replicated_grades(cumulative: Floats, seed: int) -> Ints:
+    """(draws, records) the grades that each posterior draw would hand out, from (4, records, draws)."""
+    return 1 + (cumulative < np.random.default_rng(seed).random(cumulative.shape[1:])).sum(axis=0).T
+
+
 def predictive_check(replicated: Ints, truth: Ints) -> bytes:
-    """`replicated` is (draws, records): the grades that each posterior draw hands out."""
     figure, (panel,) = _panels(1)
     low, middle, high = np.quantile((replicated[:, :, None] == GRADES).sum(axis=1), [0.05, 0.5, 0.95], axis=0)
     panel.bar(_TICKS, (truth[:, None] == GRADES).sum(axis=0), color="0.8", label="labels")

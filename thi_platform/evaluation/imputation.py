@@ -8,16 +8,17 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from thi_platform.assessment.grade import Models, assess, for_models
+from thi_platform.assessment.grade import Models, assess
 from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints
+from thi_platform.domain.splits import grouped_folds
 from thi_platform.domain.state import current_state
 from thi_platform.errors import ThiError
 from thi_platform.evaluation import imputation_classifiers as classifiers
 from thi_platform.evaluation.imputation_grades import score_grades, summarise_grades
 from thi_platform.evaluation.imputation_hiding import FAILURE_CASES, SCENARIOS, newest_results
 from thi_platform.evaluation.imputation_values import OURS, score_values, summarise_values
-from thi_platform.evaluation.splits import grouped_folds
 from thi_platform.grading.labelled import given_grades
+from thi_platform.grading.reading import for_models
 from thi_platform.imputation import baselines
 from thi_platform.imputation.examples import as_cases, sample_rows
 from thi_platform.imputation.history import results

@@ -12,11 +12,11 @@ from sklearn.pipeline import make_pipeline
 
 from thi_platform.domain.fleet import Fleet, Floats, Ints
 from thi_platform.domain.measurements import NAMES
+from thi_platform.domain.splits import leave_p_out
 from thi_platform.domain.state import current_state
+from thi_platform.evaluation.grading_baselines import classifier
 from thi_platform.evaluation.imputation_hiding import Cells
 from thi_platform.evaluation.imputation_values import OURS
-from thi_platform.evaluation.splits import leave_p_out
-from thi_platform.grading.baselines import classifier
 from thi_platform.imputation.baselines import MEAN, MODE, PLAIN, PLAIN_SQUARED, fit_baseline
 from thi_platform.imputation.examples import blank
 from thi_platform.imputation.history import reported

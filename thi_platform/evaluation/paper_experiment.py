@@ -6,21 +6,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pymc as pm
 
 from thi_platform.domain.fleet import Fleet, Floats, Ints
 from thi_platform.domain.state import current_state
-from thi_platform.errors import ThiError
+from thi_platform.errors import InvalidError
 from thi_platform.evaluation import grading_plots as plot
-from thi_platform.evaluation.metrics import by_grade, grade_of, summary
-from thi_platform.grading.definition import build_predictive, by_variable
+from thi_platform.grading.definition import Problem
 from thi_platform.grading.inputs import AGEING
 from thi_platform.grading.labelled import given_grades
-from thi_platform.grading.layout import FUSION
+from thi_platform.grading.metrics import by_grade, grade_of, summary
 from thi_platform.grading.metropolis import Schedule, sample_metropolis
 from thi_platform.grading.observations import OBJECTIVES, Observations
-from thi_platform.grading.priors import Prior, vague_prior
-from thi_platform.grading.sampling import Chains, Effort, diagnose, posterior_of, sample
+from thi_platform.grading.priors import vague_prior
+from thi_platform.grading.reading import for_models
+from thi_platform.grading.sampling import Effort, diagnose, sample
 
 WARNING = (
     "This protocol tests on its own training units: the models learn from noised copies of the records that they are "
@@ -44,12 +43,12 @@ def complete_records(fleet: Fleet, window_days: int) -> Table:
     """The graded records that have all six inputs, each by the method that the table uses most."""
     grade = given_grades(fleet, "ageing")
     rows = np.flatnonzero(~np.isnan(grade))
-    known = current_state(fleet.at_rows(rows), window_days).value
+    known = current_state(for_models(fleet).at_rows(rows), window_days).value
     values = np.array([known[min(entry.sources, key=lambda name: np.isnan(known[name]).sum())] for entry in AGEING])
     complete = ~np.isnan(values).any(axis=0)
     rows = rows[complete]
     if not _FEWEST_RECORDS <= len(rows) <= COPIES:
-        raise ThiError(
+        raise InvalidError(
             f"The experiment takes {_FEWEST_RECORDS} to {COPIES} records that have an ageing_grade and all of "
             f"{', '.join(entry.title for entry in AGEING)}. There are {len(rows)}. Try `thi evaluate ageing`."
         )
@@ -79,33 +78,35 @@ def run_experiment(
 ) -> tuple[dict[str, Any], dict[str, bytes]]:
     """The figures, and the plots by name. `unit` gets the box plot; by default the best graded one does."""
     if unit is not None and unit not in table.unit_id:
-        raise ThiError(f"No complete, graded record belongs to unit {unit!r}. Check --unit against the file.")
+        raise InvalidError(f"No complete, graded record belongs to unit {unit!r}. Check --unit against the file.")
     logging.getLogger("pymc").setLevel(logging.WARNING)
     shown = int(table.grade.argmin()) if unit is None else table.unit_id.index(unit)
     copies, copied_grades = augment(table, np.random.default_rng(seed))
     everything = np.hstack([copies, table.values])
     training, tested = Observations.of(min_max(copies, everything), copied_grades), min_max(table.values, everything)
-    prior = vague_prior(len(AGEING), fusion_penalty)
+    prior = vague_prior(fusion_penalty)
 
     models: dict[str, Any] = {}
     probabilities = {}
     for name in ("wide", "deep", "joint"):
         progress(f"Sampling the {name} model")
-        problem = prior, training, OBJECTIVES[name]
+        problem = Problem(prior, training, OBJECTIVES[name])
         if isinstance(sampler, Effort):
-            chains = sample(*problem, sampler, seed)
+            chains = sample(problem, sampler, seed)
         else:
-            chains = sample_metropolis(*problem, sampler, seed)
-        posterior = posterior_of(chains, *problem)
-        each = probabilities[name] = posterior.probabilities(tested[:, :, None], len(posterior.draws))
+            chains = sample_metropolis(problem, sampler, seed)
+        posterior = problem.posterior(chains.variables)
+        each = probabilities[name] = posterior.probabilities(tested[:, :, None], len(posterior))
         models[name] = summary(each, table.grade) | {
             "by_grade": by_grade(each, table.grade, grade_of(each)),
             "diagnostics": diagnose(chains, posterior, training),
         }
 
     progress("Drawing from the posterior predictive distribution")
-    fusion = posterior.draws[:, FUSION]
-    cumulative, replicated = _posterior_predictive(prior, chains, tested, seed)
+    fusion = posterior.weights["fusion"].ravel()
+    spread = posterior[np.linspace(0, len(posterior) - 1, PREDICTIVE_DRAWS).astype(int)]
+    cumulative = spread.cumulative(tested[:, :, None], PREDICTIVE_DRAWS)
+    replicated = plot.replicated_grades(cumulative, seed)
     low, high = np.quantile(fusion, [0.05, 0.95]).tolist()
     figures = {
         "protocol": WARNING,
@@ -116,7 +117,7 @@ def run_experiment(
         "fusion_weight": {"mean": round(float(fusion.mean()), 3), "low": round(low, 3), "high": round(high, 3)},
         "posterior_predictive_agreement": round(float((replicated == table.grade).mean()), 3),
     }
-    by_draw = np.diff(cumulative[:, :, shown], prepend=0, append=1)
+    by_draw = np.diff(cumulative[:, shown].T, prepend=0, append=1)
     plots = {
         "confusion": plot.confusions({name: each["confusion"] for name, each in models.items()}),
         "scores_by_grade": plot.scores_by_grade({name: each["by_grade"] for name, each in models.items()}),
@@ -126,21 +127,3 @@ def run_experiment(
         "posterior_predictive": plot.predictive_check(replicated, table.grade),
     }
     return figures, plots
-
-
-def _posterior_predictive(prior: Prior, chains: Chains, severity: Floats, seed: int) -> tuple[Floats, Ints]:
-    """The joint model's cumulative probabilities (draws, 4, records) and grades (draws, records)."""
-    normals = chains.normals.reshape(-1, len(prior.centre))
-    chosen = normals[np.linspace(0, len(normals) - 1, PREDICTIVE_DRAWS).astype(int)]
-    drawn = pm.sample_posterior_predictive(
-        [by_variable(prior, draw) for draw in chosen],
-        build_predictive(prior, severity, OBJECTIVES["joint"]),
-        var_names=["cumulative", "grade"],
-        random_seed=seed,
-        progressbar=False,
-        return_inferencedata=False,
-        # Compiling would take longer than the thousand draws do.
-        compile_kwargs={"mode": "FAST_COMPILE"},
-    )
-    records = severity.shape[1]
-    return drawn["cumulative"].reshape(PREDICTIVE_DRAWS, -1, records), drawn["grade"].reshape(-1, records) + 1

@@ -3,20 +3,17 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
 
-from thi_platform.domain.fleet import Floats, Ints
-from thi_platform.domain.grades import BAD, GOOD, GRADES, MODERATE, VERY_BAD, VERY_GOOD
+from thi_platform.domain.fleet import Floats
+from thi_platform.domain.grades import BAD, GOOD, MODERATE, VERY_BAD, VERY_GOOD
 from thi_platform.domain.measurements import ABNORMAL
-from thi_platform.evaluation.metrics import grade_of, ranked_probability_scores
 from thi_platform.grading.inputs import severities
 from thi_platform.grading.labelled import Labelled
+from thi_platform.grading.metrics import grade_of, ranked_probability_scores
 from thi_platform.grading.model import GradingModel
 
-CONFIDENCE = 0.95
-NEGLIGIBLE_RPS = 0.002
-"""Two runs of the sampler can differ by a steady hair, which a paired test would call significant."""
-LEAST_CORRELATION = 0.2
+SAMPLING_HAIR = 0.002
+"""Two short runs of the sampler can differ by this in RPS. A tie between refits goes to the one with newer labels."""
 
 
 class SafetyCase(NamedTuple):
@@ -58,9 +55,7 @@ def check_safety(model: GradingModel) -> tuple[dict[str, int], list[str]]:
     for case in SAFETY_CASES[model.kind]:
         values = {name: np.full((1, 1), value) for name, value in case.values.items()}
         severity = np.nan_to_num(severities(model.inputs, values))
-        grade = grades[case.title] = int(
-            grade_of(model.posterior.probabilities(severity, len(model.posterior.draws)))[0]
-        )
+        grade = grades[case.title] = int(grade_of(model.posterior.probabilities(severity, len(model.posterior)))[0])
         if not case.best <= grade <= case.worst:
             objections.append(
                 f"It gives grade {grade} to {case.title}, which must get {case.best} to {case.worst}: "
@@ -69,40 +64,34 @@ def check_safety(model: GradingModel) -> tuple[dict[str, int], list[str]]:
     return grades, objections
 
 
-def label_objections(probabilities: Floats, grades: Ints) -> list[str]:
-    """Shuffled or reversed labels teach a model to hedge, and on such labels hedging beats a sound model.
+def compare(records: Labelled, candidate: Floats, rival: Floats) -> dict[str, Any]:
+    """Mean ranked probability scores, and the standard error of their difference. Each unit counts once."""
+    _, owner, counts = np.unique(records.unit_id, return_inverse=True, return_counts=True)
+    ours, theirs = (
+        np.bincount(owner, ranked_probability_scores(each, records.grade)) / counts for each in (candidate, rival)
+    )
+    figures = {"rps": ours.mean(), "rival_rps": theirs.mean(), "noise": (ours - theirs).std() / np.sqrt(len(counts))}
+    return {"units": len(counts)} | {name: round(float(value), 5) for name, value in figures.items()}
 
-    `probabilities` are the candidate's for its own training records. Labels that are all alike show nothing either way.
-    """
-    expected = probabilities @ GRADES
-    if not (np.ptp(grades) and np.ptp(expected) > 1e-6):
+
+def base_rate_objections(comparison: dict[str, Any]) -> list[str]:
+    """It must win by more than a standard error, or labels drawn from a hat would often pass."""
+    ours, theirs, noise = (comparison[name] for name in ("rps", "rival_rps", "noise"))
+    if ours < theirs - noise:
         return []
-    result = stats.pearsonr(expected, grades, alternative="less")
-    if result.confidence_interval(CONFIDENCE).high >= LEAST_CORRELATION:
-        return []
+    cure = "Check that they run from 1 (best) to 5, that each is on the right unit and date, and that the tests behind "
+    cure = cure + "them are loaded." if theirs else "They are all the same: grade some better or worse units too."
     return [
-        f"The labels do not get worse as the test results do (the correlation is {result.statistic:.2f}): "
-        "check that they run from 1 (best) to 5, and that each is on the right unit and date."
+        f"The labels cannot be predicted from the inputs. On {comparison['units']} unseen units the ranked probability "
+        f"score is {ours:.3f}, not clearly under the {theirs:.3f} of giving every unit the base rates. {cure}"
     ]
 
 
-def compare(holdout: Labelled, candidate: Floats, rival: Floats) -> dict[str, Any]:
-    """A paired test on ranked probability scores, from each model's probabilities. Each unit counts once."""
-    _, owner, records = np.unique(holdout.unit_id, return_inverse=True, return_counts=True)
-    ours, theirs = (
-        np.bincount(owner, ranked_probability_scores(each, holdout.grade)) / records for each in (candidate, rival)
-    )
-    noise = stats.t.ppf(CONFIDENCE, len(records) - 1) * stats.sem(ours - theirs)
-    figures = {"rps": ours.mean(), "rival_rps": theirs.mean(), "noise": max(noise, NEGLIGIBLE_RPS)}
-    return {"units": len(records)} | {name: round(float(value), 5) for name, value in figures.items()}
-
-
-def comparison_objections(comparison: dict[str, Any], against_active: bool) -> list[str]:
-    """A model must be no worse than the active one. The first of its kind must beat knowing nothing about a unit."""
-    ours, theirs, noise = (comparison[name] for name in ("rps", "rival_rps", "noise"))
-    scores = f"On {comparison['units']} held-out units its ranked probability score is {ours:.3f}"
-    if against_active and ours > theirs + noise:
-        return [f"{scores}, worse than the active model's {theirs:.3f} by more than noise ({noise:.3f})."]
-    if not against_active and ours >= theirs:
-        return [f"{scores}, no better than the {theirs:.3f} of giving every unit the grades' frequencies."]
-    return []
+def active_objections(comparison: dict[str, Any]) -> list[str]:
+    ours, theirs = comparison["rps"], comparison["rival_rps"]
+    if ours < theirs + (SAMPLING_HAIR if comparison["refitted"] else 0):
+        return []
+    return [
+        f"On {comparison['units']} unseen units its ranked probability score is {ours:.3f}, "
+        f"no better than the active model's {theirs:.3f}."
+    ]

@@ -1,12 +1,14 @@
 """The models' inputs, each on a severity scale that needs no fitted range: 0 is as new, 1 is at its limit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from thi_platform.domain.paper import polymerisation
 
 Singles = NDArray[np.float32]
 
@@ -54,13 +56,13 @@ class PaperLife:
     """
 
     def __call__(self, value: Singles) -> Singles:
-        dp = np.minimum((1.51 - np.log10(np.maximum(value, 1e-3))) * (1 / 0.0035), NEW_PAPER_DP)
+        dp = np.minimum(polymerisation(value, lowest=-np.inf), NEW_PAPER_DP)
         within_life = np.maximum(dp, END_OF_LIFE_DP)
         scissions = 1 / within_life - 1 / NEW_PAPER_DP + (within_life - dp) * END_OF_LIFE_DP**-2
         return scissions * (1 / (1 / END_OF_LIFE_DP - 1 / NEW_PAPER_DP))
 
 
-Scale = Linear | Logarithmic | Reciprocal | PaperLife
+Scale = Callable[[Singles], Singles]
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class ModelInput:
     sources: Mapping[str, Scale]
     """The measurements that can supply it, each with its own scale. The worst one counts."""
     weight: float
-    """Prior belief: the grades that it adds at severity 1, on a unit that is otherwise new."""
+    """Prior belief: the grades that it adds at severity 1, on a unit that is otherwise new. 0 leaves it to labels."""
     onset: float = 0.5
     """Prior belief: the severity up to which it is normal, and adds little."""
 
@@ -111,7 +113,7 @@ _AGEING = (
 # Ageing starts on the first day, so no severity is too small to count.
 AGEING = tuple(replace(entry, onset=0) for entry in _AGEING)
 
-# The network has twenty first-layer units, so the first two inputs share theirs with their kin, the last two.
+# Stored models rely on this order.
 CONDITION = (
     _WATER,
     ModelInput("bushing_ct", "bushing CT insulation resistance", {"bushing_ct_resistance_mohm": Reciprocal(2)}, 1.0),
@@ -153,12 +155,6 @@ INPUTS: dict[str, tuple[ModelInput, ...]] = {"ageing": AGEING, "condition": COND
 def columns(inputs: Sequence[ModelInput]) -> tuple[str, ...]:
     """Every measurement that can supply one of these inputs."""
     return tuple(dict.fromkeys(name for entry in inputs for name in entry.sources))
-
-
-def typical_slopes(inputs: Sequence[ModelInput]) -> NDArray[np.float64]:
-    """Prior belief: grades for each step of severity. A light input counts for less, as a heavy one often masks it."""
-    weights = np.array([entry.weight for entry in inputs])
-    return weights**2 / weights.max()
 
 
 def severities(inputs: Sequence[ModelInput], values: Mapping[str, NDArray[Any]]) -> Singles:

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pymc as pm
 
-from thi_platform.grading.definition import blocks, build
-from thi_platform.grading.observations import Objective, Observations
-from thi_platform.grading.priors import Prior
+from thi_platform.grading.definition import Problem, build
 from thi_platform.grading.sampling import Chains
 
 
@@ -22,13 +20,10 @@ class Schedule:
     thin: int = 10
 
 
-def sample_metropolis(
-    prior: Prior, observations: Observations, objective: Objective, schedule: Schedule, seed: int
-) -> Chains:
-    with build(prior, observations, objective) as model:
+def sample_metropolis(problem: Problem, schedule: Schedule, seed: int) -> Chains:
+    with build(problem):
         # At zero, every unit of a network with zero-mean weights is silent.
-        random = np.random.default_rng(seed)
-        start = {name: random.normal(0, 0.3, value.shape) for name, value in model.initial_point().items()}
+        start = {"normals": np.random.default_rng(seed).normal(0, 0.3, problem.prior.table.shape[1])}
         step = pm.Metropolis()
         started = time.perf_counter()
         trace = pm.sample(
@@ -42,7 +37,5 @@ def sample_metropolis(
             progressbar=False,
             compute_convergence_checks=False,
         )
-    normals = np.zeros((1, schedule.draws, len(prior.centre)), np.float32)
-    for name in start:
-        normals[:, :, blocks(prior)[name]] = trace["posterior"][name]
-    return Chains(normals[:, schedule.burn_in :: schedule.thin], 0, time.perf_counter() - started)
+    kept = trace.isel(draw=slice(schedule.burn_in, None, schedule.thin))
+    return Chains.of(kept, 0, time.perf_counter() - started)

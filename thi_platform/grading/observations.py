@@ -5,12 +5,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from thi_platform.domain.fleet import Floats, Ints
-from thi_platform.grading.layout import CLASSES
+from thi_platform.grading.network import CLASSES
 
 CELLS = 4
 """To a grade. An index is trusted to 0.05."""
-FAR = 1e6
-"""Stands for the infinite outer cuts of equations 6 and 8."""
 
 
 class Objective(NamedTuple):
@@ -27,13 +25,13 @@ OBJECTIVES = {"wide": Objective(1.0, 0.0, 0.0), "deep": Objective(0.0, 1.0, 0.0)
 
 class Observations(NamedTuple):
     severity: Floats
-    """(inputs, records)"""
+    """(inputs, records) with each imputed input at its mean."""
+    doubt: Floats
+    """(inputs, records) the variance of each imputed severity."""
     low: Floats
     high: Floats
     """(records,) grade k is the stretch from k - 1 to k."""
     weight: Floats
-    doubt: Floats
-    """(records,) the variance, in grades squared, that imputed inputs are expected to add."""
 
     @classmethod
     def of(
@@ -41,7 +39,7 @@ class Observations(NamedTuple):
         severity: Floats,
         grade: Ints,
         index: Floats | float = np.nan,
-        weight: Floats | float = 1.0,
+        weight: float = 1.0,
         doubt: Floats | float = 0.0,
     ) -> Self:
         """An index narrows the stretch to one cell of its grade. One that lies outside its grade is ignored."""
@@ -49,7 +47,7 @@ class Observations(NamedTuple):
         narrowed = (place >= grade - 1) & (place <= grade)
         cell = np.minimum(np.floor(place * CELLS) / CELLS, grade - 1 / CELLS)
         low, high = np.where(narrowed, cell, grade - 1), np.where(narrowed, cell + 1 / CELLS, grade)
-        return cls(severity, *np.broadcast_arrays(low, high, weight, doubt))
+        return cls(severity, np.broadcast_to(doubt, severity.shape), low, high, np.full(len(grade), weight))
 
     def joined(self, other: Self) -> Self:
         return type(self)(*(np.concatenate(pair, axis=-1) for pair in zip(self, other, strict=True)))

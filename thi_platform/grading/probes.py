@@ -14,7 +14,7 @@ def probe_severities(inputs: Sequence[ModelInput], count: int) -> Singles:
     """(inputs, count), the same at every call."""
     random = np.random.default_rng(0)
     shape = (len(inputs), count)
-    normal_up_to = np.array([[min(1 / entry.weight, 0.8)] for entry in inputs])
+    normal_up_to = np.array([[1 / max(entry.weight, 1.25)] for entry in inputs])
     normal = normal_up_to * random.random(shape) * np.sqrt(random.random(count))
     raised = random.random(shape) < _RAISED_INPUTS / len(inputs)
     return np.where(raised, _FURTHEST * random.random(shape), normal).astype(np.float32)

@@ -1,11 +1,9 @@
 """Choosing the posterior draws to store, in an order whose every prefix stands for the whole posterior."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from thi_platform.domain.fleet import Floats
-from thi_platform.grading.kernel import Posterior
+from thi_platform.grading.posterior import Posterior
 
 STORED_DRAWS = 512
 _MOST_CANDIDATES = 4000
@@ -13,8 +11,8 @@ _MOST_CANDIDATES = 4000
 
 def thinned(posterior: Posterior, severity: Floats) -> Posterior:
     """Herding: each next draw is the one whose predictions at `severity` best cancel the error of those before it."""
-    pool = replace(posterior, draws=posterior.draws[:: -(-len(posterior.draws) // _MOST_CANDIDATES)])
-    count = len(pool.draws)
+    pool = posterior[:: -(-len(posterior) // _MOST_CANDIDATES)]
+    count = len(pool)
     errors = pool.cumulative(severity[:, :, None], count).reshape(-1, count)
     errors = errors - errors.mean(axis=1, keepdims=True)
     overlap = errors.T @ errors
@@ -26,5 +24,4 @@ def thinned(posterior: Posterior, severity: Floats) -> Posterior:
         order.append(int(np.argmin(agreement / lengths)))
         agreement += overlap[order[-1]]
         agreement[order[-1]] = np.inf
-    # Half precision moves a probability by less than one draw more or fewer would, and keeps every sign.
-    return replace(posterior, draws=pool.draws[order].astype(np.float16))
+    return pool[np.array(order)]

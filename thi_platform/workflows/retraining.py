@@ -1,6 +1,7 @@
 """Training models when their data or settings have changed, and activating those that pass the gate."""
 
 import hashlib
+import logging
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import Any
@@ -9,15 +10,18 @@ import numpy as np
 
 from thi_platform.artefacts import Artefact, Candidate, ModelKind
 from thi_platform.assessment.changes import input_hashes
-from thi_platform.assessment.grade import for_models
 from thi_platform.domain.measurements import LABEL_NAMES
 from thi_platform.grading.model import GradingModel, reference_model
+from thi_platform.grading.reading import for_models
 from thi_platform.imputation.imputer import Imputer
+from thi_platform.standards.limits import load_limits
 from thi_platform.store import models
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import count_samples, labelled_unit_keys, read_fleet, spread_unit_keys
 from thi_platform.workflows.turn import Turn
 
+PROGRESS = logging.getLogger(__name__)
+"""Tells each step of a training, which can take minutes, to whichever front listens."""
 IMPUTER_UNITS, QUICK_IMPUTER_UNITS = 20_000, 5_000
 # Between weekly retrainings, a night retrains the imputer only while the fleet's record is young and has doubled.
 _MATURE_SAMPLES, _FEWEST_NEW_SAMPLES = 20_000, 50
@@ -97,8 +101,8 @@ def retrain_grader(turn: Turn, kind: ModelKind, force: bool = False) -> Training
     keys = labelled_unit_keys(db, *(label for label in LABEL_NAMES if label.startswith(kind)))
     stored_imputer = _active_artefact(db, "imputer")
     imputer = Imputer.from_artefact(stored_imputer) if stored_imputer else Imputer.untrained()
-    fleet = for_models(read_fleet(db, turn.as_of, keys))
-    labelled = labelled_records(fleet, imputer, kind, settings.state_window_days)
+    fleet = read_fleet(db, turn.as_of, keys)
+    labelled = labelled_records(fleet, imputer, kind, settings.state_window_days, load_limits(settings.limits_file))
     if len(labelled) < MINIMUM_LABELS[kind]:
         return Training(kind, f"Not trained: it has {len(labelled)} graded records and needs {MINIMUM_LABELS[kind]}.")
     wanted = training_settings(kind, settings.deep_head, settings.seed) | {"window_days": settings.state_window_days}
@@ -106,8 +110,15 @@ def retrain_grader(turn: Turn, kind: ModelKind, force: bool = False) -> Training
         return Training(kind, "Not retrained: the labels and settings have not changed.")
     active = _active_artefact(db, kind)
     incumbent = GradingModel.from_artefact(active) if active else None
-    candidate = train_grading(kind, labelled, incumbent, settings.deep_head, settings.seed)
-    return _store(turn, replace(candidate, settings=candidate.settings | wanted), "Trained on this fleet's labels.")
+    trained = train_grading(
+        labelled, incumbent, settings.deep_head, settings.seed, lambda step: PROGRESS.info("%s: %s", kind, step)
+    )
+
+    from thi_platform.evaluation.grading_plots import training_plots
+
+    candidate = replace(trained.candidate, settings=wanted, plots=training_plots(trained, labelled, settings.seed))
+    others = ", ".join(entry.title for entry in trained.model.other_inputs)
+    return _store(turn, candidate, "Trained on this fleet's labels." + (others and f" It also reads {others}."))
 
 
 def _already_trained(db: Connection, kind: str, data_hash: str, wanted: dict[str, Any]) -> bool:

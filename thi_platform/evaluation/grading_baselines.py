@@ -3,12 +3,18 @@
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import BaggingClassifier, GradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import (
+    BaggingClassifier,
+    GradientBoostingClassifier,
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+)
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
 
 from thi_platform.domain.fleet import Floats, Ints
 from thi_platform.domain.grades import GRADES
@@ -65,3 +71,18 @@ def classify(name: str, seed: int, known: Floats, grades: Ints, unseen: Floats) 
     probabilities = np.zeros((len(unseen), len(GRADES)))
     probabilities[:, model.classes_.astype(int) - 1] = model.predict_proba(unseen)
     return model.predict(unseen), probabilities
+
+
+@threadpool_limits.wrap(limits=1)
+def monotone_trees(seed: int, known: Floats, grades: Ints, unseen: Floats) -> Floats:
+    """(records, 5) from boosted trees for each cut between grades, in which no worse input gives a better grade."""
+    above = []
+    for is_worse in (grades > grade for grade in GRADES[:-1]):
+        if is_worse.all() or not is_worse.any():
+            above.append(np.full(len(unseen), is_worse.mean()))
+            continue
+        trees = HistGradientBoostingClassifier(
+            max_iter=60, max_depth=3, min_samples_leaf=5, monotonic_cst=[1] * known.shape[1], random_state=seed
+        )
+        above.append(trees.fit(known, is_worse).predict_proba(unseen)[:, 1])
+    return -np.diff(np.minimum.accumulate(above), axis=0, prepend=1, append=0).T

@@ -15,6 +15,11 @@ def grade_of(probabilities: Floats) -> Ints:
     return median_grade(probabilities.cumsum(axis=1).T[:-1])
 
 
+def base_rates(grades: Ints) -> Floats:
+    """(5,) the forecast of someone who knows the grades' frequencies, and nothing about a unit."""
+    return (grades[:, None] == GRADES).mean(axis=0)
+
+
 def ranked_probability_scores(probabilities: Floats, truth: Ints) -> Floats:
     """(records,) the squared error of P(grade <= k), averaged over the four thresholds. 0 is perfect."""
     return ((probabilities.cumsum(axis=1) - (truth[:, None] <= GRADES))[:, :-1] ** 2).mean(axis=1)
