@@ -15,10 +15,13 @@ _UNIT = "SIM-5000"
 _QUERIES = {
     "One unit's row": f"SELECT * FROM thi.fleet_health WHERE unit_id = '{_UNIT}'",
     "The worst twenty": "SELECT * FROM thi.fleet_health ORDER BY health_index DESC LIMIT 20",
+    "The worst outlooks": "SELECT * FROM thi.unit_outlook ORDER BY p_gas_fault_2y DESC NULLS LAST LIMIT 20",
+    "The most pressing tasks": "SELECT * FROM thi.work_list ORDER BY priority DESC LIMIT 20",
+    "The tasks due first": "SELECT * FROM thi.work_list ORDER BY due_on LIMIT 20",
 }
 _LIGHT_COMMANDS = (("--help",), ("sql", _QUERIES["One unit's row"]), ("explain", _UNIT), ("alerts",), ("status",))
 _OTHER_COMMANDS = ("report", "record suggest", "files", "train")
-_COMPARED_VIEWS = ("fleet_health", "unit_inputs", "unit_diagnostics", "open_alerts")
+_COMPARED_VIEWS = ("fleet_health", "unit_inputs", "unit_diagnostics", "open_alerts", "unit_outlook", "work_list")
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,9 @@ def test_only_the_store_and_its_hosting_execute_sql():
     ] == []
 
 
-@pytest.mark.parametrize("command", [["--help"], ["sql", "SELECT 1"], ["status"], ["alerts"], ["explain", "T1"]])
+@pytest.mark.parametrize(
+    "command", [["--help"], ["sql", "SELECT 1"], ["status"], ["alerts"], ["work"], ["explain", "T1"]]
+)
 def test_light_commands_load_no_heavy_library(settings, command):
     result = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "thi_platform", *command], capture_output=True, text=True

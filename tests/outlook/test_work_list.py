@@ -93,10 +93,10 @@ def test_a_first_sample_with_acetylene_is_repeated_within_its_alerts_week(servic
 
 def test_a_slow_rise_is_resampled_in_a_month_and_then_quarterly_while_it_is_far_from_a_fault(service):
     load(service, far={"h2_ppm": 150}, near={"h2_ppm": 380})
-    service.load({"unit_id": "unknown", "sampled_on": "2020-01-01", "water_ppm": 5})
+    service.load({"unit_id": "dry", "sampled_on": "2020-01-01", "water_ppm": 5})
     service.night("2020-01-02")
     assert due(service, "far")["sample_gas"] == "2020-01-31"
-    assert service.health("unknown")["action"] == "Take a gas sample."
+    assert service.health("dry")["action"] == "Take a gas sample."
     service.sample("far", "2020-02-01", h2_ppm=160)
     service.sample("near", "2020-02-01", h2_ppm=390)
     service.night("2020-02-02")

@@ -8,7 +8,7 @@ import pandas as pd
 from thi_platform.domain.components import ComponentKind, kind_of
 from thi_platform.domain.fleet import Floats, Ints
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
-from thi_platform.domain.measurements import CATALOGUE, in_family
+from thi_platform.domain.measurements import CATALOGUE, READING, in_family
 from thi_platform.domain.rules import Rule
 from thi_platform.domain.tasks import HIGH, LOW, ROUTINE, TEST_OF_PANEL, Task
 from thi_platform.planning.schedule import Schedule, day_numbers, draft
@@ -48,6 +48,7 @@ _ELECTRICAL_COVERS_DAYS = 182
 def remedies(rule: str, measurement: str, kind: ComponentKind, floor: int, alert: int) -> tuple[tuple[Task, int], ...]:
     """Each task with its urgency. Whatever is not known here gets its test repeated, as soon as its floor demands."""
     panel = CATALOGUE[measurement].panel if measurement in CATALOGUE else _PANEL_OF_RULE.get(rule)
+    panel = "electrical" if measurement == READING else panel
     test, urgency = TEST_OF_PANEL.get(panel or "", Task.REVIEW), max(floor - 1, alert, LOW)
     if rule in _BY_RULE:
         return ((_BY_RULE[Rule(rule)], urgency),)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from thi_platform.domain.components import MAIN_TANK, ComponentKind, kind_of
 from thi_platform.domain.fleet import Fleet, Floats
-from thi_platform.domain.measurements import in_panel
+from thi_platform.domain.measurements import READING, Panel, in_panel
 from thi_platform.domain.tasks import ROUTINE, TEST_OF_PANEL
 from thi_platform.planning.schedule import Schedule, day_numbers, draft
 from thi_platform.wording.phrases import choose
@@ -53,8 +53,8 @@ def last_electrical_test(fleet: Fleet, diagnostics: pd.DataFrame) -> Floats:
     return days
 
 
-def _last_tested(fleet: Fleet, panel: str) -> pd.DataFrame:
+def _last_tested(fleet: Fleet, panel: Panel) -> pd.DataFrame:
     """`unit`, `component` and `day`, for the components other than the main tank."""
-    others = fleet.others
-    tested = others.filter(in_panel(panel)).notna().any(axis=1) & (others["component"] != MAIN_TANK)  # type: ignore[arg-type]
+    others, names = fleet.others, [*in_panel(panel), READING] if panel == "electrical" else in_panel(panel)
+    tested = others.filter(names).notna().any(axis=1) & (others["component"] != MAIN_TANK)
     return others[tested].groupby(["unit", "component"], as_index=False)["day"].max()
