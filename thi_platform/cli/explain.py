@@ -4,6 +4,7 @@ import click
 
 from thi_platform.cli.alerts import print_alert
 from thi_platform.cli.demo_home import demo_option
+from thi_platform.cli.explain_components import print_components
 from thi_platform.cli.explain_risk import print_risk
 from thi_platform.cli.record import print_decisions
 from thi_platform.cli.terminal import paragraph, printable, table
@@ -14,6 +15,7 @@ from thi_platform.domain.parts import FAILURE_MODES
 from thi_platform.hosting.database import connect
 from thi_platform.settings import load_settings
 from thi_platform.standards.faults import FAULTS
+from thi_platform.store.components import read_components
 from thi_platform.store.units import GASES_SHOWN, Dossier, Row, read_dossier
 from thi_platform.text import one_line
 from thi_platform.wording.missing import tests_to_name
@@ -36,7 +38,7 @@ _OIL_TESTS = {
 def explain(unit_id: str, every_step: bool) -> None:
     """Show a unit's grade, the reasons for it, and the values behind it."""
     with connect(load_settings()) as db:
-        dossier = read_dossier(db, unit_id)
+        dossier, components = read_dossier(db, unit_id), read_components(db, unit_id)
     _print_grade(dossier)
     if dossier.issues:
         _print_issues(dossier.issues, dossier.health["data_issues"])
@@ -44,6 +46,7 @@ def explain(unit_id: str, every_step: bool) -> None:
         _heading("Limits exceeded")
         for finding in dossier.findings:
             paragraph(finding["text"], f"  floor {finding['floor']}  ")
+    print_components(components)
     _print_diagnostics(dossier.diagnostics)
     if dossier.inputs:
         _heading("Values")
