@@ -1,14 +1,36 @@
 """`thi serve`."""
 
+import gc
+import importlib
+
 import click
 
 from thi_platform.hosting.control import ROLES
-from thi_platform.hosting.processes import serve_process
-from thi_platform.settings import load_settings
+from thi_platform.hosting.standby import stand_by
+from thi_platform.settings import Settings, load_settings
+
+
+def _stand_by(settings: Settings) -> None:
+    from thi_platform.cli.main import main
+    from thi_platform.pipeline.jobs import JOBS
+
+    for module in ("thi_platform.cli.run", "thi_platform.cli.summary", "great_expectations"):
+        importlib.import_module(module)
+    JOBS.resolve_job_def("nightly")
+    gc.freeze()
+    stand_by(settings.home, lambda arguments: main(arguments, prog_name="thi"))
 
 
 @click.command()
 @click.argument("role", type=click.Choice(ROLES))
 def serve(role: str) -> None:
-    """Run Dagster's code server, daemon or web server in the foreground. All three must share THI_HOME."""
-    serve_process(load_settings(), role)
+    """Run one of the service's processes in the foreground. All must share THI_HOME.
+
+    `code`, `daemon` and `web` are Dagster's. `standby` is optional, and makes `thi run` start sooner.
+    """
+    if role == "standby":
+        _stand_by(load_settings())
+    else:
+        from thi_platform.hosting.processes import serve_process
+
+        serve_process(load_settings(), role)

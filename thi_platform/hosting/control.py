@@ -17,7 +17,7 @@ from thi_platform.hosting.cluster import is_free
 from thi_platform.private_files import is_locked, locked, private_folder, write_private
 from thi_platform.settings import Settings
 
-ROLES = ("code", "daemon", "web")
+ROLES = ("code", "daemon", "web", "standby")
 DEFAULT_UI_PORT, DEFAULT_WORKBENCH_PORT = 3000, 8400
 # In the environment of every process of the service, by which `thi down` tells them from all others.
 _MARK = "THI_SERVICE_OF"
