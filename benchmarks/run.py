@@ -6,7 +6,7 @@ import secrets
 
 import click
 
-BENCHMARKS = ("sampling", "ingest", "night", "scale")
+BENCHMARKS = ("sampling", "ingest", "night", "risk", "scale")
 
 
 def _seconds(seconds: float) -> str:

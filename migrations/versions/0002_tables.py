@@ -184,6 +184,7 @@ def upgrade() -> None:
         sa.Column("expected_life_years", sa.Double(), nullable=False),
         sa.Column("condition_factor", sa.Double(), nullable=False),
         sa.Column("collar", sa.Double(), nullable=False),
+        sa.Column("reference_consequence", sa.Double(), nullable=False),
         sa.Column("age_years", sa.Double(), nullable=True),
         sa.Column("initial_score", sa.Double(), nullable=True),
         sa.Column("main_score", sa.Double(), nullable=True),

@@ -91,7 +91,7 @@ def test_the_consequences_are_those_of_ofgems_example_without_its_rounding():
 
 
 def test_the_long_term_weights_and_matrix_cells_are_ofgems():
-    hv, ehv = (curve.long_term_weights(k, COSTS.discount_rate) for k in curve.K_BY_CLASS[1:3])
+    hv, ehv = (curve.long_term_weights(k) for k in curve.K_BY_CLASS[1:3])
     assert hv.round(4).tolist() == [0.0431, 0.1559, 0.3250, 0.5330, 0.8121]
     assert ehv == near([0.2511, 0.9075, 1.8915, 3.1021, 4.7271])
     cells = {kv: risk(rated_kv=kv).reference_consequence * ehv for kv in (33, 132)}

@@ -60,6 +60,7 @@ def test_a_bad_grade_raises_the_risk_that_cnaim_cannot_see(utility, thi):
     assert shorted["p_major_failure"] > 5 * healthy["p_major_failure"]
     assert shorted["risk_per_year"] > 5 * shorted["cnaim_risk"]
     assert healthy["risk_per_year"] == pytest.approx(healthy["cnaim_pof"] * healthy["consequence"])
+    assert healthy["cnaim_long_term_risk"] == pytest.approx(39_470, rel=1e-3)
     assert risk["spare"]["risk_per_year"] == 0
     assert risk["ageless"]["cnaim_score"] is None and risk["ageless"]["assumed"].startswith("no age")
 

@@ -50,6 +50,8 @@ def plan(
     with connect(settings) as db:
         if show:
             _print_plan(read_plan(db, show, limit))
+            if budget is not None:
+                click.echo("\nIt is in thi.replacement_plan. `thi report` draws it on the report's Risk page.")
         elif made := list_plans(db, limit):
             table(
                 ("Plan", "Grades of", "Budget a year", "Years", "Cost", "Risk removed", "By", "Name"),

@@ -109,6 +109,7 @@ class Risk:
                 "band": np.where(np.isnan(self.cnaim_score), 0, curve.band(self.cnaim_score) + 1),
                 "criticality": consequence.criticality(self.consequence, self.reference_consequence) + 1,
                 **self.parts,
+                "reference_consequence": self.reference_consequence,
                 "replacement_cost": self.replacement_cost,
                 "relative_risk": on_curve / curve.failure_curve(np.zeros(1)),
                 "risk_per_year": self.k * on_curve * self.consequence * in_service,

@@ -8,7 +8,7 @@ import msgspec
 from thi_platform.settings import Settings
 from thi_platform.standards.limits import load_limits
 from thi_platform.standards.reference_lines import reference_lines
-from thi_platform.store import alerts, plans, report
+from thi_platform.store import alerts, manager, plans, report
 from thi_platform.store.connection import Connection
 from thi_platform.store.paging import Listing
 
@@ -24,6 +24,7 @@ DOCUMENTS: dict[str, Callable[[Connection, Settings], Any]] = {
     "summary": _summary,
     "alert_counts": lambda db, _: alerts.count_open(db),
     "coverage": lambda db, _: report.read_coverage(db),
+    "manager": lambda db, _: manager.read_manager(db),
     "plan": lambda db, _: next(iter(plans.list_plans(db, 1)), None),
 }
 

@@ -17,6 +17,7 @@ STEEPNESS, FLAT_UP_TO = 1.087, 4
 K_BY_CLASS = (0.000078, 0.000078, 0.000454, 0.000454, 0.000454)
 # Long-term risk sums this year and the next thirty.
 LONG_TERM_YEARS = np.arange(31)
+_OFGEMS_DISCOUNT_RATE = 0.035
 
 
 def ageing_rate(expected_life: Floats) -> Floats:
@@ -73,8 +74,8 @@ def discounts(rate: float) -> Floats:
     return np.power(1.0 + rate, -LONG_TERM_YEARS)
 
 
-def long_term_weights(k: float, discount_rate: float) -> Floats:
+def long_term_weights(k: float) -> Floats:
     """The discounted count of failures for each band's typical score (T7, T239-240), as the risk matrix uses it."""
     typical = np.array([1.23, 4.25, 6, 7.25, 9])
     path = Path(typical, 0.03996492 / ageing_reduction(typical))
-    return k * failure_curve(path.after(LONG_TERM_YEARS)) @ discounts(discount_rate)
+    return k * failure_curve(path.after(LONG_TERM_YEARS)) @ discounts(_OFGEMS_DISCOUNT_RATE)

@@ -4,7 +4,7 @@ from psycopg import sql
 
 from thi_platform.planning.assumed import ASSUMPTIONS
 from thi_platform.planning.cnaim import curve
-from thi_platform.planning.cnaim.consequence import PARTS
+from thi_platform.planning.cnaim.consequence import MATRIX_MULTIPLIERS, PARTS
 from thi_platform.planning.cnaim.terms import CLASSES
 from thi_platform.store.views.base import View
 
@@ -29,6 +29,10 @@ def _with_age(expression: str) -> str:
 
 _K = f"(ARRAY{list(curve.K_BY_CLASS)}::float8[])[r.voltage_class + 1]"
 _CONSEQUENCE = f"({' + '.join(f'r.{part}' for part in PARTS)})"
+_MATRIX_CELL = (
+    f"r.reference_consequence * (ARRAY{list(MATRIX_MULTIPLIERS)}::float8[])[r.criticality] * {_K} "
+    f"* (ARRAY{curve.long_term_weights(1).tolist()}::float8[])[r.band]"
+)
 _SCORE = "greatest(r.main_score, r.tap_score)"
 _ASSUMED = ", ".join(
     f"CASE WHEN r.assumed & {1 << place} <> 0 THEN {sql.quote(text)} END" for place, (text, _) in enumerate(ASSUMPTIONS)
@@ -57,6 +61,7 @@ unit_risk = View(
         "assumed": (f"concat_ws('; ', {_ASSUMED})", "Each default that was used, and whether CNAIM covers the unit"),
         "cnaim_risk": (_with_age(f"{_K} * {_curve(_SCORE)} * {_CONSEQUENCE}"), "cnaim_pof times consequence"),
         "cnaim_criticality": ("'C' || r.criticality", "C1 to C4: the consequence beside that of others of its class"),
+        "cnaim_long_term_risk": (_MATRIX_CELL, "Ofgem's weight for its cell of the risk matrix: 31 years at 3.5%"),
         **{f"{part}_consequence": (f"r.{part}", f"The {part} cost of one failure") for part in PARTS},
         "currency": (_CURRENCY, "That of every amount"),
         "risk_score": (
