@@ -17,7 +17,7 @@ DAY = ("T1", "2024-02-01")
     ("content", "message", "profile", "values"),
     [
         ("Unit,Date,Furan\nT1,2024-02-01,120", '--units "Furan=ppb"', 'units.Furan = "ppb"', {"furan_ppm": 0.12}),
-        ("Unit,Date,Tan delta\nT1,2024-02-01,0.02", "=fraction", 'units."Tan delta" = "fraction"', {"df_pct": 2}),
+        ("Unit,Date,Tan delta\nT1,2024-02-01,0.002", "=fraction", 'units."Tan delta" = "fraction"', {"df_pct": 0.2}),
         ("Unit,Date,H2\nT1,01/02/2024,5", "--date-order dmy", 'date_order = "dmy"', {"h2_ppm": 5}),
         ("Unit;Date;H2\nT1;2024-02-01;1.234", "--decimal", 'decimal = ","', {"h2_ppm": 1234}),
         ("Date,H2\n2024-02-01,5", "--unit-id", 'unit_id = "T1"', {"h2_ppm": 5}),

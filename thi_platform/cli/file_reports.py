@@ -1,6 +1,8 @@
 """What became of each file, for the terminal."""
 
 import logging
+import re
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +11,8 @@ import click
 
 from thi_platform.cli.terminal import counted, paragraph, table
 from thi_platform.intake.report import FileReport
+from thi_platform.private_files import private_folder, write_private
+from thi_platform.settings import home_folder
 from thi_platform.text import one_line, printable
 
 _IGNORED_SHOWN, _LIFTED_SHOWN = 8, 20
@@ -30,7 +34,7 @@ def show_progress() -> None:
 def print_reports(reports: Sequence[FileReport]) -> None:
     for report in reports:
         if report.error:
-            click.echo(printable(f"Refused {report.name}: {report.error}"), err=True)
+            print_refusal(report)
         elif report.status == "duplicate":
             paragraph(f"{report.name}: nothing new; the same content is file {report.file_id}.")
         elif report.status == "withdrawn":
@@ -39,6 +43,20 @@ def print_reports(reports: Sequence[FileReport]) -> None:
             )
         else:
             print_account(report, list_ignored=report.status != "previewed")
+
+
+def print_refusal(report: FileReport) -> None:
+    """With each question on a line of its own, and the profile that answers them written to the home."""
+    text = printable(f"Refused {report.name}: {report.error}")
+    if len(report.questions) > 1:
+        text = re.sub(r"(?<=\.) (?=\(\d+\) |Do not leave it)", "\n  ", text)
+    if report.draft_profile and report.file_id:
+        # Named by its content, so that a draft which someone has begun to fill in is never overwritten.
+        name = f"file-{report.file_id}-{zlib.crc32(report.draft_profile.encode()) % 10_000:04}.toml"
+        if not (draft := private_folder(home_folder() / "profiles") / name).exists():
+            write_private(draft, report.draft_profile)
+        text += f"\n  Fill in the answers in {draft}, and run: thi files reload {report.file_id} --profile {draft}"
+    click.echo(text, err=True)
 
 
 def print_columns(report: FileReport) -> None:
@@ -76,6 +94,9 @@ def print_account(report: FileReport, list_ignored: bool = True) -> None:
         more = [f"and {count - len(examples):,} more"] if count > len(examples) else []
         paragraph(cause, f"  {_SCOPES[examples[0]['scope']]}: ")
         paragraph("; ".join([*map(_place, examples), *more]), "    ")
+    for question in map(str, report.open_questions()):
+        if question not in report.causes:
+            paragraph(question, "  Optional: ")
     if report.file_id and report.issues > len(report.first_issues):
         click.echo(f'  All of them: thi sql "SELECT * FROM thi.data_issues WHERE file_id = {report.file_id}"')
     print_lifted(report)

@@ -5,7 +5,14 @@ from typing import Any
 
 import click
 
-from thi_platform.cli.file_reports import print_account, print_columns, print_lifted, print_reports, show_progress
+from thi_platform.cli.file_reports import (
+    print_account,
+    print_columns,
+    print_lifted,
+    print_refusal,
+    print_reports,
+    show_progress,
+)
 from thi_platform.cli.reading import chosen_profile, reading_options
 from thi_platform.cli.terminal import paragraph, table
 from thi_platform.errors import ThiError
@@ -52,7 +59,7 @@ def show(file_id: int) -> None:
         report = FileReport(**ledger.report_of(db, file_id))
     print_columns(report)
     if report.error:
-        paragraph(f"Refused {report.name}: {report.error}")
+        print_refusal(report)
     else:
         print_account(report, list_ignored=False)
     if entry.status == "withdrawn":

@@ -25,7 +25,7 @@ _NOT_SHOWN = ("sheet", "source_row", "excluded")
 )
 @with_profile
 def ingest(files: tuple[Path, ...], dry_run: bool, write_profile: Path | None, profile: "Profile") -> None:
-    """Load FILES without grading: CSV, TSV, xlsx, xls, Parquet or JSON Lines.
+    """Load FILES without grading: CSV, TSV, xlsx, xls, xlsb, ods, Parquet or JSON.
 
     The exit code is 1 if a file, or every row of one, was refused; the others are still loaded.
     """

@@ -51,8 +51,8 @@ ITEMS = (
          "breathing type, breather type, ~tank type, ~conservator type",
          choices={
              "sealed": "(?<!un)(?<!not)(?<!non)seal|hermet|ermetic|nitrogen|^n2|blanket|sellad|selad|密封|гермет"
-                       "|(?<!without)(?<!no)(bladder|membran|diaphragm|aircell|bag)|closed|^cops$",
-             "breathing": "breath|open|free|unsealed|no[tn]sealed|atmend|respir|abiert|abert|silicagel|desicc|开放"
+                       "|(?<!without)(?<!no)(bladder|membran|diaphragm|aircell|bag)|closed|inert|^cops$",
+             "breathing": "breath|open|free|unsealed|no[tn]sealed|atmend|respir|abiert|abert|silicagel|dess?icc?|开放"
                           "|without|^conservator$",
          }, grades=True),
     Item("paper_type", "paper type", "choice", "kraft, upgraded (thermally upgraded kraft) or aramid",

@@ -10,6 +10,8 @@ from thi_platform.domain.measurements import COMBUSTIBLE_GASES, FAULT_GASES, NAM
 
 # Over a shorter span, laboratory scatter swamps the rate.
 SHORTEST_RATE_SPAN_DAYS = 7
+# Ages are rounded, and some count from commissioning.
+AGE_TOLERANCE_YEARS = 3
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,10 @@ def current_state(fleet: Fleet, window_days: int) -> State:
     # A unit is taken to have been built in the middle of its year.
     from_nameplate = 1970 + day / DAYS_PER_YEAR - (fleet.units["year_built"].to_numpy(float, na_value=np.nan) + 0.5)
     from_record = last["age_years"] + (day - last_day["age_years"]) / DAYS_PER_YEAR
-    derive("age_years", np.maximum(np.where(np.isnan(from_record), from_nameplate, from_record), 0))
+    # An export often gives every sample the age that the unit had on the day of the export.
+    is_wrong = np.abs(from_record - from_nameplate) > AGE_TOLERANCE_YEARS
+    age = np.where(np.isnan(from_record) | is_wrong, from_nameplate, from_record)
+    derive("age_years", np.maximum(age, 0), overrules=is_wrong)
 
     gas_day = np.fmax.reduce([last_day[gas] for gas in (*FAULT_GASES, "tdcg_ppm")])
     return State(day, value, derived, last, last_day, gas_day)

@@ -7,10 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from thi_platform.domain.nameplate import NAMEPLATE
+from thi_platform.domain.nameplate import NAMEPLATE, Item
 from thi_platform.intake import words
 from thi_platform.intake.blocks import Cells, as_typed, translated
-from thi_platform.intake.headers import ENTRIES, OWN_NAME, Meaning
+from thi_platform.intake.headers import ENTRIES, Meaning
+from thi_platform.intake.lexicon import OWN_NAME, WEAK
 from thi_platform.intake.numbers import UNREADABLE, MarkFinder, Values, read_results
 from thi_platform.intake.profile import Profile
 from thi_platform.intake.spelling import squashed
@@ -54,15 +55,19 @@ def _word_reader(name: str, meaning: Meaning) -> Reader | None:
     readers: dict[str, Reader] = {
         "criticality": lambda text: words.CRITICALITY.get(squashed(text), _figure(text)),
         "year_built": _year,
-        "rated_kv": _first_rating,
-        "kv_ratings": _first_rating,
-        "secondary_kv": _first_rating,
+        **dict.fromkeys(("rated_kv", "kv_ratings", "secondary_kv"), lambda text: _first_rating(text, meaning)),
         "rated_mva": lambda text: _rated_power(text, meaning),
         "in_service": lambda text: words.IN_SERVICE.get(squashed(text)),
     }
     if name not in readers and name in NAMEPLATE and NAMEPLATE[name].kind in ("choice", "flag"):
-        return lambda text: words.choice_named(NAMEPLATE[name], text)
+        return lambda text: _choice(NAMEPLATE[name], text, meaning)
     return readers.get(name)
+
+
+def _choice(item: Item, text: str, meaning: Meaning) -> float | None:
+    """Under a vague header, such as "Tank type", an unknown word is of something else and is no loss."""
+    found = words.choice_named(item, text)
+    return np.nan if found is None and meaning.rank >= WEAK else found
 
 
 def _figure(text: str) -> float | None:
@@ -76,20 +81,29 @@ def _year(text: str) -> float | None:
     return float(year[0]) if year else None
 
 
-def _first_rating(text: str) -> float | None:
+def _first_rating(text: str, meaning: Meaning) -> float | None:
     """Of 69-13.8/7960, the first figure sets the voltage class. 0 means that it is not known."""
-    first = re.match(r"\d*[.,]?\d+(?:[eE][-+]?\d\d?)?", text, re.ASCII)
-    return (float(first[0].replace(",", ".")) or np.nan) if first else None
+    text = _ungrouped(text) if meaning.unit == "V" else text
+    if not (first := re.match(r"\d*[.,]?\d+(?:[eE][-+]?\d\d?)?", text, re.ASCII)):
+        return None
+    figure = float(first[0].replace(",", "."))
+    # No winding is rated at thousands of kV, so such a figure is in volts.
+    in_volts = meaning.unit is None and (figure >= 2000 or text[first.end() :].strip() == "V")
+    return figure / (1000 if in_volts else 1) or np.nan
+
+
+def _ungrouped(text: str) -> str:
+    return re.sub(r"(?<=\d)[,.' ](?=\d{3}(?![\de]))", "", text)
 
 
 def _rated_power(text: str, meaning: Meaning) -> float | None:
     """Of 12/16/20, the highest. A figure counts only if it or its header has a unit: a capacity may be in litres."""
-    own = re.search(r"(?i)([km])va", text)
+    own = re.search(r"(?i)([km])va(?!r)", text)
     if not (own or meaning.unit or meaning.rank <= OWN_NAME):
         return np.nan
     in_kva = own[1] in "kK" if own else meaning.unit == "kVA"
     if in_kva:
-        text = re.sub(r"(?<=\d)[,.' ](?=\d{3}(?!\d))", "", text)
+        text = _ungrouped(text)
     figures = [float(figure.replace(",", ".")) for figure in re.findall(r"\d*[.,]?\d+", text, re.ASCII)]
     if not figures:
         return None

@@ -11,15 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from thi_platform.domain.fleet import Floats
-from thi_platform.errors import ThiError
-from thi_platform.intake.blocks import Cells, distinct, translated
+from thi_platform.intake.blocks import Cells, distinct, matching, translated
 from thi_platform.intake.profile import DateOrder
-from thi_platform.intake.spelling import plain, quoted
+from thi_platform.intake.questions import Question, UnansweredError, lines_for
+from thi_platform.intake.spelling import keys, plain, quoted
+from thi_platform.intake.vocabulary import TABLES
 
 EPOCH = date(1970, 1, 1)
 _MOST_DATES = 200_000
 _EXCEL_EPOCH = date(1899, 12, 30)
 _FIRST_LIKELY_YEAR = 1940
+_SERIAL = r"([1-7]\d{4})(?:[.,]\d+(?:e0)?)?"
 _MILLISECONDS_A_DAY = 86_400_000
 
 # A zone is dropped, not applied: the day that the sampler wrote is the day of the sample.
@@ -27,22 +29,9 @@ _TIME = (
     r"(?i)(?:^|T|[\s,_@]+|日)(?P<time>\d{1,2}[:h]\d\d(?::\d\d)?(?:[.,]\d+)?(?:\s*[ap]\.?\s?m\b\.?)?)"
     r"(?:\s*(?:Z|UTC|GMT|[ECMPW][ESD]?S?T|BST|IST|h|hrs|Uhr)\b)?(?:\s*[-+]\d\d(?::?\d\d)?$)?"
 )
-_MONTH_NAMES = (
-    "january enero janeiro janvier januar janner",
-    "february febrero fevereiro fevrier februar",
-    "march marzo marco mars marz maerz mrz",
-    "april abril avril",
-    "may mayo maio mai",
-    "june junio junho juin juni",
-    "july julio julho juillet juli",
-    "august agosto aout",
-    "september septiembre setiembre setembro septembre",
-    "october octubre outubro octobre oktober",
-    "november noviembre novembro novembre",
-    "december diciembre dezembro decembre dezember",
-)
+_MONTH_NAMES = [keys(*names) for names in TABLES["cells"]["months"]]
 _SMALL_WORDS = re.compile(
-    r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b|\b(?:de|del|of|le)\b|(?<=\d)(?:st|nd|rd|th|er)\b"
+    r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b|\b(?:de|del|of|le|г|года)\b|(?<=\d)(?:st|nd|rd|th|er)\b"
 )
 
 Readings = dict[str, date]
@@ -50,7 +39,7 @@ Readings = dict[str, date]
 
 
 def _month(word: str) -> int | None:
-    months = [n for n, names in enumerate(_MONTH_NAMES, 1) if any(name.startswith(word) for name in names.split())]
+    months = [n for n, names in enumerate(_MONTH_NAMES, 1) if any(name.startswith(word) for name in names)]
     return months[0] if len(months) == 1 and len(word) >= 3 else None
 
 
@@ -71,13 +60,13 @@ def _real(**candidates: tuple[str, str | int, str]) -> Readings:
 @lru_cache(maxsize=1 << 15)
 def readings_of(text: str) -> Readings:
     text = unicodedata.normalize("NFKC", text[:60]).strip()
-    if serial := re.fullmatch(r"([1-7]\d{4})(?:[.,]\d+(?:e0)?)?", text, re.ASCII):
+    if serial := re.fullmatch(_SERIAL, text, re.ASCII):
         return {"": _EXCEL_EPOCH + timedelta(int(serial[1]))}
     if re.fullmatch(r"\d{12,13}", text, re.ASCII) and (len(text) == 13 or int(text) % _MILLISECONDS_A_DAY == 0):
         return {"": EPOCH + timedelta(milliseconds=int(text))}
     if compact := re.fullmatch(r"(\d{4})(\d\d)(\d\d)(?:T?\d{4}(?:\d\d)?Z?|\.0)?", text, re.ASCII):
         return _real(_=(compact[1], compact[2], compact[3]))
-    parts = re.findall(r"[0-9]+|[a-z]+", _SMALL_WORDS.sub(" ", plain(text.lower())))
+    parts = re.findall(r"[0-9]+|[a-zа-я]+", _SMALL_WORDS.sub(" ", plain(text.lower())))
     digits = [part for part in parts if part.isdigit()]
     if len(parts) != 3 or len(digits) < 2:
         return {}
@@ -95,6 +84,11 @@ def readings_of(text: str) -> Readings:
     return _real(dmy=(c, b, a), mdy=(c, a, b), ymd=(a, b, c))
 
 
+def is_date(text: str) -> bool:
+    """A bare number is not taken for one here, though in a column of dates it may be a serial date."""
+    return not re.fullmatch(_SERIAL, text) and bool(readings_of(re.sub(_TIME, " ", text[:80])))
+
+
 def choose(readings: Readings, stated: DateOrder | None, find_order: Callable[[], DateOrder]) -> date | None:
     """A two-digit year is taken to come last unless the user says otherwise; `year_may_lead` doubts that."""
     if "" in readings:
@@ -103,6 +97,11 @@ def choose(readings: Readings, stated: DateOrder | None, find_order: Callable[[]
         return readings.get(stated)
     possible = {readings[order] for order in ("dmy", "mdy") if order in readings}
     return readings[find_order()] if len(possible) > 1 else min(possible, default=None)
+
+
+def from_other_epoch(cells: Cells, days: Floats, offset: int) -> Floats:
+    """With `offset` added to the days that were written as a spreadsheet's serial number."""
+    return days + offset * matching(cells, f"^{_SERIAL}$") if offset else days
 
 
 def split_times(cells: Cells) -> tuple[Cells, Cells | None]:
@@ -150,21 +149,20 @@ def year_may_lead(texts: Iterable[str]) -> str | None:
     return suspect
 
 
-def ambiguous_year(text: str) -> ThiError:
-    return ThiError(
-        f"The date {quoted(text)} may begin or end with its year, and no date in the file settles which. Pass "
-        '--date-order ymd, dmy or mdy, or put a line such as date_order = "ymd" in a profile.'
-    )
+def _ask(doubt: str, *orders: str) -> UnansweredError:
+    return UnansweredError(Question(doubt, lines_for("date_order", orders)))
 
 
-def ambiguous_date(text: str, shown: dict[str, str]) -> ThiError:
+def ambiguous_year(text: str) -> UnansweredError:
+    doubt = f"The date {quoted(text)} may begin or end with its year, and no date in the file settles which."
+    return _ask(doubt, "ymd", "dmy", "mdy")
+
+
+def ambiguous_date(text: str, shown: dict[str, str]) -> UnansweredError:
     why = "no date in the file settles which"
     if shown:
         why = f"the file has both {quoted(shown['dmy'])} and {quoted(shown['mdy'])}"
-    return ThiError(
-        f"The date {quoted(text)} may be day-first or month-first, and {why}. Pass --date-order dmy or "
-        '--date-order mdy, or put date_order = "dmy" or "mdy" in a profile.'
-    )
+    return _ask(f"The date {quoted(text)} may be day-first or month-first, and {why}.", "dmy", "mdy")
 
 
 class OrderFinder:
@@ -229,10 +227,12 @@ def _check_not_swapped(texts: list[str]) -> None:
     left = [len(found.keys() & {"dmy", "mdy"}) for found in readings if found.keys() & {"dmy", "mdy"}]
     # By chance, so many dates would fall this way in under one mixed column in 400.
     if len(converted) >= 5 and len(left) >= 3 and max(day.day for day in converted) <= 12 and max(left) == 1:
-        raise ThiError(
+        raise _ask(
             "Dates after the 12th of a month are all text and the others are all real dates, so a spreadsheet has "
             f"probably swapped day and month in those, such as {converted[0]}. Ask for the file again. If they are "
-            "right as they stand, pass --date-order."
+            "right as they stand, give the order of the others.",
+            "dmy",
+            "mdy",
         )
 
 

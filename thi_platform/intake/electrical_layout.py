@@ -10,6 +10,7 @@ from thi_platform.intake.blocks import Block, distinct, matching
 from thi_platform.intake.headers import MAPPED, OWN_NAME, WEAK, Meaning
 from thi_platform.intake.places import WHERE, Said, is_understood, said_by, test_named
 from thi_platform.intake.profile import Profile, line_for
+from thi_platform.intake.questions import Question, lines_for
 from thi_platform.intake.spelling import quoted, squashed
 
 PLACE_COLUMNS = ("bushing", "winding", "mode", "label", "phase", "tap", "fixed_tap")
@@ -187,12 +188,10 @@ def _asking_for_the_test(
     filled = [at for at in placed if matching(top.column(at), r"\d").any()]
     if not filled:
         return meanings
-    choices = ", ".join(quoted(test) for test in Test if test not in REDUCED_TO.values() or test.unit == "MΩ")
-    question = (
-        'holds electrical readings, and nothing says of which test: put a line such as test = "power factor" in a '
-        f"profile. The other tests are {choices}"
-    )
-    asked = Meaning(meanings[filled[0]].header, question=question)
+    choices = lines_for("test", (test.value for test in Test if test not in REDUCED_TO.values() or test.unit == "MΩ"))
+    header = meanings[filled[0]].header
+    question = Question(f"{quoted(header)} holds electrical readings, and nothing says of which test.", choices, header)
+    asked = Meaning(header, question=question)
     return [asked if at == filled[0] else Meaning(m.header) if at in placed else m for at, m in enumerate(meanings)]
 
 

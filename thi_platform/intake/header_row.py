@@ -16,7 +16,7 @@ HEAD_ROWS = 100
 _DATA = re.compile(r"[<>]?\s*-?[\d.,]+(e-?\d+%?)?|\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}.*")
 
 
-def _target(cell: str, profile: Profile) -> str | None:
+def target_of(cell: str, profile: Profile) -> str | None:
     if not cell or _DATA.fullmatch(cell):
         return None
     return (profile.columns and line_for(profile.columns, cell)) or recognise(cell).target
@@ -24,12 +24,15 @@ def _target(cell: str, profile: Profile) -> str | None:
 
 def header_score(cells: Sequence[str], profile: Profile) -> int:
     """How many different things the cells name."""
-    return len({_target(cell.strip(), profile) for cell in cells} - {None})
+    named = {target_of(cell.strip(), profile) for cell in cells} - {None}
+    # A formula among strange words counts only beside others, since a title or a remark may hold one.
+    hinted = {recognise(cell).resembles for cell in cells if not _DATA.fullmatch(cell) and recognise(cell).strange}
+    return len(named | hinted) if len(hinted) > 1 else len(named)
 
 
 def is_another_header(row: list[str], is_long: bool, profile: Profile) -> bool:
     """For a row in the midst of a table."""
-    targets = {_target(cell, profile) for cell in row} - {None}
+    targets = {target_of(cell, profile) for cell in row} - {None}
     if targets & {"unit_id", "sampled_on", "test"}:
         return len(targets) >= 2 + has_data(row)
     return len(targets) >= 2 and not is_long and not has_data(row)
@@ -91,13 +94,15 @@ def _continues(headers: list[str], below: list[str], profile: Profile) -> bool:
     """Whether the row under the header holds units of measure, methods or sub-headings."""
     if has_data(below) or below == headers:
         return False
-    if any(_target(upper, profile) == "test" for upper in headers):
+    if any(target_of(upper, profile) == "test" for upper in headers):
         return False
     pairs = list(zip_longest(headers, below, fillvalue=""))
-    if any(_target(upper, profile) in ("unit_id", "sampled_on") and re.search(r"\d", lower) for upper, lower in pairs):
+    if any(
+        target_of(upper, profile) in ("unit_id", "sampled_on") and re.search(r"\d", lower) for upper, lower in pairs
+    ):
         return False
-    return any(unit_named(lower) and _target(upper, profile) in ENTRIES for upper, lower in pairs) or any(
-        _target(lower, profile) in (*CATALOGUE, "value") or (not upper and _target(lower, profile))
+    return any(unit_named(lower) and target_of(upper, profile) in ENTRIES for upper, lower in pairs) or any(
+        target_of(lower, profile) in (*CATALOGUE, "value") or (not upper and target_of(lower, profile))
         for upper, lower in pairs
     )
 
@@ -123,11 +128,11 @@ def _joined(uppers: list[str], lowers: list[str], profile: Profile) -> list[str]
             unit = recognise(group).unit
             inherits = unit and not own.unit and (upper or ENTRIES[own.target].panel == "gas")
             headers.append(f"{lower} ({unit})" if inherits else lower)
-        elif own.target and own.target not in (*ENTRIES, "value", "uom", "unit_id") and not _target(upper, profile):
+        elif own.target and own.target not in (*ENTRIES, "value", "uom", "unit_id") and not target_of(upper, profile):
             headers.append(lower)
-        elif _target(upper, profile) not in (None, *ENTRIES) and recognise(f"{upper} {lower}").target is None:
+        elif target_of(upper, profile) not in (None, *ENTRIES) and recognise(f"{upper} {lower}").target is None:
             headers.append(upper)
-        elif own.target and own.target not in ENTRIES and _target(group, profile) not in ENTRIES:
+        elif own.target and own.target not in ENTRIES and target_of(group, profile) not in ENTRIES:
             headers.append(lower)
         else:
             headers.append(f"{group} {lower}".strip())

@@ -1,37 +1,45 @@
-"""What a header means. Every word of it must be accounted for, so "H2 rate" is never taken for hydrogen."""
+"""What a header means. Its words are weighed one by one, so "H2 rate" is never taken for hydrogen."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from thi_platform.domain.measurements import CATALOGUE, Measurement, in_family
-from thi_platform.intake.fields import FIELDS, NAMEPLATE_NUMBERS
+from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES, Measurement, in_family
+from thi_platform.intake.apparatus import apparatus_named
+from thi_platform.intake.fields import NAMEPLATE, NAMEPLATE_NUMBERS
+from thi_platform.intake.lexicon import (
+    ALIAS,
+    FIELD_WORDS,
+    LOOSE,
+    MAPPED,
+    MEASUREMENT_WORDS,
+    OWN_NAME,
+    WEAK,
+    Word,
+    abbreviated,
+    best_rank,
+    segment,
+    values,
+)  # fmt: skip
 from thi_platform.intake.measures import UNITS, Conversion, conversion, unit_named
 from thi_platform.intake.profile import IGNORE, DateOrder, Profile, line_for
-from thi_platform.intake.spelling import keys, listed, plain, quoted, squashed, tokens
+from thi_platform.intake.questions import Question, lines_for, which_column
+from thi_platform.intake.spelling import plain, quoted, squashed, tokens
 
 ENTRIES = CATALOGUE | NAMEPLATE_NUMBERS
-# The lowest rank is read. A field's aliases take the ranks from ALIAS upwards.
-MAPPED, OWN_NAME, ALIAS, WEAK = 0, 1, 2, 1000
 LONGEST_HEADER = 200
 NOT_A_RESULT = "a limit, rate or note, not a result"
+NOT_RECOGNISED = "not recognised"
+OTHER_TEST = "a test that thi does not judge"
+NEVER_DROPPED = (*FAULT_GASES, "furan_ppm")
+"""To pass over what may be the only acetylene result would grade an arcing unit good."""
 
-_FILLERS = """dissolved, gas, DGA, DGAR, content, concentration, conc, level, value, result, results, measured, test,
-    reading, oil, in oil, liquid, fluid, of, in, at, by, the, method, ASTM, gap, deg, number, no, index, verdict,
-    lab, current, latest,
-    disuelto, contenido, valor, aceite, índice, número, de, del, en, a, teor, óleo, do, da, em, teneur, huile, dissous,
-    l, d, indice, valeur, Gehalt, Öl, im, bei, 含量, 油中, 油, 值, 浓度"""
-_HELPERS = """rate, limit, limits, max, maximum, min, minimum, alarm, alert, warning, caution, threshold, delta, change,
-    diff, difference, increase, rise, trend, ratio, previous, prev, prior, last, old, baseline, ref, reference, typical,
-    norm, spec, status, condition, score, rating, class, code, diagnosis, comment, comments, remark, remarks, note,
-    notes, day, month, ROC, per, LOD, LOQ, MDL, DL, RL, detection, uncertainty, error, std, saturation, sat, relative,
-    RS, RH, unit, units, uom, date, total, percentile, predicted, estimated, est, calculated, calc,
-    forecast, weight, tasa, límite, variación, anterior,
-    taxa, taux, seuil, Grenzwert, Anstieg, Zunahme, 速率, 增长, 注意值, 限值"""
-_TEMPERATURES = {20: "df_25c_pct", 23: "df_25c_pct", 25: "df_25c_pct", 90: "df_90c_pct", 100: "df_100c_pct"}
-_GAPS = {"1": "1 mm, 1.0 mm, 0.04, 0.040, 0.04 in, 0.040 in", "2": "2 mm, 2.0 mm, 0.08, 0.080, 0.08 in, 0.080 in"}
-_GAPS |= {"2.5": "2.5 mm, IEC, CEI, VDE"}
+# The limits at room temperature serve from 20 to 30 °C: standards put it at 20, 23, 25 or 27.
+_TEMPERATURES = dict.fromkeys(range(20, 31), "df_25c_pct") | {90: "df_90c_pct", 100: "df_100c_pct"}
+# A unit of measure alone can name a rating.
+_RATINGS = {"kv": "rated_kv", "mva": "rated_mva", "kva": "rated_mva"}
+_PIECES = re.compile(r"[()\[\]（）:|/\n]| [-–] ")
+_NOT_THE_OIL = re.compile(r"paper|cellulos|winding|core|cool|insulation")
 
 _STANDARD = re.compile(
     r"(?<![a-z])(?:(?:astm|iec|cei|iso|din|en|nbr|vde|is|bs|une|gb[/ ]?t|dl[/ ]?t)[ _-]*)*"
@@ -43,51 +51,20 @@ _BREAKDOWN_METHODS |= dict.fromkeys(("156", "60156", "370", "507", "6792"), "bdv
 # A standard's number alone can name a test.
 _TESTS_BY_STANDARD = dict.fromkeys(_BREAKDOWN_METHODS, "bdv_kv") | {"924": "df_pct", "60247": "df_pct"}
 _TESTS_BY_STANDARD |= {"974": "acidity_mgkoh_g", "971": "ift_mn_m", "1533": "water_ppm", "1500": "colour"}
+_TESTS_BY_STANDARD |= dict.fromkeys(("1275", "62535"), "corrosive_sulphur_verdict")
 
 _DATE_PATTERN = re.compile(r"\b([djt]{1,2}|m{1,2}|[yaj]{4})[-/. ](m{1,3}|d{1,2})[-/. ]([yaj]{2,4}|[djt]{2})\b")
 _PERCENT_BY_CONVENTION = re.compile(r"pf(25|100)c?")
 # Laboratories differ by a factor of 100 or 1,000 on these, so no unit is assumed.
-UNIT_NEEDED = {
+UNIT_NEEDED: dict[str, tuple[str, ...]] = {
     "furan_ppm": ("ppm", "ppb"),
-    "resistivity_gohm_m": ("Gohm m", "ohm cm"),
+    "resistivity_gohm_m": ("Gohm m", "10^12 ohm cm", "ohm cm"),
     "tdcg_rate_ppm_day": ("ppm/day", "ppm/month"),
     **dict.fromkeys(in_family("loss"), ("%", "fraction")),
     **dict.fromkeys(("insulation_resistance_mohm", "bushing_ct_resistance_mohm"), ("Mohm", "Gohm")),
 }
-
-Word = tuple[str, str, int]
-"""Its kind, its value, and a name's rank."""
-
-
-def _names(aliases: dict[str, tuple[str, ...]], ranked: bool) -> dict[str, Word]:
-    return {
-        squashed(alias): ("name", target, (WEAK if alias[0] == "~" else ALIAS) + place * ranked)
-        for target, lists in aliases.items()
-        for place, alias in enumerate(listed(*lists))
-    }
-
-
-# The methods of a family are told apart by their standard or temperature, not by their names.
-_PLAIN_ENTRIES = [entry for entry in CATALOGUE.values() if not entry.family or entry.aliases]
-_UNIT_WORDS: dict[str, Word] = {key: ("unit", unit, 0) for key, unit in UNITS.items()}
-_MEASUREMENT_WORDS: dict[str, Word] = {
-    **dict.fromkeys(keys(_FILLERS), ("filler", "", 0)),
-    **dict.fromkeys(keys("average, avg, mean, promedio, média, moyenne, Mittelwert, 平均"), ("mean", "", 0)),
-    **dict.fromkeys(keys(_HELPERS), ("helper", "", 0)),
-    **dict.fromkeys(keys("qualifier, qual, flag, sign, prefix, operator"), ("qualifier", "", 0)),
-    **_UNIT_WORDS,
-    **{key: ("gap", gap, 0) for gap, spellings in _GAPS.items() for key in keys(spellings)},
-    **{f"{t}{c}": ("temperature", str(t), 0) for t in range(15, 121) for c in ("", "c", "degc", "oc")},
-    **_names({entry.name: (entry.title, *entry.aliases) for entry in _PLAIN_ENTRIES}, ranked=False),
-}
-_FIELD_UNITS = {"ppm", "ppb", "kV", "V", "MVA", "kVA", "%"}
-# A unit of measure alone can name a rating.
-_RATINGS = {"kv": "rated_kv", "mva": "rated_mva", "kva": "rated_mva"}
-_FIELD_WORDS: dict[str, Word] = {
-    **dict.fromkeys(keys("UTC, GMT, local, hh:mm, hh:mm:ss, 1-5, Y/N"), ("filler", "", 0)),
-    **_names(FIELDS, ranked=True),
-    **{key: word for key, word in _UNIT_WORDS.items() if word[1] in _FIELD_UNITS},
-}
+# Not worth refusing a file for.
+_MINOR = ("resistivity_gohm_m",)
 
 
 @dataclass(frozen=True)
@@ -98,30 +75,15 @@ class Meaning:
     unit: str | None = None
     convert: Conversion = Conversion()  # noqa: RUF009 (it is frozen)
     date_order: DateOrder | None = None
-    question: str | None = None
+    question: Question | None = None
     """What must be settled before the column is read."""
-    ignored: str = "not recognised"
+    ignored: str = NOT_RECOGNISED
     resembles: str | None = None
     """The measurement that an unrecognised header names among other words."""
+    strange: frozenset[str] = frozenset()
+    """Those words."""
     qualifies: str | None = None
     """The measurement whose < and > signs the column holds."""
-
-
-def _segment(parts: list[str], vocabulary: dict[str, Word]) -> dict[str, list[Word]]:
-    """The longest known phrases, from left to right, by kind."""
-    found: dict[str, list[Word]] = defaultdict(list)
-    start = 0
-    while start < len(parts):
-        ends = range(min(len(parts), start + 12), start, -1)
-        end = next((end for end in ends if "".join(parts[start:end]) in vocabulary), start + 1)
-        word = vocabulary.get("".join(parts[start:end]), ("unknown", parts[start], 0))
-        found[word[0]].append(word)
-        start = end
-    return found
-
-
-def _values(words: list[Word]) -> set[str]:
-    return {value for _, value, _ in words}
 
 
 def _takes(field: str, unit: str) -> bool:
@@ -133,20 +95,32 @@ def _as_field(header: str) -> Meaning | None:
     if pattern := _DATE_PATTERN.search(text):
         text = text.replace(pattern[0], " ")
         order = "ymd" if len(pattern[1]) == 4 else "mdy" if pattern[1][0] == "m" else "dmy"
-    words = _segment(tokens(text), _FIELD_WORDS)
-    targets, units = _values(words["name"]), _values(words["unit"])
+    words = segment(tokens(text), FIELD_WORDS)
+    targets, units = values(words, "name"), values(words, "unit")
     if targets == {"sampled_on", "time"}:
         targets = {"sampled_on"}
-    if targets == {"unit_id", "serial_number"}:
-        targets = {"serial_number"}
+    # "Transformer manufacturer" is the maker, and "Manufacturer serial number" is the number.
+    if "serial_number" in targets:
+        targets -= {"unit_id", "maker"}
+    elif len(targets) == 2 and words[0].value == "unit_id" and words[0].rank < WEAK and words[-1].value in NAMEPLATE:
+        targets -= {"unit_id"}
     if squashed(text) in _RATINGS:
         return Meaning(header, _RATINGS[squashed(text)], WEAK, unit_named(text))
     if targets == {"rated_mva"} and (power := re.search("[km]va", squashed(text))):
         units = {UNITS[power[0]]}
-    if words["unknown"] or len(targets) != 1 or not all(_takes(min(targets), unit) for unit in units):
+    if values(words, "unknown") or len(targets) != 1 or not all(_takes(min(targets), unit) for unit in units):
         return None
-    rank = min(rank for _, _, rank in words["name"])
-    return Meaning(header, targets.pop(), rank, min(units, default=None), date_order=order)  # type: ignore[arg-type]
+    target = targets.pop()
+    return Meaning(header, target, best_rank(words, target), min(units, default=None), date_order=order)  # type: ignore[arg-type]
+
+
+def _as_translated_field(header: str) -> Meaning | None:
+    """A known name beside its translation into a language that thi does not have."""
+    pieces = [piece for piece in _PIECES.split(header) if piece.strip()]
+    known = [found for found in map(_as_field, pieces) if found]
+    if len(pieces) == 2 and len(known) == 1 and known[0].rank < WEAK and not header.isascii():
+        return replace(known[0], header=header, rank=LOOSE)
+    return None
 
 
 def _as_measurement(header: str) -> Meaning:
@@ -159,39 +133,58 @@ def _as_measurement(header: str) -> Meaning:
             part + "mm" if part in ("1", "2") and parts[at + 1 : at + 2] in ([], ["kv"]) else part
             for at, part in enumerate(parts)
         ]
-    words = _segment(parts, _MEASUREMENT_WORDS)
-    targets, units = _values(words["name"]), _values(words["unit"])
+    words = segment(parts, MEASUREMENT_WORDS)
+    kinds = {word.kind for word in words}
+    targets, units, strange = (values(words, kind) for kind in ("name", "unit", "unknown"))
+    unit = min(units) if len(units) == 1 else None
+    if "other_test" in kinds:
+        return Meaning(header, unit=unit, ignored=OTHER_TEST)
+    is_loose = bool(strange)
+    if strange and (spelt_out := abbreviated(parts)):
+        targets, strange = {spelt_out}, set()
     targets = targets or {_TESTS_BY_STANDARD[number] for number in standards if number in _TESTS_BY_STANDARD}
     if targets == {"winding_pf_pct", "df_pct"}:
         targets = {"winding_pf_pct"}
-    unit = min(units) if len(units) == 1 else None
     if len(targets) != 1:
-        return Meaning(header, unit=unit, ignored="derived from several results" if targets else "not recognised")
+        is_note = "helper" in kinds and not targets
+        why = "derived from several results" if targets else NOT_A_RESULT if is_note else NOT_RECOGNISED
+        return Meaning(header, unit=unit, ignored=why)
     entry = CATALOGUE[targets.pop()]
-    if words["qualifier"]:
+    if "qualifier" in kinds:
         return Meaning(header, qualifies=entry.name, ignored=f"holds the qualifiers of {entry.name}")
     is_rate = unit is not None and unit.startswith("ppm/") and entry.unit != "ppm/day"
-    if words["helper"] or is_rate or (entry.name, unit) == ("water_ppm", "%"):
-        return Meaning(header, unit=unit, ignored=NOT_A_RESULT)
+    if "helper" in kinds or is_rate or (entry.name, unit) == ("water_ppm", "%"):
+        return Meaning(header, unit=unit, ignored=NOT_A_RESULT, resembles=entry.name)
     takes_temperature = entry.family == "loss" or entry.panel in ("oil", "electrical")
-    stray = (words["temperature"] and not takes_temperature) or (words["gap"] and entry.family != "breakdown")
-    if words["unknown"] or stray or len(units) > 1 or (unit and entry.is_verdict):
-        return Meaning(header, unit=unit, ignored=f"not surely {entry.name}", resembles=entry.name)
+    temperatures = values(words, "temperature")
+    stray = (temperatures and not takes_temperature) or ("gap" in kinds and entry.family != "breakdown")
+    unsure = Meaning(header, unit=unit, ignored=f"not surely {entry.name}", resembles=entry.name)
+    if stray or len(units) > 1 or (unit and entry.is_verdict) or (strange and apparatus_named(header) == "other"):
+        return unsure
+    if strange and not _ends_in_its_name(header, words, entry):
+        return replace(unsure, strange=frozenset(strange))
     # A breakdown voltage is the mean of six shots. Any other mean gives way to the result itself.
-    rank = WEAK if words["mean"] and entry.family != "breakdown" else min((w[2] for w in words["name"]), default=ALIAS)
-    meaning = Meaning(header, entry.name, rank, unit)
+    rank = WEAK if "mean" in kinds and entry.family != "breakdown" else best_rank(words, entry.name)
+    meaning = Meaning(header, entry.name, LOOSE if is_loose else rank, unit)
     if entry.family == "breakdown":
-        return _with_method(meaning, standards, _values(words["gap"]))
-    if entry.name == "resistivity_gohm_m" and _values(words["temperature"]) - {"90"}:
-        return Meaning(header, ignored="not at 90 °C, where the limits hold", resembles=entry.name)
-    if entry.family == "loss":
-        return _with_temperature(meaning, _values(words["temperature"]))
-    return meaning
+        return _with_method(meaning, standards, values(words, "gap"))
+    if entry.name == "resistivity_gohm_m" and temperatures - {"90"}:
+        return replace(unsure, ignored="not at 90 °C, where the limits hold")
+    return _with_temperature(meaning, temperatures) if entry.family == "loss" else meaning
 
 
-def mapping_line(header: str, *targets: str) -> str:
-    choices = " or ".join(f'"{target}"' for target in targets)
-    return f"put {quoted(header)} = {choices} under [columns] in a profile"
+def _ends_in_its_name(header: str, words: list[Word], entry: Measurement) -> bool:
+    """Whether the strange words only lead up to the name, as a prefix or a translation does.
+
+    After the name they may be a unit of measure. An oil test's name is a common word, so it must be set apart too.
+    """
+    last = [word for word in words if word.kind in ("name", "unknown")][-1]
+    if last.kind != "name" or _NOT_THE_OIL.search(plain(header)):
+        return False
+    if entry.panel == "gas":
+        return entry.name != "co_ppm" or "Co" not in re.findall("[A-Za-z]+", header)
+    is_set_apart = any(recognise(piece).target for piece in _PIECES.split(header)[1:])
+    return entry.panel in ("oil", "furan") and entry.family != "loss" and is_set_apart
 
 
 def _with_method(meaning: Meaning, standards: set[str], gaps: set[str]) -> Meaning:
@@ -200,8 +193,8 @@ def _with_method(meaning: Meaning, standards: set[str], gaps: set[str]) -> Meani
         return replace(meaning, target="bdv_iec60156_kv" if gaps else "bdv_kv")
     if len(methods) == 1 and len(gaps) <= 1 and (target := min(methods).format(*gaps, "")) in CATALOGUE:
         return replace(meaning, target=target)
-    cure = mapping_line(meaning.header, *in_family("breakdown")[1:])
-    return replace(meaning, question=f"does not give both the method and the gap, which set the limit: {cure}")
+    doubt = "does not give both the method and the gap, which set the limit"
+    return replace(meaning, question=which_column(meaning.header, doubt, *in_family("breakdown")[1:]))
 
 
 def _with_temperature(meaning: Meaning, temperatures: set[str]) -> Meaning:
@@ -211,8 +204,9 @@ def _with_temperature(meaning: Meaning, temperatures: set[str]) -> Meaning:
         return meaning
     if len(temperatures) == 1 and (target := _TEMPERATURES.get(int(min(temperatures)))):
         return replace(meaning, target=target)
-    cure = mapping_line(meaning.header, *in_family("loss")[1:], IGNORE)
-    return replace(meaning, question=f"is at a temperature for which there is no limit: {cure}")
+    doubt = "is at a temperature for which there is no limit"
+    asked = which_column(meaning.header, doubt, *in_family("loss")[1:], IGNORE, optional=True)
+    return replace(meaning, rank=WEAK, question=asked)
 
 
 @lru_cache(maxsize=4096)
@@ -223,7 +217,8 @@ def recognise(header: str) -> Meaning:
         return Meaning(header, name, OWN_NAME, (ENTRIES[name].unit or None) if name in ENTRIES else None)
     if not header or len(header) > LONGEST_HEADER:
         return Meaning(header)
-    return _as_field(header) or _as_measurement(header)
+    meaning = _as_field(header) or _as_measurement(header)
+    return meaning if meaning.target or meaning.resembles else _as_translated_field(header) or meaning
 
 
 def interpret(header: str, profile: Profile, *other_names: str, unit: str | None = None) -> Meaning:
@@ -233,7 +228,9 @@ def interpret(header: str, profile: Profile, *other_names: str, unit: str | None
     if mapped == IGNORE:
         return Meaning(header, ignored="left out by the profile")
     if mapped:
-        meaning = Meaning(header, mapped, MAPPED, meaning.unit, date_order=meaning.date_order)
+        # Where a header such as "Year" is mapped, it was no unit of measure after all.
+        own_unit = meaning.unit if mapped not in ENTRIES or ENTRIES[mapped].unit or meaning.unit == "%" else None
+        meaning = Meaning(header, mapped, MAPPED, own_unit, date_order=meaning.date_order)
     if meaning.target not in ENTRIES or meaning.question:
         return meaning
     entry = ENTRIES[meaning.target]
@@ -245,17 +242,24 @@ def interpret(header: str, profile: Profile, *other_names: str, unit: str | None
 
 
 def _with_unit(meaning: Meaning, entry: Measurement, unit: str | None, stated: bool) -> Meaning:
-    def ask(problem: str, *choices: str) -> Meaning:
-        options = " or ".join(f"--units {quoted(f'{meaning.header}={choice}')}" for choice in choices)
-        line = f'{quoted(meaning.header)} = "{choices[0]}" under [units] in a profile'
-        return replace(meaning, question=f"{problem}: pass {options}, or put a line such as {line}")
+    header = meaning.header
 
+    def ask(doubt: str, *choices: str, optional: bool = False) -> Question:
+        lines = lines_for(header, choices, "units")
+        # A fraction is the larger reading, and so the one that may leave the temperature in doubt.
+        searching = choices.index("fraction") if "fraction" in choices else 0
+        return Question(f"{quoted(header)} {doubt}.", lines, header, optional=optional, searching=searching)
+
+    if not unit and entry.name in UNIT_NEEDED:
+        doubt = "has no unit of measure, and laboratories differ"
+        return replace(meaning, question=ask(doubt, *UNIT_NEEDED[entry.name], optional=entry.name in _MINOR))
     if not unit:
-        needed = UNIT_NEEDED.get(entry.name)
-        return ask("has no unit of measure, and laboratories differ", *needed) if needed else meaning
+        return meaning
     if unit == "%" and entry.worse == "high" and entry.panel == "gas" and not stated:
-        return replace(ask("may be a share of the gases or of the oil's volume", "vol %"), rank=WEAK)
+        return replace(meaning, rank=WEAK, question=ask("may be a share of the gases or of the oil's volume", "vol %"))
     if (found := conversion(unit, entry)) is None:
-        cure = mapping_line(meaning.header, IGNORE)
-        return replace(meaning, rank=WEAK, question=f"is in {unit}, which does not convert to {entry.name}: {cure}")
+        doubt = f"is in {unit}, which does not convert to {entry.name}"
+        asked = which_column(header, doubt, IGNORE, optional=entry.name not in NEVER_DROPPED)
+        choices = (*asked.choices, *lines_for(header, filter(unit_named, [entry.unit]), "units"))
+        return replace(meaning, rank=LOOSE, question=replace(asked, choices=choices))
     return replace(meaning, unit=unit, convert=found)

@@ -6,22 +6,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.errors import ThiError
 from thi_platform.intake.blocks import Block, Cells, distinct, matching
+from thi_platform.intake.context import TESTS, in_context
+from thi_platform.intake.dates import is_date
 from thi_platform.intake.electrical_layout import ElectricalColumns, find_electrical
 from thi_platform.intake.fields import NAMEPLATE
-from thi_platform.intake.headers import MAPPED, OWN_NAME, WEAK, Meaning, interpret, mapping_line, recognise
+from thi_platform.intake.headers import NEVER_DROPPED, NOT_A_RESULT, Meaning, interpret, recognise
+from thi_platform.intake.lexicon import LOOSE, MAPPED, OWN_NAME, WEAK
 from thi_platform.intake.measures import unit_named
 from thi_platform.intake.profile import IGNORE, Profile, line_for
+from thi_platform.intake.questions import Line, Question, UnansweredError, which_column
 from thi_platform.intake.spelling import quoted, squashed
 from thi_platform.intake.toa4 import is_toa4, with_toa4_conventions
 from thi_platform.intake.words import MAIN_TANK, TAP_CHANGER
 
 # Any of these columns may show that a row is not from a main tank.
 _ALL_READ = ("apparatus", "compartment")
-_NEVER_DROPPED = (*FAULT_GASES, "furan_ppm")
-_TESTS = {name for name, entry in CATALOGUE.items() if entry.panel != "context"}
+_MOST_CHOICES = 6
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
@@ -80,17 +83,25 @@ class Layout:
         """The profile's `unit_id`: plain text at even places, and the names in braces at odd ones."""
         return _PLACEHOLDER.split(self.profile.unit_id or "")
 
-    def check(self) -> None:
-        if self.has_results and not self.has_ids:
-            raise ThiError(
-                "No column says which transformer a row is from. Pass --unit-id for a file of one unit, or "
-                f'{mapping_line("its header", "unit_id")}. unit_id = "{{sheet}}" there takes each sheet\'s name.'
-            )
-        if self.has_results and not self.has_dates:
-            raise ThiError(
-                "No column holds the sample date. Pass --sampled-on YYYY-MM-DD for a file of one day, or "
-                f"{mapping_line('its header', 'sampled_on')}."
-            )
+    def check(self, top: Block, sheet: str | None = None) -> None:
+        """`top` holds the first rows under the header."""
+        if not self.has_results or (self.has_ids and self.has_dates):
+            return
+        unread = {m.header: distinct(top.column(at))[0] for at, m in enumerate(self.meanings) if not m.target}
+        unread = {header: [*filter(None, texts)] for header, texts in unread.items() if header and any(texts)}
+        dated = [header for header, texts in unread.items() if 2 * sum(map(is_date, texts)) > len(texts)]
+        where, questions = f" in sheet {quoted(sheet)}" if sheet else "", []
+        if not self.has_ids:
+            names = [header for header in unread if header not in dated and recognise(header).resembles is None]
+            choices = [Line(header, "unit_id", "columns") for header in names[:_MOST_CHOICES]]
+            choices += [Line("unit_id", "{sheet}")] * bool(sheet)
+            doubt = f"No column{where} says which transformer a row is from."
+            questions.append(Question(doubt, tuple(choices), typed=Line("unit_id", "T1")))
+        if not self.has_dates:
+            choices = [Line(header, "sampled_on", "columns") for header in dated[:_MOST_CHOICES]]
+            doubt = f"No column{where} is known to hold the sample date."
+            questions.append(Question(doubt, tuple(choices), typed=Line("sampled_on", "2025-01-31")))
+        raise UnansweredError(*questions)
 
 
 def lay_out(headers: Sequence[str], width: int, top: Block, profile: Profile) -> Layout:
@@ -99,12 +110,13 @@ def lay_out(headers: Sequence[str], width: int, top: Block, profile: Profile) ->
         profile = with_toa4_conventions(profile, headers)
     meanings = [interpret(header, profile, f"#{index + 1}") for index, header in enumerate(headers)]
     meanings = [_as_component(meaning, meanings, top.column(at)) for at, meaning in enumerate(meanings)]
+    meanings = in_context(meanings, top, profile)
     targets = {meaning.target for meaning in meanings}
     if "sampled_on" not in targets:
         meanings = [_as_timestamp(meaning, top.column(at)) for at, meaning in enumerate(meanings)]
     tests = {text for at, m in enumerate(meanings) if m.target == "test" for text in distinct(top.column(at))[0]}
     # A sheet of samples may have a "Test" (routine) and a "Result" (pass) as well.
-    is_wide = targets & _TESTS and not any(interpret(test, profile).target in _TESTS for test in tests)
+    is_wide = targets & TESTS and not any(interpret(test, profile).target in TESTS for test in tests)
     if {"test", "value"} <= targets and not is_wide:
         meanings = [_in_long_form(meaning, top, index) for index, meaning in enumerate(meanings)]
     else:
@@ -122,7 +134,7 @@ def _as_component(meaning: Meaning, meanings: list[Meaning], cells: Cells) -> Me
     if meaning.target != "test" or squashed(meaning.header) != "component" or meaning.rank == MAPPED:
         return meaning
     targets = [other.target for other in meanings]
-    names_tests = any(recognise(text).target in _TESTS - {"h2_ppm"} for text in distinct(cells)[0])
+    names_tests = any(recognise(text).target in TESTS - {"h2_ppm"} for text in distinct(cells)[0])
     is_the_test = "value" in targets and (
         names_tests or (targets.count("test") == 1 and matching(cells, "(?i)^h(2|yd)").any())
     )
@@ -164,19 +176,23 @@ def _without_rivals(meanings: list[Meaning], top: Block) -> list[Meaning]:
         for index in others:
             loser, winner = meanings[index], meanings[best]
             chosen[index] = Meaning(loser.header, ignored=f"{quoted(winner.header)} is read instead")
+            if loser.rank == LOOSE and target in CATALOGUE:
+                # It may be another tank's or another day's, so its being left out is reported.
+                chosen[index] = replace(chosen[index], resembles=target)
             is_tie = loser.rank == winner.rank and (target in CATALOGUE or target == "value")
             if loser.question and loser.rank <= winner.rank:
                 chosen[index] = replace(chosen[index], question=loser.question)
             elif is_tie and not top.column(index).equals(top.column(best)):
-                cure = f"{mapping_line(f'#{index + 1}', IGNORE)}, or the same for #{best + 1}"
-                question = f"and {quoted(winner.header)} both hold {target}: {cure}"
-                chosen[index] = replace(chosen[index], question=question)
+                doubt = (
+                    f"{quoted(loser.header)} and {quoted(winner.header)} both hold {target}. Which is to be left out?"
+                )
+                choices = tuple(Line(f"#{at + 1}", IGNORE, "columns") for at in (index, best))
+                chosen[index] = replace(chosen[index], question=Question(doubt, choices, loser.header))
     return [asked_if_risky(meaning) if meaning.resembles not in rivals else meaning for meaning in chosen]
 
 
 def asked_if_risky(meaning: Meaning) -> Meaning:
-    """To pass over what may be the only acetylene result would grade an arcing unit good."""
-    if meaning.resembles not in _NEVER_DROPPED:
+    if meaning.resembles not in NEVER_DROPPED or meaning.ignored == NOT_A_RESULT:
         return meaning
-    cure = mapping_line(meaning.header, meaning.resembles, IGNORE)
-    return replace(meaning, question=f"may or may not be {meaning.resembles}: {cure}")
+    doubt = f"may or may not be {meaning.resembles}"
+    return replace(meaning, question=which_column(meaning.header, doubt, meaning.resembles, IGNORE))

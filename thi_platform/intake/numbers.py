@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from thi_platform.domain.fleet import Floats
 from thi_platform.domain.measurements import Measurement
-from thi_platform.errors import ThiError
 from thi_platform.intake.blocks import Cells, distinct, filled, matching
 from thi_platform.intake.measures import Conversion, conversion, unit_named
+from thi_platform.intake.questions import Question, UnansweredError, lines_for
 from thi_platform.intake.spelling import quoted, squashed
 from thi_platform.intake.words import MISSING, NOT_DETECTED
 
@@ -60,11 +60,9 @@ def marks_shown(cells: Cells) -> set[str]:
     return {mark for mark, pattern in _EVIDENCE.items() if matching(cells, pattern).any()}
 
 
-def ambiguous_number(text: str) -> ThiError:
-    return ThiError(
-        f"{quoted(text)} may have a decimal mark or a thousands separator, and the file does "
-        'not settle which. Pass --decimal . or --decimal , or put decimal = "." or decimal = "," in a profile.'
-    )
+def ambiguous_number(text: str) -> UnansweredError:
+    doubt = f"{quoted(text)} may have a decimal mark or a thousands separator, and the file does not settle which."
+    return UnansweredError(Question(doubt, lines_for("decimal", ".,")))
 
 
 def to_number(digits: str, mark: Callable[[], str]) -> float:

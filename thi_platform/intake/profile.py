@@ -2,6 +2,8 @@
 
 import codecs
 import re
+import tomllib
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -10,15 +12,17 @@ import msgspec
 
 from thi_platform.domain.electrical import Test
 from thi_platform.domain.measurements import CATALOGUE
-from thi_platform.errors import ThiError
+from thi_platform.errors import InvalidError, ThiError
 from thi_platform.intake.components import component_named
 from thi_platform.intake.fields import FIELDS
 from thi_platform.intake.measures import unit_named
 from thi_platform.intake.places import is_understood, said_by, test_named
+from thi_platform.intake.questions import Line
 from thi_platform.intake.spelling import quoted, squashed
 from thi_platform.intake.words import TAP_CHANGER
 
 IGNORE = "ignore"
+UNANSWERED = "?"
 TARGETS = {*CATALOGUE, *FIELDS, IGNORE}
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Filters = dict[str, list[str | int] | str | int]
@@ -86,6 +90,16 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
         test = name if test_named(name) and len(said_by(name).get("unknown", "").split()) <= 1 else None
         return msgspec.structs.replace(self, component=self.component or component, test=self.test or test)
 
+    def answered(self, lines: Iterable[Line]) -> Self:
+        """With these answers to thi's questions."""
+        given = msgspec.to_builtins(self)
+        for line in lines:
+            (given.setdefault(line.table, {}) if line.table else given)[line.key] = line.value
+        try:
+            return msgspec.convert(given, type(self))
+        except msgspec.ValidationError as error:
+            raise InvalidError(f"An answer is wrong: {error}") from None
+
     def given(self) -> str:
         """The unit and date that come from outside the file. With others, the same bytes are another sample."""
         return " ".join(str(item) for item in (self.unit_id, self.sampled_on) if item and "{" not in str(item))
@@ -107,9 +121,15 @@ def load_profile(source: Profile | Path | None) -> Profile:
 
 def parse_profile(text: str, called: str = "The profile") -> Profile:
     try:
-        return msgspec.toml.decode(text, type=Profile)
-    except msgspec.DecodeError as error:
+        return msgspec.convert(_without_blanks(tomllib.loads(text)), Profile)
+    except (msgspec.ValidationError, tomllib.TOMLDecodeError) as error:
         raise ThiError(f"{called} is wrong: {error}. docs/files.md lists its lines.") from None
+
+
+def _without_blanks(lines: dict[str, Any]) -> dict[str, Any]:
+    """A question that the user has not answered is asked again."""
+    kept = {key: value for key, value in lines.items() if value != UNANSWERED}
+    return {key: _without_blanks(value) if isinstance(value, dict) else value for key, value in kept.items()}
 
 
 def line_for(table: dict[str, str], *names: str) -> str | None:

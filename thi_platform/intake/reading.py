@@ -8,32 +8,27 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from thi_platform.errors import ThiError
-from thi_platform.intake.blocks import Block, Cells, Sheet, filled, matching, translated
+from thi_platform.intake.asking import draft_profile, every_question
+from thi_platform.intake.blocks import Cells, Sheet, filled
 from thi_platform.intake.dates import OrderFinder
 from thi_platform.intake.formats import open_sheets
-from thi_platform.intake.header_row import HEAD_ROWS, find_header, header_score, is_another_header, with_second_row
-from thi_platform.intake.layout import Layout, lay_out
 from thi_platform.intake.merge import gather_tests
 from thi_platform.intake.monitors import with_series_by_cadence
 from thi_platform.intake.numbers import MarkFinder, ambiguous_number, marks_shown
 from thi_platform.intake.profile import Profile
+from thi_platform.intake.questions import UnansweredError
 from thi_platform.intake.records import Conventions, read_records
-from thi_platform.intake.report import MOST_LISTED, UNDECIDED, FileReport
+from thi_platform.intake.report import MOST_LISTED, FileReport
 from thi_platform.intake.rows import ISSUES, Rows
 from thi_platform.intake.selection import refuse_misshapen
-from thi_platform.intake.spelling import quoted, squashed
+from thi_platform.intake.tables import Table, find_tables, rows_of
 
 PROGRESS = logging.getLogger("thi.progress")
 _PROGRESS_ROWS = 100_000
-_NO_TABLE = (
-    "No header names a measurement or a nameplate item. `thi ingest --dry-run` shows how each column is read, and "
-    "docs/measurements.md lists the names that thi knows. If each sample is a column, transpose the table."
-)
 
 
 @dataclass(frozen=True)
@@ -62,27 +57,22 @@ class Batch:
         return replace(self, readings=readings, nameplates=nameplates, issues=issues, unread=unread)
 
 
-@dataclass(frozen=True)
-class Table:
-    sheet: Sheet
-    layout: Layout
-    header_number: int
-    head: list[list[str]]
-    """The rows down to the last one of the header, which a printed report repeats on every page."""
-
-    def blocks(self) -> Iterator[Block]:
-        for block in self.sheet.blocks():
-            if len(body := block.where((block.numbers > self.header_number) & (block.extents > 0))):
-                yield body
-
-
 def read_file(path: Path, profile: Profile, report: FileReport, refuse_rows: bool = False) -> Iterator[Batch]:
     """Keeps the account in `report`, with every used row counted as merged until `report.settle`.
 
     With `refuse_rows`, the rows are strangers to each other, and nothing that one holds may cost another.
     """
     try:
-        yield from _batches(path, profile, report, refuse_rows)
+        with open_sheets(path, profile) as sheets:
+            try:
+                yield from _batches(sheets, profile, report, refuse_rows)
+            except UnansweredError as first:
+                asked = every_question(
+                    lambda *trial: (batch.readings for batch in _batches(sheets, *trial, refuse_rows)), profile, first
+                )
+                report.questions, report.draft_profile = [], draft_profile(profile, asked.questions)
+                report.add_questions(asked.questions)
+                raise asked from None
     except ThiError:
         raise
     except Exception as error:
@@ -90,132 +80,24 @@ def read_file(path: Path, profile: Profile, report: FileReport, refuse_rows: boo
         raise ThiError(f"thi failed on it, and that is a fault of thi: {repr(error)[:200]}") from error
 
 
-def _batches(path: Path, profile: Profile, report: FileReport, refuse_rows: bool) -> Iterator[Batch]:
-    with open_sheets(path, profile) as sheets:
-        tables = _tables(sheets, profile, report)
-        orders = OrderFinder(lambda: _columns(tables, dates=True))
-        conventions = Conventions(_mark_finder(tables), orders, refuse_rows)
-        for table in tables:
-            for rows in _rows_of(table, profile, report, one_header=refuse_rows):
-                refuse_misshapen(rows)
-                records = read_records(rows, conventions)
-                issues = pa.concat_tables([ISSUES.empty_table(), *rows.issues]).sort_by("source_row")
-                _account(report, rows, issues)
-                _note_unheaded(rows, report)
-                report.checks.update(records.checks)
-                readings = gather_tests(records.readings) if rows.layout.is_long else records.readings
-                readings = with_series_by_cadence(readings, rows)
-                report.relies_on_serials |= bool(records.serials)
-                yield Batch(
-                    readings, records.nameplates, issues, not rows.layout.has_results, records.serials, records.unread
-                )
-
-
-def _tables(sheets: list[Sheet], profile: Profile, report: FileReport) -> list[Table]:
-    wanted = {squashed(name) for name in profile.sheets}
-    if missing := wanted - {squashed(sheet.name or "") for sheet in sheets}:
-        raise ThiError(f"The profile names a sheet {quoted(min(missing))}, which the file does not have.")
-    tables, doubts = [], []
-    for sheet in sheets:
-        label = f"sheet {sheet.name}"
-        if wanted and squashed(sheet.name or "") not in wanted:
-            report.ignored[label] = "left out by the profile"
-            continue
-        table = _table_in(sheet, profile.for_sheet(sheet.name or ""))
-        if table:
-            _describe(table.layout, report)
-        if table is None or not (table.layout.has_results or table.layout.is_equipment_list):
-            report.ignored[label] = "no table of results or equipment"
-            continue
-        try:
-            table.layout.check()
-            tables.append(table)
-        except ThiError as error:
-            doubt = ThiError(f"Sheet {quoted(sheet.name)}: {error}") if sheet.name else error
-            # Results with neither units nor dates, beside a proper table, are a legend or a table of limits.
-            if table.layout.has_ids or table.layout.has_dates:
-                raise doubt from None
-            doubts.append(doubt)
-            report.ignored[label] = "no units and no dates"
-    report.ignored.pop("sheet None", None)
-    if not tables:
-        raise doubts[0] if doubts else ThiError(_NO_TABLE)
-    return tables
-
-
-def _table_in(sheet: Sheet, profile: Profile) -> Table | None:
-    for block in islice((block for block in sheet.blocks() if block.extents.any()), 1):
-        top = block.where((block.extents > 0) & (np.cumsum(block.extents > 0) <= HEAD_ROWS + 2))
-        if found := find_header([top.row(at) for at in range(len(top))], top.numbers.tolist(), profile):
-            headers, at = found
-            below = top.where(np.arange(len(top)) > at)
-            layout = lay_out(headers, int(top.widths[at]), below, profile)
-            return Table(sheet, layout, int(top.numbers[at]), [top.row(above) for above in range(at + 1)])
-    return None
-
-
-def _rows_of(table: Table, profile: Profile, report: FileReport, one_header: bool) -> Iterator[Rows]:
-    """A header further down is followed, since its columns may be in another order."""
-    layout = table.layout
-    above: dict[int, str] = {}
-    for block in table.blocks():
-        position, start = np.arange(len(block)), 0
-        headings = [] if one_header else _headings(block, layout, profile)
-        is_body = ~np.isin(position, headings)
-        for at in [*headings, len(block)]:
-            is_repeat = at < len(block) and block.row(at) in table.head
-            if is_repeat and layout is table.layout:
-                continue
-            if len(part := block.where(is_body & (position >= start) & (position < at))):
-                yield Rows(_filled_down(part, layout, above), layout, table.sheet.name)
-            if at < len(block):
-                layout, start, above = table.layout if is_repeat else _layout_at(block, at, layout.profile), at, {}
-                _describe(layout, report)
-        if headings:
-            report.rows += len(headings)
-            report.skipped += len(headings)
-            report.why_skipped["a repeated header"] += len(headings)
-
-
-def _layout_at(block: Block, at: int, profile: Profile) -> Layout:
-    position = np.arange(len(block))
-    below = block.where((position > at) & (position <= at + HEAD_ROWS))
-    headers = with_second_row(block.row(at), below.row(0), profile) if len(below) else None
-    layout = lay_out(headers or block.row(at), int(block.widths[at]), below, profile)
-    layout.check()
-    return layout
-
-
-def _headings(block: Block, layout: Layout, profile: Profile) -> list[int]:
-    place = layout.place
-    cells = block.column(place.get("sampled_on", place.get("unit_id", 0)))
-    wordy = np.flatnonzero(filled(cells) & ~matching(cells, r"\d\d"))
-    named = wordy[translated(cells.take(wordy), lambda text: header_score([text], profile), bool)]
-    return [int(at) for at in named if is_another_header(block.row(at), layout.is_long, profile)]
-
-
-def _filled_down(block: Block, layout: Layout, above: dict[int, str]) -> Block:
-    """`above` carries each column's last text from one block to the next."""
-    columns = {}
-    for index in map(layout.column_named, layout.profile.fill_down):
-        cells = block.column(index)
-        columns[index] = pc.fill_null_forward(pc.if_else(filled(cells), cells, None)).fill_null(above.get(index, ""))
-        above[index] = columns[index][-1].as_py()
-    return replace(block, column=lambda index: columns[index] if index in columns else block.column(index))
-
-
-def _describe(layout: Layout, report: FileReport) -> None:
-    for index, meaning in enumerate(layout.meanings):
-        header = meaning.header or f"#{index + 1}"
-        if meaning.question:
-            report.read_as[header] = UNDECIDED + meaning.question
-        elif meaning.target:
-            converted = f", converted from {meaning.unit}" if meaning.convert.factor != 1 else ""
-            report.read_as[header] = meaning.target + converted
-        elif meaning.qualifies:
-            report.read_as[header] = f"the qualifiers of {meaning.qualifies}"
-        elif meaning.header:
-            report.ignored[header] = meaning.ignored
+def _batches(sheets: list[Sheet], profile: Profile, report: FileReport, refuse_rows: bool) -> Iterator[Batch]:
+    tables = find_tables(sheets, profile, report)
+    orders = OrderFinder(lambda: _columns(tables, dates=True))
+    conventions = Conventions(_mark_finder(tables), orders, refuse_rows, sheets[0].serial_offset)
+    for table in tables:
+        for rows in rows_of(table, profile, report, one_header=refuse_rows):
+            refuse_misshapen(rows)
+            records = read_records(rows, conventions)
+            issues = pa.concat_tables([ISSUES.empty_table(), *rows.issues]).sort_by("source_row")
+            _account(report, rows, issues)
+            _note_unheaded(rows, report)
+            report.checks.update(records.checks)
+            readings = gather_tests(records.readings) if rows.layout.is_long else records.readings
+            readings = with_series_by_cadence(readings, rows)
+            report.relies_on_serials |= bool(records.serials)
+            yield Batch(
+                readings, records.nameplates, issues, not rows.layout.has_results, records.serials, records.unread
+            )
 
 
 def _note_unheaded(rows: Rows, report: FileReport) -> None:
@@ -236,6 +118,7 @@ def _account(report: FileReport, rows: Rows, issues: pa.Table) -> None:
     report.values_set_aside += rows.values_set_aside
     report.ignored.update(islice(rows.ignored_tests.items(), max(MOST_LISTED - len(report.ignored), 0)))
     report.add_issues(issues)
+    report.add_questions(rows.questions)
     if before // _PROGRESS_ROWS < report.rows // _PROGRESS_ROWS:
         PROGRESS.info("%s: %s rows read", report.name, f"{report.rows:,}")
 

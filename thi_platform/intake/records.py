@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from thi_platform.domain.checks import Check
 from thi_platform.domain.electrical import READING
 from thi_platform.domain.fleet import Bools, Floats
 from thi_platform.domain.measurements import CATALOGUE
@@ -14,20 +15,23 @@ from thi_platform.domain.nameplate import NAMEPLATE, Item
 from thi_platform.intake import selection
 from thi_platform.intake.blocks import Cells, as_typed, blanks, filled, matching, translated
 from thi_platform.intake.component_rows import of_the_right_component
-from thi_platform.intake.dates import EPOCH, OrderFinder, read_days, split_times
+from thi_platform.intake.dates import EPOCH, OrderFinder, from_other_epoch, read_days, split_times
 from thi_platform.intake.electrical_rows import read_electrical, with_electrical
 from thi_platform.intake.fields import NAMEPLATE_NUMBERS, NAMEPLATE_TEXT
 from thi_platform.intake.headers import ENTRIES
+from thi_platform.intake.identities import check_ids_are_distinct
 from thi_platform.intake.monitors import stated_series
 from thi_platform.intake.numbers import UNREADABLE, MarkFinder
+from thi_platform.intake.omissions import check_blank_gases, note_dangerous_skips, note_unread_columns
 from thi_platform.intake.placeholders import read_blank_gases, set_aside_placeholders
 from thi_platform.intake.results import read_block
 from thi_platform.intake.rows import LONGEST_QUOTE, Result, Rows
 from thi_platform.intake.spelling import squashed
 from thi_platform.intake.unread import unread_results
-from thi_platform.intake.validation import EARLIEST_SAMPLE, LONGEST_ID, breaches
-from thi_platform.intake.words import MISSING, YES_OR_NO
+from thi_platform.intake.validation import EARLIEST_SAMPLE, LONGEST_ID, possible, unexpected
+from thi_platform.intake.words import MISSING, YES_OR_NO, choice_named
 
+_UNCALCULATED = "Its formula was never calculated. Open the file in a spreadsheet, recalculate it and save it."
 _SUMMARY_ROW = r"(?i)^(total|totals|sum|average|avg|mean|median|min|max|minimum|maximum|count|limits?)\b[^\d]*$"
 
 
@@ -38,6 +42,7 @@ class Conventions:
     find_mark: MarkFinder
     orders: OrderFinder
     refuse_rows: bool = False
+    serial_offset: int = 0
 
 
 @dataclass(frozen=True)
@@ -84,14 +89,18 @@ def read_records(rows: Rows, conventions: Conventions) -> Records:
     if layout.has_results:
         set_aside_placeholders(rows, measured, as_read, days)
         rows.refuse(~_any(measured, len(days), np.isfinite), "None of its values can be used.")
-    selection.check_ids_are_distinct(rows)
+    check_ids_are_distinct(rows)
+    note_unread_columns(rows)
     unread = unread_results(rows, measured, as_read, days, rows.components, flagged, conventions.find_mark)
     if layout.profile.blank_gas:
         read_blank_gases(rows, measured)
+    else:
+        checks |= check_blank_gases(rows, measured)
     readings = _readings(rows, measured, days, slots, flagged)
     if electrical is not None:
         readings = with_electrical(readings, rows, electrical)
-    rows.skip(flagged, "flagged as excluded")
+    rows.leave_out(flagged, "flagged as excluded")
+    note_dangerous_skips(rows, conventions.find_mark)
     return Records(readings, _nameplates(rows, results, days), checks, serials, unread)
 
 
@@ -111,7 +120,7 @@ def _moments(rows: Rows, conventions: Conventions) -> tuple[Floats, Cells]:
     if "sampled_on" in layout.place:
         dates, times = split_times(pc.if_else(rows.live, rows.cells("sampled_on"), ""))
         stated = layout.profile.date_order or layout.meanings[layout.place["sampled_on"]].date_order
-        days = read_days(dates, stated, conventions.orders)
+        days = from_other_epoch(dates, read_days(dates, stated, conventions.orders), conventions.serial_offset)
     elif layout.profile.sampled_on:
         days[:] = (layout.profile.sampled_on - EPOCH).days
     if "time" in layout.place and (own := split_times(rows.cells("time"))[1]) is not None:
@@ -147,7 +156,9 @@ def _validate(rows: Rows, results: dict[str, Result], days: Floats) -> dict[str,
     if rows.layout.has_results:
         columns["sampled_on"] = days
     columns |= {name: result.numbers for name, result in results.items()}
-    broken = breaches({name: np.where(rows.live, values, np.nan) for name, values in columns.items()})
+    suite = {name: possible(name) for name in columns}
+    failures = unexpected({suite[name]: np.where(rows.live, values, np.nan) for name, values in columns.items()})
+    broken = {name: failures[expectation] for name, expectation in suite.items()}
 
     no_id = 'It names no unit. If the id above is meant, put fill_down = ["unit_id"] in a profile.'
     rows.refuse(broken["unit_id"] & ~filled(rows.unit_ids), no_id, place.get("unit_id"))
@@ -160,11 +171,13 @@ def _validate(rows: Rows, results: dict[str, Result], days: Floats) -> dict[str,
     for name, result in results.items():
         if broken[name].any():
             entry = ENTRIES[name]
+            is_formula = (result.numbers == UNREADABLE) & matching(rows.block.column(result.column), "^=")
+            rows.set_aside(result, is_formula, _UNCALCULATED)
             rows.set_aside(result, result.numbers == UNREADABLE, f"It cannot be read as {entry.title}.")
             span = f"{entry.low:,.10g} to {entry.high:,.10g} {'in whole numbers' if entry.is_whole else entry.unit}"
             impossible = broken[name] & ~np.isnan(result.numbers)
             rows.set_aside(result, impossible, f"It is impossible: {entry.title} runs from {span.strip()}.")
-    return {f"{name} is possible": int(failed.sum()) for name, failed in broken.items()}
+    return {expectation.name: int(failed.sum()) for expectation, failed in failures.items()}
 
 
 def _readings(rows: Rows, measured: dict[str, Result], days: Floats, slots: Cells, flagged: Bools) -> pa.Table:
@@ -205,12 +218,32 @@ def _nameplates(rows: Rows, results: dict[str, Result], days: Floats) -> pa.Tabl
     items |= {name: pa.array(results[name].numbers, from_pandas=True) for name in NAMEPLATE_NUMBERS if name in results}
     if (ratings := items.pop("kv_ratings", None)) is not None:
         items["rated_kv"] = pc.coalesce(ratings, items.get("rated_kv", ratings))
+    if "fluid" in items and "inhibited" not in items:
+        # Lists give "uninhibited" as the type of oil.
+        said = translated(rows.cells("fluid"), _inhibition, float)
+        items["inhibited"] = pa.array(said, from_pandas=True)
     items = of_the_right_component(rows, items)
     used = np.flatnonzero(rows.live if items or not rows.layout.has_results else [])
     table = pa.table({"unit_id": rows.unit_ids} | items).take(used[np.argsort(days[used], kind="stable")])
     newest = table.group_by("unit_id", use_threads=False).aggregate([(name, "last") for name in items])
+    if len(newest) < len(table):
+        _note_disagreements(rows, items, newest)
     columns = {name: _as_stored(NAMEPLATE[name], newest[f"{name}_last"]) for name in items}
     return pa.table({"unit_id": newest["unit_id"]} | columns)
+
+
+def _note_disagreements(rows: Rows, items: dict[str, pa.Array], newest: pa.Table) -> None:
+    """Of the items that can change a grade."""
+    unit = pc.index_in(rows.unit_ids, newest["unit_id"].combine_chunks())
+    for name, values in items.items():
+        if NAMEPLATE[name].grades and name in rows.layout.place:
+            differs = pc.not_equal(values, newest[f"{name}_last"].combine_chunks().take(unit)).fill_null(False)
+            cause = "A newer row of the file gives the unit another value for this, and that one counts."
+            rows.note_units(differs.to_numpy(zero_copy_only=False), cause, rows.layout.place[name], Check.NAMEPLATE)
+
+
+def _inhibition(fluid: str) -> int | None:
+    return None if squashed(fluid) in YES_OR_NO else choice_named(NAMEPLATE["inhibited"], fluid)
 
 
 def _as_stored(item: Item, values: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -1,15 +1,20 @@
 """The account of one file."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
+
+import msgspec
+
+from thi_platform.intake.questions import Question
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 MOST_LISTED = 200
-UNDECIDED = "undecided: it "
-_CAUSES_SHOWN, _EXAMPLES_SHOWN = 8, 3
+UNDECIDED = "undecided"
+_CAUSES_SHOWN, _EXAMPLES_SHOWN = 12, 3
 
 
 @dataclass
@@ -40,6 +45,10 @@ class FileReport:
     first_issues: list[dict[str, Any]] = field(default_factory=list)
     """A few examples of each of those."""
     issues: int = 0
+    questions: list[dict[str, Any]] = field(default_factory=list)
+    """As plain data, for the ledger. Those of a file that loaded are all optional."""
+    draft_profile: str | None = None
+    """For a file that was refused with questions: a profile with the answers left to fill in."""
     floors_lifted: int = 0
     """From how many units it lifted a floor of 4 or 5, by correcting or taking back a result."""
     lifted: list[str] = field(default_factory=list)
@@ -49,6 +58,19 @@ class FileReport:
     def failed(self) -> bool:
         """Whether the file, or every row that could have been used, was refused."""
         return bool(self.error or (self.refused and not self.accepted + self.merged))
+
+    def open_questions(self) -> list[Question]:
+        return msgspec.convert(self.questions, list[Question])
+
+    def add_questions(self, questions: Iterable[Question]) -> None:
+        for asked in map(msgspec.to_builtins, questions):
+            if asked not in self.questions and len(self.questions) < MOST_LISTED:
+                self.questions.append(asked)
+
+    def as_refused(self, error: str) -> "FileReport":
+        """With what was learnt of its columns, and none of its counts."""
+        kept = {name: getattr(self, name) for name in ("read_as", "ignored", "questions", "draft_profile")}
+        return FileReport(self.name, "refused", error, self.file_id, **kept)
 
     def add_issues(self, issues: "pa.Table") -> None:
         import pyarrow.compute as pc

@@ -9,14 +9,14 @@ import pyarrow.compute as pc
 
 from thi_platform.domain.fleet import Bools
 from thi_platform.errors import ThiError
+from thi_platform.intake.apparatus import apparatus_named
 from thi_platform.intake.blocks import Cells, as_typed, filled, matching, translated
-from thi_platform.intake.component_rows import is_main_tank, name_bushings, name_components
-from thi_platform.intake.headers import WEAK, mapping_line
-from thi_platform.intake.profile import IGNORE
+from thi_platform.intake.component_rows import name_bushings, name_components
+from thi_platform.intake.lexicon import WEAK
 from thi_platform.intake.rows import Rows
 from thi_platform.intake.spelling import quoted, squashed
 from thi_platform.intake.toa4 import is_toa4
-from thi_platform.intake.words import TAP_CHANGER, apparatus_named
+from thi_platform.intake.words import TAP_CHANGER
 
 _NO_ID = r"(?i)^(-+|\?+|#?n/a|nan|null|none|unknown|#ref!)$"
 
@@ -51,16 +51,16 @@ def refuse_short(rows: Rows, dated: Bools) -> None:
 def select(rows: Rows) -> None:
     layout = rows.layout
     for name, texts in layout.profile.skip.items():
-        rows.skip(_holds(rows, name, texts), "left out by the profile")
+        rows.leave_out(_holds(rows, name, texts), "left out by the profile")
     for name, texts in layout.profile.keep.items():
-        rows.skip(~_holds(rows, name, texts), "left out by the profile")
+        rows.leave_out(~_holds(rows, name, texts), "left out by the profile")
     name_bushings(rows)
     vouched_for = {layout.column_named(name) for name in layout.profile.keep}
     for index, meaning in enumerate(layout.meanings):
         if meaning.target in ("apparatus", "compartment") and index not in vouched_for:
             kinds = translated(rows.block.column(index), apparatus_named, object)
             kinds = np.where(name_components(rows, index, kinds), "component", kinds)
-            rows.skip(kinds == "other", "not a transformer or a part of one")
+            rows.leave_out(kinds == "other", "not a transformer or a part of one")
             if meaning.target == "apparatus" and meaning.rank < WEAK:
                 line = f"{quoted(meaning.header)} = [...]"
                 cause = (
@@ -125,34 +125,3 @@ def _from_template(rows: Rows, pieces: list[str]) -> Cells:
     ]
     joined = pc.binary_join_element_wise(*(parts[at // 2] if at % 2 else piece for at, piece in enumerate(pieces)), "")
     return pc.if_else(np.logical_and.reduce([filled(part) for part in parts]), joined, "")
-
-
-def check_ids_are_distinct(rows: Rows) -> None:
-    """Many stations have a T1. Taken for one unit, a healthy one's sample would clear a faulty one's alert."""
-    layout = rows.layout
-    witness = next((name for name in ("serial_number", "station") if name in layout.place), None)
-    if witness is None or "unit_id" not in layout.place or len(layout.id_pieces()) > 1:
-        return
-    cells = rows.cells(witness)
-    pairs = pa.table({"id": rows.unit_ids, "other": pc.utf8_lower(cells), "at": np.arange(len(cells))})
-    pairs = pairs.filter(rows.live & filled(cells) & is_main_tank(rows))
-    header, other = (layout.headers[layout.place[name]] for name in ("unit_id", witness))
-    if witness == "serial_number" and layout.meanings[layout.place["unit_id"]].rank >= WEAK:
-        ids, serials = (pc.count_distinct(pairs[name]).as_py() for name in ("id", "other"))
-        if ids == len(pairs) >= 1.5 * serials > 0:
-            raise ThiError(
-                f"{quoted(header)} differs in every row and {quoted(other)} does not, so it may number the samples: "
-                f"{mapping_line(header, IGNORE, 'unit_id')}."
-            )
-    units = pairs.group_by("id", use_threads=False).aggregate([("other", "count_distinct"), ("at", "max")])
-    shared = units.filter(pc.greater(units["other_count_distinct"], 1))
-    cure = f'put unit_id = "{{{other}}} {{{header}}}" in a profile'
-    # A few units move, or have a mistyped serial number. Most of them do not.
-    if 2 * len(shared) > len(units):
-        raise ThiError(
-            f"{quoted(shared['id'][0].as_py())} and most other ids appear with more than one {quoted(other)}. If "
-            f"these are different transformers, {cure}. If not, {mapping_line(other, IGNORE)}."
-        )
-    last_rows = np.isin(np.arange(len(cells)), shared["at_max"].to_numpy())
-    cause = f"The id appears with more than one {quoted(other)}. If these are different transformers, {cure}."
-    rows.note("unit", last_rows, cause, layout.place[witness])

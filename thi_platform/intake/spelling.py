@@ -2,23 +2,27 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from thi_platform.text import one_line
 
 _SYMBOLS = str.maketrans(
     {"µ": "u", "μ": "u", "Ω": "ohm", "\u2126": "ohm", "δ": " delta ", "Δ": " delta ", "∆": " delta ", "%": " pct "}
+    | {"ı": "i", "đ": "d", "Đ": "D", "ł": "l", "Ł": "L"}
     | {"º": " ", "#": " no ", "<": " limit ", ">": " limit ", "≤": " limit ", "≥": " limit "}
 )
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _GLUED_UNIT = re.compile(r"(?<=[a-z])(?=pp[mb]|pct)")
-_TOKEN = re.compile(r"\d+|[a-z]+|[^\W_]")
+_TOKEN = re.compile(r"\d+|[a-z]+|[а-я]+|[α-ω]+|[^\W_]")
 
 
 def plain(text: str) -> str:
     """Lower case without accents, with a space where the case changed inside a word."""
-    # Full-width signs become plain ones first, and only then words.
-    text = unicodedata.normalize("NFKD", text.translate(_SYMBOLS)).translate(_SYMBOLS)
-    text = "".join(char for char in text if not unicodedata.combining(char))
+    text = text.translate(_SYMBOLS)
+    if not text.isascii():
+        # Full-width signs become plain ones first, and only then words.
+        text = unicodedata.normalize("NFKD", text).translate(_SYMBOLS)
+        text = "".join(char for char in text if not unicodedata.combining(char))
     return _GLUED_UNIT.sub(" ", _CAMEL.sub(" ", text).casefold())
 
 
@@ -27,6 +31,7 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(plain(text))
 
 
+@lru_cache(maxsize=1 << 14)
 def squashed(text: str) -> str:
     return "".join(tokens(text))
 

@@ -14,7 +14,7 @@ from thi_platform.intake.blocks import Cells, as_typed, filled, matching
 from thi_platform.intake.numbers import UNREADABLE, MarkFinder
 from thi_platform.intake.results import read_block
 from thi_platform.intake.rows import Result, Rows
-from thi_platform.intake.validation import LONGEST_ID, rule_for
+from thi_platform.intake.validation import LONGEST_ID, possible
 
 UNREAD = pa.schema(
     {
@@ -56,8 +56,8 @@ def unread_results(
         known.numbers = np.where(np.isnan(known.numbers), result.numbers, known.numbers)
     is_named = filled(rows.unit_ids) & (pc.utf8_length(rows.unit_ids).to_numpy() <= LONGEST_ID)
     unit_ids = pc.fill_null_forward(pc.if_else(is_named, rows.unit_ids, None))
-    possible = rule_for("sampled_on")
-    is_dated = (days >= possible.low) & (days <= possible.high)
+    dates = possible("sampled_on")
+    is_dated = (days >= (dates.low or 0)) & (days <= (dates.high or 0))
     tables = [UNREAD.empty_table()]
     for name, result in given.items():
         if name not in CATALOGUE or CATALOGUE[name].panel not in TEST_PANELS:

@@ -1,14 +1,17 @@
-"""What is physically possible, as Great Expectations checks it."""
+"""Named expectations, and their running by Great Expectations."""
 
 import os
+import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from thi_platform.domain.checks import Check
 from thi_platform.domain.fleet import Bools, Floats
 from thi_platform.intake.dates import EPOCH
 from thi_platform.intake.headers import ENTRIES
@@ -16,70 +19,93 @@ from thi_platform.intake.headers import ENTRIES
 LONGEST_ID = 100
 EARLIEST_SAMPLE = date(1900, 1, 1)
 _EVERY_INDEX = {"result_format": "COMPLETE", "return_unexpected_index_query": False, "partial_unexpected_count": 0}
+# A file is read in one thread and stored in another, and both share one context.
+_RUNNING = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Rule:
-    low: float
-    high: float
-    whole: bool = False
+class Expectation:
+    name: str
+    check: Check
+    low: float | None = None
+    high: float | None = None
+    of: Literal["values", "whole values", "median", "min"] = "values"
+    """What must lie between the bounds: each value of a column, or a figure for the whole of it."""
+
+    def surely_holds(self, values: Floats) -> bool:
+        """`values` has no NaN."""
+        if not len(values):
+            return True
+        if self.of in ("median", "min"):
+            values = np.array([getattr(np, self.of)(values)])
+        is_inside = (self.low is None or values.min() >= self.low) and (self.high is None or values.max() <= self.high)
+        return bool(is_inside and (self.of != "whole values" or (values == values.round()).all()))
 
 
-def rule_for(column: str) -> Rule:
-    """For a measurement, a nameplate item, `sampled_on` in days since 1970, or `unit_id` by its length."""
+def possible(column: str) -> Expectation:
+    """From the catalogues. `sampled_on` is in days since 1970, and `unit_id` is judged by its length."""
+    name = f"{column} is possible"
     if column == "unit_id":
-        return Rule(1, LONGEST_ID)
+        return Expectation(name, Check.POSSIBLE, 1, LONGEST_ID)
     if column == "sampled_on":
         # Tomorrow is allowed, for a laboratory in another time zone.
-        return Rule((EARLIEST_SAMPLE - EPOCH).days, (date.today() - EPOCH).days + 1)
+        return Expectation(name, Check.POSSIBLE, (EARLIEST_SAMPLE - EPOCH).days, (date.today() - EPOCH).days + 1)
     entry = ENTRIES[column]
-    return Rule(entry.low, entry.high, entry.is_whole)
+    return Expectation(name, Check.POSSIBLE, entry.low, entry.high, "whole values" if entry.is_whole else "values")
 
 
-def breaches(columns: dict[str, Floats]) -> dict[str, Bools]:
-    """For each column, the rows that break its rule. NaN breaks none.
+def unexpected(columns: Mapping[Expectation, Floats]) -> dict[Expectation, Bools]:
+    """For each expectation, the rows of its column that break it. NaN breaks none.
 
-    An expectation costs far more to run than a value does to check, so all columns share three of them, over a frame
-    with one row for each different value of a column.
+    Great Expectations takes two seconds to import and 5 ms an expectation, which is more than all else that a small
+    file costs. So it is spared the columns that surely pass. Every failure is its verdict.
     """
-    rules = [rule_for(name) for name in columns]
-    different = [pd.unique(values[~np.isnan(values)]) for values in columns.values()]
-    owner = np.repeat(np.arange(len(rules)), list(map(len, different)))
-    values = np.concatenate(different)
-    low, high, whole = np.array([(rule.low, rule.high, rule.whole) for rule in rules])[owner].T
-    fraction = np.modf(values)[0] * whole
-    failed = _unexpected(pd.DataFrame({"value": values, "low": low, "high": high, "fraction": fraction}))
-    return {name: np.isin(columns[name], values[failed & (owner == at)]) for at, name in enumerate(columns)}
+    doubtful = {
+        expectation: values
+        for expectation, values in columns.items()
+        if not expectation.surely_holds(values[~np.isnan(values)])
+    }
+    passed = {expectation: np.zeros(len(values), bool) for expectation, values in columns.items()}
+    return passed | run_suite(doubtful) if doubtful else passed
 
 
-def _unexpected(frame: pd.DataFrame) -> Bools:
-    failed = np.zeros(len(frame), bool)
-    if frame.empty:
-        return failed
-    batches, suite = _framework()
-    outcome = batches.get_batch({"dataframe": frame}).validate(suite, result_format=_EVERY_INDEX)
-    for result in outcome.results:
-        # An expectation that crashes lists no rows, which must not pass for a clean column.
-        if "unexpected_index_list" not in result.result:
-            raise RuntimeError(f"A check failed to run: {result.exception_info}")
-        failed[result.result["unexpected_index_list"]] = True
-    return failed
+def run_suite(columns: Mapping[Expectation, Floats]) -> dict[Expectation, Bools]:
+    """A column that fails as a whole fails in every row that has a value."""
+    frame = pd.DataFrame({expectation.name: pd.Series(values) for expectation, values in columns.items()})
+    with _RUNNING:
+        gx, batches = _framework()
+        suite = gx.ExpectationSuite("laboratory results", [_configured(gx, expectation) for expectation in columns])
+        outcome = batches.get_batch({"dataframe": frame}).validate(suite, result_format=_EVERY_INDEX)
+    results = {result.expectation_config.kwargs["column"]: result for result in outcome.results}
+    failures = {}
+    for expectation, values in columns.items():
+        result = results[expectation.name]
+        if "unexpected_index_list" in result.result:
+            failures[expectation] = np.isin(np.arange(len(values)), result.result["unexpected_index_list"])
+        elif "observed_value" in result.result:
+            failures[expectation] = ~np.isnan(values) & (not result.success)
+        else:
+            # An expectation that crashes lists no rows, which must not pass for a clean column.
+            raise RuntimeError(f"The check that {expectation.name} failed to run: {result.exception_info}")
+    return failures
+
+
+def _configured(gx: Any, expectation: Expectation) -> Any:
+    named = {"column": expectation.name, "meta": {"check": str(expectation.check)}}
+    if expectation.of == "whole values":
+        allowed = list(range(int(expectation.low or 0), int(expectation.high or 0) + 1))
+        return gx.expectations.ExpectColumnValuesToBeInSet(value_set=allowed, **named)
+    kind = getattr(gx.expectations, f"ExpectColumn{expectation.of.title()}ToBeBetween")
+    return kind(min_value=expectation.low, max_value=expectation.high, **named)
 
 
 @cache
 def _framework() -> tuple[Any, Any]:
-    """Imported late: it takes seconds, and a night with no new file has no use for it."""
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
     import great_expectations as gx
     from great_expectations.data_context.types.base import ProgressBarsConfig
 
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    at_least = gx.expectations.ExpectColumnPairValuesAToBeGreaterThanB
-    expectations = [
-        at_least(column_A="value", column_B="low", or_equal=True),
-        at_least(column_A="high", column_B="value", or_equal=True),
-        gx.expectations.ExpectColumnValuesToBeBetween(column="fraction", min_value=0, max_value=0),
-    ]
     asset = context.data_sources.add_pandas("files").add_dataframe_asset("values")
-    return asset.add_batch_definition_whole_dataframe("block"), gx.ExpectationSuite("possible values", expectations)
+    return gx, asset.add_batch_definition_whole_dataframe("block")

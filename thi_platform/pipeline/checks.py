@@ -5,12 +5,13 @@ from typing import Any
 
 import dagster as dg
 
+from thi_platform.domain.checks import SLIPS
 from thi_platform.imputation.drift import DRIFT_FACTOR, drifted
 from thi_platform.pipeline.metadata import table
 from thi_platform.store import summary
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import read_fleet
-from thi_platform.store.intake_summary import refused_files, standing_issues
+from thi_platform.store.intake_summary import refused_files, standing_doubts, standing_issues
 from thi_platform.store.models import list_models
 from thi_platform.store.summary import Summary
 from thi_platform.store.units import Row
@@ -36,6 +37,7 @@ _CHECKS = {
         "validated_inspections",
         "No value that was set aside in the last week, as impossible or unreadable, still waits to be mended.",
     ),
+    **{check.value: ("validated_inspections", text) for check, text in SLIPS.items()},
     "imputer_passed_its_gate": ("imputer", "The newest imputer was good enough to activate."),
     "models_passed_their_gate": ("health_model", "The newest models converged, validated and passed the safety cases."),
     "inputs_have_not_drifted": (
@@ -87,6 +89,11 @@ def no_rows_refused(db: Connection) -> dg.AssetCheckResult:
 
 def values_are_possible(db: Connection) -> dg.AssetCheckResult:
     return _none_of("values_are_possible", standing_issues(db, "value", _MOST_SHOWN + 1))
+
+
+def no_slips(db: Connection) -> list[dg.AssetCheckResult]:
+    found = standing_doubts(db, _MOST_SHOWN + 1)
+    return [_none_of(check.value, [row for row in found if row["check_name"] == check]) for check in SLIPS]
 
 
 def passed_gate(turn: Turn, name: str, *kinds: str) -> dg.AssetCheckResult:

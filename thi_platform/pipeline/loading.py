@@ -51,4 +51,10 @@ def load(turn: TurnParam, config: Files) -> Results:
         counts = {name.replace("_", " "): sum(getattr(report, name) for report in reports) for name in _ROW_COUNTS}
         inspections, is_exact = intake_summary.count_inspections(db)
         counts |= {ROWS if is_exact else "rows, estimated": inspections, "accepted in all runs": accepted_on_record}
-        yield done("validated_inspections", counts, checks.no_rows_refused(db), checks.values_are_possible(db))
+        yield done(
+            "validated_inspections",
+            counts,
+            checks.no_rows_refused(db),
+            checks.values_are_possible(db),
+            *checks.no_slips(db),
+        )

@@ -39,6 +39,18 @@ def standing_issues(db: Connection, scope: str, most: int) -> list[Row]:
     return rows(db, query, (scope, most))
 
 
+def standing_doubts(db: Connection, most: int) -> list[Row]:
+    """As `standing_issues`, with at most that many for each `check_name`."""
+    query = f"""
+        SELECT * FROM (
+            SELECT name AS file, source_row AS row, unit_id AS unit, source_column AS column, raw_text AS text, cause,
+                check_name, row_number() OVER (PARTITION BY check_name ORDER BY loaded_at DESC, source_row) AS place
+            FROM ({_RECENT_FILES}) AS recent JOIN thi_data.issues USING (file_id)
+            WHERE scope = 'unit' AND check_name IS NOT NULL) AS doubts
+        WHERE place <= %s ORDER BY place"""
+    return rows(db, query, (most,))
+
+
 def count_loaded(db: Connection) -> tuple[int, int]:
     """The rows of all files in force, and how many of them were accepted."""
     query = "SELECT sum(rows), sum(accepted) FROM thi.source_files WHERE status = 'loaded'"

@@ -164,6 +164,24 @@ def contradicted(db: Connection) -> list[tuple[str, str, str]]:
     return db.execute(query, (MOST_DOUBTS,)).fetchall()
 
 
+_SAID_OTHERWISE = ", ".join(
+    f"('{name}', u.{name}::text, said.{name}::text)"
+    for name in NAMEPLATE_TYPES
+    if name not in ("serial_number", "station")
+)
+_CHANGED = f"""
+    SELECT unit_id, item, old, new
+    FROM ({_last_word("described WHERE unit_key <= %s", "unit_key")}) said JOIN thi_data.units u USING (unit_key),
+        LATERAL (VALUES {_SAID_OTHERWISE}) items (item, old, new)
+    WHERE lower(old) <> lower(new) AND listed ORDER BY unit_key, item"""
+
+
+def changed(db: Connection, newest_old_key: int) -> list[tuple[str, str, str, str]]:
+    """The other items that the staged entries give anew: the unit's id, the item, the old text and the new."""
+    scratch.analyse(db, "described")
+    return db.execute(_CHANGED, (newest_old_key,)).fetchall()
+
+
 def near_matches(db: Connection, after_key: int) -> list[tuple[str, str]]:
     """New units whose id differs from another's only in case, punctuation or leading zeros."""
     # "+ 0" keeps the planner from walking the primary key in place of the index on loose_id.

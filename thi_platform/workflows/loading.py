@@ -148,7 +148,7 @@ class Loader:
                 check_file(path)
                 profile = load_profile(source)
             except ThiError as error:
-                return self._refuse(files.add(db, name), name, "", error)
+                return self._refuse(FileReport(name, file_id=files.add(db, name)), "", error)
             shutil.copyfile(path, copy)
             sha256, given = _hash(copy), given or profile.given()
 
@@ -163,8 +163,8 @@ class Loader:
                 return self.read(copy, name, profile, entry)
             if is_news and files.is_corrected_since(db, entry.file_id, list(filter(None, to_come))):
                 with suppress(ThiError), db.transaction():
-                    report, has_news = self._store(copy, name, parse_profile(entry.profile), entered())
-                    if not has_news:
+                    report = FileReport(name)
+                    if not self._store(copy, report, parse_profile(entry.profile), entered()):
                         raise psycopg.Rollback
                     return report
             return FileReport(name, "duplicate", file_id=entry.file_id)
@@ -172,16 +172,20 @@ class Loader:
     def read(self, path: Path, name: str, profile: Profile, entry: files.Entry) -> FileReport:
         # A fault in the limits file is not this file's fault.
         _ = self.corrections.limits
+        report = FileReport(name)
         try:
             with self.db.transaction():
-                return self._store(path, name, profile, entry)[0]
+                self._store(path, report, profile, entry)
         except ThiError as error:
             if entry.status in ("new", "refused"):
-                return self._refuse(entry.file_id, name, profile.as_toml(), error)
-            return FileReport(name, "refused", f"{error} File {entry.file_id} stays as it was.", entry.file_id)
+                return self._refuse(report, profile.as_toml(), error)
+            return report.as_refused(f"{error} File {entry.file_id} stays as it was.")
+        return report
 
-    def _store(self, path: Path, name: str, profile: Profile, entry: files.Entry) -> tuple[FileReport, bool]:
-        db, file_id, report = self.db, entry.file_id, FileReport(name, file_id=entry.file_id)
+    def _store(self, path: Path, report: FileReport, profile: Profile, entry: files.Entry) -> bool:
+        """Returns whether the file had news."""
+        db, file_id, name = self.db, entry.file_id, report.name
+        report.file_id = file_id
         taken_back = None
         if entry.status != "new":
             serials.doubt_matches(db, file_id)
@@ -195,12 +199,13 @@ class Loader:
             self.corrections.suspect(report, f"Reading {name} again", taken_back)
         if stored.corrected:
             self.corrections.suspect(report, f"A correction in {name}", pd.concat(stored.corrected))
-        return report, stored.has_news
+        return stored.has_news
 
-    def _refuse(self, file_id: int, name: str, profile: str, error: ThiError) -> FileReport:
-        report = FileReport(name, "refused", text_of(str(error)), file_id)
+    def _refuse(self, report: FileReport, profile: str, error: ThiError) -> FileReport:
+        report = report.as_refused(text_of(str(error)))
+        assert report.file_id is not None
         with self.db.transaction():
-            files.settle(self.db, file_id, profile, vars(report))
+            files.settle(self.db, report.file_id, profile, vars(report))
         return report
 
     def withdraw(self, file_id: int) -> FileReport:

@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from thi_platform.domain.checks import Check
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.intake.reading import PROGRESS, Batch
 from thi_platform.intake.report import FileReport
 from thi_platform.intake.rows import ISSUES
+from thi_platform.intake.slips import Known, find_slips
 from thi_platform.intake.spelling import quoted
 from thi_platform.standards.limits import Limits
-from thi_platform.store import files, nameplates, readings, scratch, serials
+from thi_platform.store import earlier, files, nameplates, readings, scratch, serials
 from thi_platform.store.connection import Connection
 from thi_platform.store.unread import add_unread
 from thi_platform.workflows.merging import merge_again, merge_staged
@@ -28,6 +31,7 @@ _MOVED = (
     "The id was known with another serial number or station. If this is another transformer, withdraw the file and "
     'give it its own id, as with unit_id = "{station} {unit_id}" in a profile.'
 )
+_CHANGED = "The file changes the nameplate. If the old value is right, withdraw the file or load a list that gives it."
 _TWIN = (
     "The first id is the serial number of the second, and they were kept as two units: several have that number, the "
     "first has an engineer's decision, or one file names both. If they are one, join them with "
@@ -56,8 +60,12 @@ def store_file(
 ) -> Stored:
     """With its issues. Whatever it gave before, and has not been withdrawn, stays."""
     staging = _Staging(db, file_id)
+    known = Known(partial(earlier.years_built, db), partial(earlier.samples_before, db))
     for batch in staging.placed(batches):
-        files.add_issues(db, file_id, batch.issues)
+        # When a file is only read again, the doubts about its units are still on record.
+        files.add_issues(db, file_id, batch.issues if check_ids else batch.issues.filter(pc.field("scope") != "unit"))
+        if check_ids:
+            files.add_issues(db, file_id, find_slips(batch.readings, batch.nameplates, known, report))
         staging.add(batch)
         if len(batch.unread) and len(unread := worth_keeping(db, batch.unread, limits)):
             add_unread(db, file_id, unread)
@@ -116,9 +124,12 @@ class _Staging:
         """The unit, the text in question and the cause."""
         near = nameplates.near_matches(self.db, self.newest_old_key) if self.has_new_units else []
         moved = nameplates.contradicted(self.db) if self.names_places else []
-        return [(new, f"{quoted(new)} and {quoted(old)}", _NEAR) for new, old in near] + [
-            (unit, f"{quoted(unit)}: {quoted(old)}, now {quoted(new)}", _MOVED) for unit, old, new in moved
-        ]
+        changed = nameplates.changed(self.db, self.newest_old_key) if self.entries else []
+        return (
+            [(unit, f"{quoted(unit)}: {item} {old}, now {new}", _CHANGED) for unit, item, old, new in changed]
+            + [(new, f"{quoted(new)} and {quoted(old)}", _NEAR) for new, old in near]
+            + [(unit, f"{quoted(unit)}: {quoted(old)}, now {quoted(new)}", _MOVED) for unit, old, new in moved]
+        )
 
     def finish(self, name: str) -> Stored:
         db, file_id = self.db, self.file_id
@@ -169,5 +180,8 @@ def settle_contested(db: Connection) -> None:
 def _report_doubts(db: Connection, file_id: int, report: FileReport, found: list[tuple[str, str, str]]) -> None:
     if found:
         rows = [{"scope": "unit", "unit_id": unit, "raw_text": text, "cause": cause} for unit, text, cause in found]
+        rows = [
+            row | {"check_name": Check.NAMEPLATE.value} if row["cause"] in (_CHANGED, _MOVED) else row for row in rows
+        ]
         files.add_issues(db, file_id, issues := pa.Table.from_pylist(rows, ISSUES))
         report.add_issues(issues)

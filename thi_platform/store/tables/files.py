@@ -53,6 +53,7 @@ issues = sa.Table(
     sa.Column("unit_id", sa.Text, index=True),
     sa.Column("raw_text", sa.Text),
     required("cause", sa.Text),
+    sa.Column("check_name", sa.Text),
     one_of("scope", "file", "row", "value", "unit"),
 )
 

@@ -103,7 +103,7 @@ VIEWS = [
     ),
     View(
         "data_issues",
-        "One row for each refused file, refused row, value set aside, and unit id in doubt",
+        "One row for each refused file, refused row, value set aside, and doubt about a unit",
         {
             "file_id": ("i.file_id", "The file in source_files"),
             "source_file": ("f.name", "That file's name"),
@@ -115,6 +115,7 @@ VIEWS = [
             "raw_text": ("i.raw_text", "The text in the file, cut at 200 characters"),
             "cause": ("i.cause", "What is wrong"),
             "loaded_at": ("f.loaded_at", "When the file was read"),
+            "check_name": ("i.check_name", "The asset check that it failed, if it is one of the named checks"),
         },
         "FROM thi_data.issues i JOIN thi_data.files f USING (file_id)",
     ),
