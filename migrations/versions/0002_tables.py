@@ -475,6 +475,7 @@ def upgrade() -> None:
     op.create_check_constraint(
         "known_status_5b8edc5a", "files", "status IN ('loaded', 'refused', 'withdrawn')", schema="thi_data"
     )
+    op.add_column("issues", sa.Column("check_name", sa.Text(), nullable=True), schema="thi_data")
     op.drop_constraint(op.f("issues_scope_check"), "issues", schema="thi_data", type_="check")
     op.create_check_constraint(
         "known_scope_03112803", "issues", "scope IN ('file', 'row', 'value', 'unit')", schema="thi_data"

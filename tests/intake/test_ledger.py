@@ -141,7 +141,8 @@ def test_ids_that_nearly_match_stay_apart_and_are_reported(db, load):
 def test_an_id_that_turns_up_at_another_station_is_reported(db, load):
     load("Station,Unit,Date,H2\nNorth,T1,2024-02-01,900\n")
     load("Station,Unit,Date,H2\nSouth,T1,2024-03-01,5\n")
-    assert db.execute("SELECT raw_text FROM thi.data_issues").fetchall() == [('"T1": "North", now "South"',)]
+    query = "SELECT raw_text FROM thi.data_issues WHERE check_name = 'nameplates_are_steady'"
+    assert db.execute(query).fetchall() == [('"T1": "North", now "South"',)]
     load("Station,Unit,Date,H2\nSouth,T1,2024-03-01,5\n", unit_id="{station} {unit_id}")
     assert {unit for unit, _ in inspections(db)} == {"T1", "South T1"}
 

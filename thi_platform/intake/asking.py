@@ -1,6 +1,5 @@
 """Every question about a file at once, and a profile with the answers left to fill in."""
 
-import textwrap
 from collections.abc import Callable, Iterable
 from datetime import date
 
@@ -70,11 +69,9 @@ def draft_profile(profile: Profile, questions: Iterable[Question], remarks: dict
         for (table, key), values in (question.by_line() or {(None, ""): []}).items():
             choices = " or ".join(map(_as_toml, values)) + " (or your own)" * (question.typed is not None)
             line = f"{_as_toml(key) if table else key} = {_as_toml(UNANSWERED)}  # {one_line(choices)}\n" * bool(key)
-            note = textwrap.fill(
-                "Optional. " * question.optional + one_line(question.text), 118, break_long_words=False
-            )
+            note = f"# {'Optional' if question.optional else 'Question'}: {one_line(question.text)}"
             tables.setdefault(table or "", {}).pop(key, None)
-            blanks.setdefault(table or "", {}).setdefault(key, f"{textwrap.indent(note, '# ')}\n{line}")
+            blanks.setdefault(table or "", {}).setdefault(key, f"{note}\n{line}")
     text = (
         f"# How thi reads these files. Replace each {UNANSWERED} with an answer; a line that keeps it is passed over.\n"
     )

@@ -34,11 +34,12 @@ _FIELDS = {
     "qualifier": "With one row a result: `<`, `>` or ND",
     "kv_ratings": "Ratings such as 69-13.8; the first overrules `rated_kv`",
 } | {item.name: item.description for item in ITEMS}
-_OPENING = """Every column that thi reads. A value outside the possible range is set aside; what is healthy is in
+_OPENING = """Every column that thi reads. A value outside the possible range, in brackets, is set aside.
+What is healthy is in
 [limits.md](limits.md), and how files are read is in [files.md](files.md). Each column also answers to its usual names
 and abbreviations in English, Spanish, Portuguese, French, German, Italian, Indonesian, Vietnamese, Turkish, Russian and
-Chinese; `thi ingest --dry-run` shows how a header is read. A unit in **bold** must be stated, by the header or a profile,
-unless the column has thi's own name."""
+Chinese; `thi ingest --dry-run` shows how a header is read. A unit in **bold** must be stated, by the header or a
+profile, unless the column has thi's own name."""
 _ORIGIN = "This page is written by `python -m thi_platform.intake.dictionary > docs/measurements.md`."
 _METHODS = """Breakdown and dissipation factor have a column for each method, and results are never converted between
 them. The header picks it: `Dielectric D877`, `D1816 2 mm`, `BDV IEC 60156`, `PF 25 °C (%)`, `tan δ 90 °C (%)`."""
@@ -47,8 +48,9 @@ Under thi's own column name, or one mapped in a profile, a file may
 give that number. Under any other header it must give a word, since 1 may as well mean "failed"."""
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+def _entries(rows: Iterable[Sequence[str]]) -> str:
+    """From each one's name, meaning and perhaps range."""
+    return "\n".join(f"- {name}: {meaning}{''.join(f' ({span})' for span in rest)}" for name, meaning, *rest in rows)
 
 
 def _paragraph(text: str) -> str:
@@ -66,13 +68,13 @@ def page() -> str:
     parts = ["# Measurements", _paragraph(_OPENING), _ORIGIN]
     for panel, title in _PANELS.items():
         rows = [_measurement(entry) for entry in CATALOGUE.values() if entry.panel == panel]
-        parts += [f"## {title}", _table(("Column", "Meaning", "Possible"), rows)]
+        parts += [f"## {title}", _entries(rows)]
         parts += [_paragraph(_METHODS)] if panel == "oil" else []
     defects = ", ".join(f"`{name}`" for name in words.DEFECTS)
     presence = f"For {defects}, yes or present is also abnormal, and no, none or absent is normal."
     fields = [(f"`{name}`", _FIELDS[name]) for name in FIELDS]
     parts += ["## Verdicts", _paragraph(f"{_VERDICTS} {presence}"), "## Other columns"]
-    return "\n\n".join([*parts, _table(("Column", "Meaning"), fields)]) + "\n"
+    return "\n\n".join([*parts, _entries(fields)]) + "\n"
 
 
 if __name__ == "__main__":

@@ -46,15 +46,25 @@ def starting_profile(profile: Profile, reports: list[FileReport]) -> str:
 
     read_as = {header: text.partition(",")[0] for report in reports for header, text in report.read_as.items()}
     ignored = {header: why for report in reports for header, why in report.ignored.items()}
+    questions = [asked for report in reports for asked in report.open_questions()]
+    asked = {line.key for question in questions for line in question.answers if line.table == "columns"}
     remarks = {
         "": [f"{name} = {example}" for name, example in _EXAMPLES.items() if not getattr(profile, name)],
         "columns": [
-            *(line(header, target, "as now") for header, target in read_as.items() if target in TARGETS),
-            *(line(header, IGNORE, why) for header, why in ignored.items() if not header.startswith("sheet ")),
+            *(
+                line(header, target, "as now")
+                for header, target in read_as.items()
+                if target in TARGETS and header not in asked
+            ),
+            *(
+                line(header, IGNORE, why)
+                for header, why in ignored.items()
+                if not header.startswith("sheet ") and header not in asked
+            ),
         ],
-        "units": ['"Furan" = "ppb"  # a column\'s unit of measure'],
+        "units": [],
         "keep": ['"Type" = ["Transformer"]  # load only such rows'],
         "skip": ['"Status" = ["Void"]  # leave such rows out'],
         "bands": ["condition_grade = [30, 50, 70, 85]  # cut an index into grades, from best to worst"],
     }
-    return draft_profile(profile, [asked for report in reports for asked in report.open_questions()], remarks)
+    return draft_profile(profile, questions, remarks)

@@ -11,6 +11,7 @@ _SYMBOLS = str.maketrans(
     | {"ı": "i", "đ": "d", "Đ": "D", "ł": "l", "Ł": "L"}
     | {"º": " ", "#": " no ", "<": " limit ", ">": " limit ", "≤": " limit ", "≥": " limit "}
 )
+_IN_A_GREEK_WORD = re.compile("(?<=[Α-ώ])[δΔ]|[δΔ](?=[Α-ώ])")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _GLUED_UNIT = re.compile(r"(?<=[a-z])(?=pp[mb]|pct)")
 _TOKEN = re.compile(r"\d+|[a-z]+|[а-я]+|[α-ω]+|[^\W_]")
@@ -18,7 +19,7 @@ _TOKEN = re.compile(r"\d+|[a-z]+|[а-я]+|[α-ω]+|[^\W_]")
 
 def plain(text: str) -> str:
     """Lower case without accents, with a space where the case changed inside a word."""
-    text = text.translate(_SYMBOLS)
+    text = _IN_A_GREEK_WORD.sub("d", text).translate(_SYMBOLS)
     if not text.isascii():
         # Full-width signs become plain ones first, and only then words.
         text = unicodedata.normalize("NFKD", text).translate(_SYMBOLS)
