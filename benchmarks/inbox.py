@@ -25,7 +25,8 @@ settings = load_settings()
 engine = sqlalchemy.create_engine("postgresql+psycopg://", connect_args=address(settings))
 for path in sorted(settings.inbox.iterdir()):
     frame = pandas.read_csv(path, parse_dates=["sampled_on"])
-    frame.to_sql("plain", engine, index=False, if_exists="append", dtype=dict.fromkeys(frame.columns[2:], sqlalchemy.Double))
+    types = dict.fromkeys(frame.columns[2:], sqlalchemy.Double)
+    frame.to_sql("plain", engine, index=False, if_exists="append", dtype=types)
 """
 
 
