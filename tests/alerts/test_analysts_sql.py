@@ -33,7 +33,8 @@ def test_every_query_on_the_page_gives_the_answer_that_it_promises(utility, thi)
     assert first_column == {
         "The worst twenty": ["Arcing", "Wet"],
         "What changed this week": ["Arcing"],
-        "What to sample next": ["Unknown", "Arcing"],
+        "What to sample next": ["Arcing", "Unknown", "Wet"],
+        "The likeliest next faults": ["Wet", "Arcing"],
         "Grades by station": ["North", "South", ""],
         "Grades by maker": ["A", "B"],
         "Grades by age": ["0", "40", ""],

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from thi_platform.cli.evaluate_imputation import imputation
+from thi_platform.cli.evaluate_outlook import outlook
 from thi_platform.cli.evaluating import evaluation_options, labelled_fleet, plot_folder, progress, save_plots
 from thi_platform.cli.terminal import counted, paragraph, table
 from thi_platform.errors import ThiError
@@ -81,6 +82,7 @@ def _add_cross_validation(kind: Literal["ageing", "condition"], peers: str) -> N
 _add_cross_validation("ageing", "four classifiers and the base rates")
 _add_cross_validation("condition", "six classifiers and the base rates")
 evaluate.add_command(imputation)
+evaluate.add_command(outlook)
 
 
 @evaluate.command("ageing-paper")

@@ -3,7 +3,7 @@
 import dagster as dg
 
 from thi_platform.pipeline.loading import load
-from thi_platform.pipeline.models import health_model, imputer
+from thi_platform.pipeline.models import health_model, imputer, outlook_model
 from thi_platform.pipeline.risk import unit_risk
 from thi_platform.pipeline.scoring import score
 from thi_platform.pipeline.steps import GROUP, NIGHTLY, Results, TurnParam, done
@@ -18,7 +18,7 @@ def fleet_report(turn: TurnParam) -> Results:
         yield done("fleet_report", {"path": dg.MetadataValue.path(page), "bytes": page.stat().st_size}, value=page)
 
 
-MODELS = [imputer, health_model]
+MODELS = [imputer, health_model, outlook_model]
 """Those that the retraining job trains. Each takes the `Retraining` config, and its value is a list of `Training`."""
 
 ASSETS = [load, *MODELS, score, fleet_report, unit_risk]

@@ -40,6 +40,7 @@ _CHECKS = {
     **{check.value: ("validated_inspections", text) for check, text in SLIPS.items()},
     "imputer_passed_its_gate": ("imputer", "The newest imputer was good enough to activate."),
     "models_passed_their_gate": ("health_model", "The newest models converged, validated and passed the safety cases."),
+    "outlook_passed_its_gate": ("outlook_model", "The newest refit forecast unseen units as well as its rivals."),
     "inputs_have_not_drifted": (
         "imputed_inputs",
         f"No measurement moved {DRIFT_FACTOR}-fold across the units with new samples, as after a change of units.",

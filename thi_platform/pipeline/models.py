@@ -36,3 +36,12 @@ def health_model(turn: TurnParam, config: Retraining) -> Results:
         metadata = {name: value for each in made for name, value in describe_training(turn.db, each).items()}
         gate = checks.passed_gate(turn, "models_passed_their_gate", "ageing", "condition")
         yield done("health_model", metadata, gate, value=made)
+
+
+@dg.asset(deps=["validated_inspections"], group_name=GROUP, kinds={"python"}, check_specs=checks.specs("outlook_model"))
+def outlook_model(turn: TurnParam, config: Retraining) -> Results:
+    """The forecast of gas faults. Refitted on the fleet's own history on the first night, then weekly behind a gate."""
+    with turn.step():
+        made = retraining.retrain_outlook(turn, config.force) if config.retrain else retraining.provide_outlook(turn)
+        gate = checks.passed_gate(turn, "outlook_passed_its_gate", "outlook")
+        yield done("outlook_model", describe_training(turn.db, made), gate, value=[made])

@@ -24,6 +24,7 @@ from thi_platform.workflows.scoring import score_and_publish
             "One row for each unit, with its grade, probabilities and reason: thi.fleet_health.",
             "imputed_inputs",
             "health_model",
+            "outlook_model",
         ),
         spec(
             "alerts",

@@ -14,16 +14,21 @@ from thi_platform.domain.measurements import LABEL_NAMES
 from thi_platform.grading.model import GradingModel, reference_model
 from thi_platform.grading.reading import for_models
 from thi_platform.imputation.imputer import Imputer
+from thi_platform.outlook.cases import FEWEST_CASES, FEWEST_UNITS, Cases
+from thi_platform.outlook.model import Forecaster
+from thi_platform.outlook.shipped import never_fitted_on
 from thi_platform.standards.limits import load_limits
 from thi_platform.store import models
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import count_samples, labelled_unit_keys, read_fleet, spread_unit_keys
+from thi_platform.store.runs import read_published
 from thi_platform.workflows.turn import Turn
 
 PROGRESS = logging.getLogger(__name__)
 """Tells each step of a training, which can take minutes, to whichever front listens."""
 IMPUTER_UNITS, QUICK_IMPUTER_UNITS = 20_000, 5_000
-# Between weekly retrainings, a night retrains the imputer only while the fleet's record is young and has doubled.
+OUTLOOK_UNITS, QUICK_OUTLOOK_UNITS = 5_000, 1_000
+# Between weekly retrainings, a night retrains a model only while the fleet's record is young and has doubled.
 _MATURE_SAMPLES, _FEWEST_NEW_SAMPLES = 20_000, 50
 _LIBRARIES = ("thi-platform", "numpy", "pymc", "nutpie", "arviz", "torch", "numba", "scikit-learn")
 
@@ -62,11 +67,13 @@ def provide_imputer(turn: Turn) -> Training:
     if not trained:
         is_large = count_samples(turn.db, turn.as_of, _MATURE_SAMPLES) == _MATURE_SAMPLES
         return retrain_imputer(turn, quick=is_large)
-    seen = trained[0].settings.get("fleet_samples", 0)
+    return retrain_imputer(turn) if _has_outgrown(turn, trained[0]) else Training("imputer", "Kept the active model.")
+
+
+def _has_outgrown(turn: Turn, model: models.ModelRecord) -> bool:
+    seen = model.settings.get("fleet_samples", 0)
     enough = max(2 * seen, seen + _FEWEST_NEW_SAMPLES)
-    if turn.is_replay or seen >= _MATURE_SAMPLES or count_samples(turn.db, turn.as_of, enough) < enough:
-        return Training("imputer", "Kept the active model.")
-    return retrain_imputer(turn)
+    return not turn.is_replay and seen < _MATURE_SAMPLES and count_samples(turn.db, turn.as_of, enough) >= enough
 
 
 def retrain_imputer(turn: Turn, force: bool = False, quick: bool = False) -> Training:
@@ -119,6 +126,35 @@ def retrain_grader(turn: Turn, kind: ModelKind, force: bool = False) -> Training
     candidate = replace(trained.candidate, settings=wanted, plots=training_plots(trained, labelled, settings.seed))
     others = ", ".join(entry.title for entry in trained.model.other_inputs)
     return _store(turn, candidate, "Trained on this fleet's labels." + (others and f" It also reads {others}."))
+
+
+def provide_outlook(turn: Turn) -> Training:
+    """Fleets differ threefold in how often they fault, so a fleet's first night does not wait for the weekly refit."""
+    if trained := models.list_models(turn.db, "outlook"):
+        is_due = _has_outgrown(turn, trained[0])
+    else:
+        is_young = count_samples(turn.db, turn.as_of, _MATURE_SAMPLES) < _MATURE_SAMPLES
+        is_due = not turn.is_replay and (is_young or read_published(turn.db) is None)
+    return retrain_outlook(turn, most_units=QUICK_OUTLOOK_UNITS) if is_due else Training("outlook", "Kept as it was.")
+
+
+def retrain_outlook(turn: Turn, force: bool = False, most_units: int = OUTLOOK_UNITS) -> Training:
+    db = turn.db
+    fleet = read_fleet(db, turn.as_of, spread_unit_keys(db, most_units))
+    cases = Cases.of(fleet)
+    if not cases.is_enough:
+        needs = f"{FEWEST_CASES} gas samples, of {FEWEST_UNITS} units, that were followed for a year"
+        return Training("outlook", f"Not trained: it needs {needs}.")
+    if not force and _already_trained(db, "outlook", cases.data_hash, {"seed": turn.settings.seed}):
+        return Training("outlook", "Not retrained: the gas history and settings have not changed.")
+
+    from thi_platform.outlook.training import train_outlook
+
+    stored = _active_artefact(db, "outlook")
+    active = Forecaster.from_artefact(stored) if stored else None
+    candidate = train_outlook(cases, never_fitted_on(fleet)[0], active, turn.settings.seed)
+    recorded = candidate.settings | {"fleet_samples": count_samples(db, turn.as_of, _MATURE_SAMPLES)}
+    return _store(turn, replace(candidate, settings=recorded), "Refitted on this fleet's history.")
 
 
 def _already_trained(db: Connection, kind: str, data_hash: str, wanted: dict[str, Any]) -> bool:
