@@ -41,10 +41,10 @@ def test_a_gap_widens_the_answer_whether_or_not_the_labelled_records_had_that_in
     assert gapped.max() < known.max() - 0.02
 
 
-@given(st.lists(st.integers(0, 36), min_size=1, max_size=20), st.integers(1, 70))
+@given(st.lists(st.integers(0, 287), min_size=1, max_size=60), st.integers(1, 70))
 def test_a_score_does_not_depend_on_the_batch_or_on_the_number_of_draws(rows, count):
     model = reference_model()
-    severity = probe_severities(model.inputs, 37 * 70).reshape(-1, 37, 70)
+    severity = probe_severities(model.inputs, 288 * 70).reshape(-1, 288, 70)
     whole = model.cumulative(severity, 70)
     np.testing.assert_array_equal(model.cumulative(severity[:, rows, :count], count), whole[:, rows, :count])
 

@@ -12,6 +12,7 @@ from thi_platform.domain.state import current_state
 from thi_platform.grading.inputs import AGEING, CONDITION, columns, severities
 from thi_platform.grading.model import reference_model
 from thi_platform.imputation.imputer import Imputer
+from thi_platform.imputation.noise import correlated_normals
 from thi_platform.imputation.priors import population
 from thi_platform.standards.limits import load_limits
 
@@ -187,3 +188,16 @@ def test_draws_are_physically_possible_whatever_was_measured(trained, unit, beli
         if belief.imputed[name][0]:
             assert (draws[name] >= CATALOGUE[name].low).all(), name
             assert (draws[name] <= CATALOGUE[name].high).all(), name
+
+
+def test_a_measurement_that_is_new_to_a_stored_imputer_gets_draws_and_moves_no_others(unit, believe):
+    stored = Imputer.untrained().artefact
+    kept = [position for position, name in enumerate(stored.config["correlated"]) if name != "o2_ppm"]
+    older = Artefact(
+        stored.config | {"correlated": [stored.config["correlated"][position] for position in kept]},
+        {"correlation": stored.arrays["correlation"][np.ix_(kept, kept)]},
+    )
+    belief, draws = believe(Imputer.from_artefact(older), unit({"colour": 1}))
+    then = correlated_normals(older.arrays["correlation"], tuple(older.config["correlated"]), 256)
+    assert all((belief.noise(256)[name] == normals).all() for name, normals in then.items())
+    assert np.ptp(draws["o2_ppm"]) > 0

@@ -23,6 +23,7 @@ from thi_platform.imputation.imputer import Imputer
 from thi_platform.standards.findings import examine
 from thi_platform.standards.hold import without_cleared_gases
 from thi_platform.standards.limits import Limits, load_limits
+from thi_platform.standards.winding import with_winding_results
 
 INPUT_DRAWS = 64
 MOST_RECORDS = 4000
@@ -107,7 +108,7 @@ def labelled_records(
     rows = np.flatnonzero(~np.isnan(grade))
     rows = rows[np.lexsort((ids[fleet.unit[rows]], fleet.day[rows]))][-MOST_RECORDS:]
 
-    then = without_cleared_gases(fleet.at_rows(rows))
+    then = with_winding_results(without_cleared_gases(fleet.at_rows(rows)))
     state = current_state(then, window_days)
     worst_furan = examine(then, state, limits or load_limits(None)).worst_furan
     names = columns((*INPUTS[kind], *other_inputs(kind)))

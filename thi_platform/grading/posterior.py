@@ -13,8 +13,9 @@ from thi_platform.grading.ramps import Ramps
 _CUTS = {name: each.astype(np.float32) for name, each in locate(np.arange(1.0, CLASSES)[:, None]).items()}
 # Record-draws in one pass, which keeps its arrays in the processor's cache.
 _TILE = 8192
-# BLAS takes other paths at the edge of a matrix, which would make a score's last bits depend on its batch.
-_ROW_MULTIPLE = 48
+# BLAS adds in another order at the edges of a matrix, which would make a score's last bits depend on its batch. So the
+# rows stand between empty ones.
+_MARGIN = 8
 
 
 @dataclass(frozen=True)
@@ -45,25 +46,26 @@ class Posterior:
         inputs, rows, given = severities.shape
         if inputs != len(self.follow) or given not in (1, count):
             raise ValueError(f"Expected shape ({len(self.follow)}, rows, {count} or 1), not {severities.shape}.")
-        padded = np.zeros((given, inputs, rows + -rows % _ROW_MULTIPLE), np.float32)
+        padded = np.zeros((given, inputs, rows + -rows % (2 * _MARGIN) + 2 * _MARGIN), np.float32)
+        real = slice(_MARGIN, _MARGIN + rows)
         doubt = np.zeros_like(padded[0])
         for position, (drawn, follow) in enumerate(zip(severities, self.follow, strict=True)):
             if follow < 1 and given > 1:
                 mean = drawn.mean(axis=1, keepdims=True, dtype=float).astype(np.float32)
                 spread = drawn - mean
-                doubt[position, :rows] = (1 - follow**2) * (spread**2).mean(axis=1)
+                doubt[position, real] = (1 - follow**2) * (spread**2).mean(axis=1)
                 drawn = mean + follow * spread
-            padded[:, position, :rows] = drawn.T
+            padded[:, position, real] = drawn.T
 
         chosen = self if count <= len(self) else self[np.arange(count) % len(self)]
         result = np.empty((CLASSES - 1, rows, count), np.float32)
-        step = max(_TILE // max(padded.shape[2], 1), 1)
+        step = max(_TILE // padded.shape[2], 1)
         for start in range(0, count, step):
             draws = slice(start, min(start + step, count))
             w, severity = chosen[draws].weights, padded[draws] if given > 1 else padded
             x = {"wide_features": self.wide_ramps(severity), "deep_features": self.deep_ramps(severity), "doubt": doubt}
             parts = cumulative(np, self.head, w, x | _CUTS)
-            result[:, :, draws] = fused(w, *parts)[:, :, :rows].transpose(1, 2, 0)
+            result[:, :, draws] = fused(w, *parts)[:, :, real].transpose(1, 2, 0)
         return result
 
     def probabilities(self, severities: Floats, count: int) -> Floats:

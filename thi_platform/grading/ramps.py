@@ -45,4 +45,4 @@ class Ramps(NamedTuple):
         """(..., inputs, records) to (..., ramps, records)."""
         features = severity.take(self.input, axis=-2)
         features -= self.start[:, None]
-        return features.clip(0, self.length[:, None], out=features)
+        return np.minimum(np.maximum(features, 0, out=features), self.length[:, None], out=features)

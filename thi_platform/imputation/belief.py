@@ -48,9 +48,16 @@ class Belief:
     Each maps every measurement to a (units,) array.
     """
 
-    def __init__(self, state: State, forecasts: Mapping[str, Estimate], totals: Totals, correlation: Floats) -> None:
+    def __init__(
+        self,
+        state: State,
+        forecasts: Mapping[str, Estimate],
+        totals: Totals,
+        correlation: Floats,
+        order: tuple[str, ...] = ORDER,
+    ) -> None:
         self._known, self._forecasts, self._totals = state.value, forecasts, totals
-        self._correlation = np.asarray(correlation, np.float64).tobytes()
+        self._copula = np.asarray(correlation, np.float64).tobytes(), order
         self._position = {name: np.cumsum(forecast.where) - 1 for name, forecast in forecasts.items()}
         never, unknown = np.zeros(len(state.day), bool), np.full(len(state.day), np.nan)
         self.imputed = dict.fromkeys(NAMES, never) | {name: each.where for name, each in forecasts.items()}
@@ -77,7 +84,7 @@ class Belief:
 
     def noise(self, count: int) -> dict[str, Floats]:
         """(count,) the standard normals behind each measurement's draws. They are the same for every unit."""
-        return _noise(self._correlation, count)[0]
+        return _noise(*self._copula, count)[0]
 
     def draws(self, rows: Ints, names: Collection[str], count: int) -> dict[str, Floats]:
         """float32 (rows, count) in physical units, or (rows, 1) where no row is imputed. NaN where nothing is known."""
@@ -109,7 +116,7 @@ class Belief:
         knots = forecast.knots[self._position[name][rows][here]].astype(np.float32)
         # A draw is one knot plus one product that is exact in float32, so no BLAS kernel can give another sum.
         lines = np.hstack([knots, np.diff(knots).astype(np.float16)])
-        values = from_scale(name, lines @ _noise(self._correlation, count)[1][name], forecast.step)
+        values = from_scale(name, lines @ _noise(*self._copula, count)[1][name], forecast.step)
         if here.all():
             return values
         drawn = known.repeat(count, axis=1)
@@ -151,9 +158,9 @@ class Belief:
 
 
 @lru_cache(maxsize=8)
-def _noise(correlation: bytes, count: int) -> tuple[dict[str, Floats], dict[str, Floats]]:
+def _noise(correlation: bytes, order: tuple[str, ...], count: int) -> tuple[dict[str, Floats], dict[str, Floats]]:
     """Each measurement's normals, and the weights on a forecast's knots and steps that read it at them."""
-    normals = correlated_normals(np.frombuffer(correlation).reshape(len(ORDER), -1), count)
+    normals = correlated_normals(np.frombuffer(correlation).reshape(len(order), -1), order, count)
     knot, weights = np.arange(len(SCORES))[:, None], {}
     for name, scores in normals.items():
         part, below = np.modf(np.interp(scores, SCORES, knot[:, 0]))

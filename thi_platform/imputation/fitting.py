@@ -14,6 +14,7 @@ from thi_platform.imputation.scales import LEVELS, SCORES
 
 BATCH = 128
 LEARNING_RATE = 0.01
+BETAS = (0.9, 0.99)
 WEIGHT_DECAY = 0.5
 DROPOUT = 0.2
 CHECKS = 6
@@ -28,9 +29,12 @@ def one_thread() -> Iterator[None]:
     """The matrices are too small to share out, and one thread always adds in the same order."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
+    # A dead unit's averages decay into denormal numbers, which are slow.
+    torch.set_flush_denormal(True)
     try:
         yield
     finally:
+        torch.set_flush_denormal(False)
         torch.set_num_threads(threads)
 
 
@@ -40,8 +44,8 @@ def fit_network(
 ) -> tuple[Network, list[float]]:
     """The network that did best on `validation`, and the loss there at each check."""
     sizes = shapes(len(training.columns))
-    optimiser = Adam([_initial(name, shape, rng) for name, shape in sizes.items()])
-    trained = dict(zip(sizes, optimiser.weights, strict=True))
+    trained = {name: _initial(name, shape, rng).requires_grad_() for name, shape in sizes.items()}
+    optimiser = torch.optim.AdamW(trained.values(), betas=BETAS, weight_decay=WEIGHT_DECAY, fused=True)
     weights = trained | {"ladder": _tensor(LADDER)}
     levels, emphasis = _tensor(LEVELS), _tensor(_KNOT_WEIGHTS / _KNOT_WEIGHTS.sum())
 
@@ -56,8 +60,10 @@ def fit_network(
     for update, batch in enumerate(np.resize(rng.permutation(len(batches)), updates)):
         features, targets = batches[batch]
         keep = dropouts.narrow(0, int(rng.integers(_DROPOUT_ROWS)), len(features.whole))
-        rate = LEARNING_RATE * min((update + 1) / 30, 1 - update / updates)
-        optimiser.step(loss(features, targets, keep), rate, WEIGHT_DECAY)
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((update + 1) / 30, 1 - update / updates)
+        optimiser.zero_grad()
+        loss(features, targets, keep).backward()
+        optimiser.step()
         if (updates - 1 - update) % max(updates // CHECKS, 1) == 0:
             with torch.no_grad():
                 losses.append(float(loss(*held_out)))
@@ -78,26 +84,6 @@ def _batches(
         features = describe(known.cases(start, size), asked, panel).map(torch.from_numpy)
         batches.append((features, _tensor(targets[:, start : start + size][asked][:, None])))
     return batches
-
-
-class Adam:
-    """AdamW. torch.optim's own loads the compiler on first use, which takes longer than training a small fleet."""
-
-    def __init__(self, initial: list[torch.Tensor]) -> None:
-        self._flat = torch.cat([weight.flatten() for weight in initial])
-        parts = self._flat.split([weight.numel() for weight in initial])
-        self.weights = [part.view_as(like).detach().requires_grad_() for part, like in zip(parts, initial, strict=True)]
-        self._mean, self._square = torch.zeros(2, len(self._flat))
-        self._count = 0
-
-    def step(self, loss: torch.Tensor, rate: float, decay: float = 0) -> None:
-        # Without the addition, a dead unit's averages would decay into denormal numbers, which are slow.
-        gradient = torch.cat([part.flatten() for part in torch.autograd.grad(loss, self.weights)]).add_(1e-15)
-        self._count += 1
-        self._mean.lerp_(gradient, 0.1)
-        self._square.lerp_(gradient.square_(), 0.01)
-        size = (self._square / (1 - 0.99**self._count)).sqrt_().add_(1e-8)
-        self._flat.mul_(1 - rate * decay).addcdiv_(self._mean, size, value=-rate / (1 - 0.9**self._count))
 
 
 def _initial(name: str, shape: tuple[int, int], rng: np.random.Generator) -> torch.Tensor:

@@ -37,7 +37,9 @@ class Imputer:
     methods: dict[str, str] = field(default_factory=DEFAULT_METHODS.copy)
     """The fleet's commonest method in each family."""
     correlation: Floats = field(default_factory=prior_correlation)
-    """Between the errors of measurements that are missing together, in noise.ORDER."""
+    """Between the errors of measurements that are missing together."""
+    order: tuple[str, ...] = ORDER
+    """Of the correlation's rows, which is also the order in which measurements get their random numbers."""
 
     @classmethod
     def untrained(cls) -> Self:
@@ -47,16 +49,17 @@ class Imputer:
     @classmethod
     def from_artefact(cls, artefact: Artefact) -> Self:
         config, weights = artefact.config, dict(artefact.arrays)
-        # By name, so that a stored imputer survives additions to the catalogue.
-        correlation, stored = prior_correlation(), [ORDER.index(name) for name in config["correlated"]]
-        correlation[np.ix_(stored, stored)] = weights.pop("correlation")
+        # Measurements that are new to it come last, so that additions to the catalogue change none of its draws.
+        order, stored = tuple(dict.fromkeys((*config["correlated"], *ORDER))), len(config["correlated"])
+        correlation = prior_correlation(order)
+        correlation[:stored, :stored] = weights.pop("correlation")
         network = Network([tuple(column) for column in config["columns"]], weights) if weights else None
-        return cls(network, correlation=correlation, **{name: config[name] for name in _STORED})
+        return cls(network, correlation=correlation, order=order, **{name: config[name] for name in _STORED})
 
     @property
     def artefact(self) -> Artefact:
         columns, weights = (self.network.columns, self.network.weights) if self.network else ([], {})
-        config = {"columns": columns, "correlated": ORDER} | {name: getattr(self, name) for name in _STORED}
+        config = {"columns": columns, "correlated": self.order} | {name: getattr(self, name) for name in _STORED}
         return Artefact(config, weights | {"correlation": self.correlation})
 
     def impute(self, fleet: Fleet, state: State, needed: Collection[str]) -> Belief:
@@ -67,7 +70,7 @@ class Imputer:
                 gaps[name] = gaps[name] & self._is_informed(state, name)
         predicted = self._predict(fleet, state, gaps)
         forecasts = {name: self._forecast(fleet, state, name, gaps, predicted.get(name)) for name in gaps}
-        return Belief(state, forecasts, totals, self.correlation)
+        return Belief(state, forecasts, totals, self.correlation, self.order)
 
     def _predict(self, fleet: Fleet, state: State, gaps: Mapping[str, Bools]) -> dict[str, Floats]:
         """The network's calibrated knots, for the gaps in what it has learnt."""

@@ -15,25 +15,26 @@ GAS_CORRELATION = 0.4
 _CANDIDATES = 64
 
 
-def prior_correlation() -> Floats:
-    """In ORDER: the combustible gases rise together, and the rest are independent."""
-    gas = np.isin(ORDER, COMBUSTIBLE_GASES)
-    return np.maximum(GAS_CORRELATION * np.outer(gas, gas), np.eye(len(ORDER)))
+def prior_correlation(order: tuple[str, ...] = ORDER) -> Floats:
+    """The combustible gases rise together, and the rest are independent."""
+    gas = np.isin(order, COMBUSTIBLE_GASES)
+    return np.maximum(GAS_CORRELATION * np.outer(gas, gas), np.eye(len(order)))
 
 
-def correlated_normals(correlation: Floats, count: int) -> dict[str, Floats]:
+def correlated_normals(correlation: Floats, order: tuple[str, ...], count: int) -> dict[str, Floats]:
     """(count,) for each measurement. Each takes every one of `count` evenly spaced quantiles once."""
     quantiles = np.array([NormalDist().inv_cdf((rank + 0.5) / count) for rank in range(count)])
-    mixed = np.linalg.cholesky(correlation) @ quantiles[_lattice(count)]
+    mixed = np.linalg.cholesky(correlation) @ quantiles[_lattice(len(order), count)]
     ranks = mixed.round(9).argsort(axis=1, kind="stable").argsort(axis=1)
-    return dict(zip(ORDER, quantiles[ranks], strict=True))
+    return dict(zip(order, quantiles[ranks], strict=True))
 
 
 @lru_cache(maxsize=8)
-def _lattice(count: int) -> np.ndarray:
+def _lattice(dimensions: int, count: int) -> np.ndarray:
     """(dimensions, count) ranks: a shifted rank-1 lattice, built component by component.
 
-    SciPy has Sobol points, but importing scipy.stats takes longer than imputing a large fleet.
+    SciPy has Sobol points, but importing them adds half a second to every night, and they would move the scores of
+    every stored imputer.
     """
     points = np.arange(count)
     coprime = np.flatnonzero(np.gcd(points[: count // 2 + 1], count) == 1)
@@ -41,7 +42,7 @@ def _lattice(count: int) -> np.ndarray:
     fraction = candidates / count
     discrepancy = 2 * np.pi**2 * (fraction**2 - fraction + 1 / 6)
     product, rows = np.ones(count), []
-    for dimension in range(len(ORDER)):
+    for dimension in range(dimensions):
         best = (discrepancy @ product).round(6).argmin()
         product *= 1 + 0.15 * 0.95**dimension * discrepancy[best]
         # Without a shift, the first draw would be the extreme of every measurement at once.

@@ -8,7 +8,7 @@ from sklearn.preprocessing import MinMaxScaler
 from torch.nn import functional
 
 from thi_platform.domain.fleet import Floats
-from thi_platform.imputation.fitting import Adam, one_thread
+from thi_platform.imputation.fitting import BETAS, one_thread
 
 UPDATES = 600
 LEARNING_RATE = 0.03
@@ -38,11 +38,16 @@ class PlainAutoencoder:
 
         generator, columns = torch.Generator().manual_seed(self.seed), table.shape[1]
         hidden = max(columns // 3, 1)
-        matrices = [0.3 * torch.randn(shape, generator=generator) for shape in ((hidden, columns), (columns, hidden))]
-        optimiser = Adam([*matrices, torch.zeros(hidden), self.means.logit(0.01)])
-        self.matrices, self.biases = optimiser.weights[:2], optimiser.weights[2:]
+        self.matrices = [
+            0.3 * torch.randn(shape, generator=generator) for shape in ((hidden, columns), (columns, hidden))
+        ]
+        self.biases = [torch.zeros(hidden), self.means.logit(0.01)]
+        weights = [each.requires_grad_() for each in (*self.matrices, *self.biases)]
+        optimiser = torch.optim.Adam(weights, LEARNING_RATE, BETAS, fused=True)
         for _ in range(UPDATES):
-            optimiser.step(self._objective(x, known), LEARNING_RATE)
+            optimiser.zero_grad()
+            self._objective(x, known).backward()
+            optimiser.step()
         return self
 
     @one_thread()
