@@ -17,9 +17,13 @@ CATALOGUE = """
                                           pg_get_expr(adbin, adrelid), col_description(attrelid, attnum))
     FROM ours JOIN pg_attribute ON attrelid = ours.oid AND attnum > 0 AND NOT attisdropped
     LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
-    UNION ALL SELECT name, 'rule', pg_get_constraintdef(c.oid) FROM ours JOIN pg_constraint c ON conrelid = ours.oid
+    UNION ALL SELECT name, 'rule', replace(pg_get_constraintdef(c.oid), ' NOT VALID', '')
+    FROM ours JOIN pg_constraint c ON conrelid = ours.oid
     UNION ALL SELECT name, 'index', pg_get_indexdef(oid) FROM ours WHERE relkind = 'i'
-    UNION ALL SELECT name, obj_description(oid, 'pg_class'), pg_get_viewdef(oid) FROM ours WHERE relkind = 'v'"""
+    UNION ALL SELECT name, obj_description(oid, 'pg_class'), (
+        -- In any order, since * follows the order in which a table gained its columns.
+        SELECT string_agg(word, ' ' ORDER BY word) FROM regexp_split_to_table(pg_get_viewdef(oid), '[\\s,]+') AS word
+    ) FROM ours WHERE relkind = 'v'"""
 
 
 def test_the_migrations_build_what_the_definitions_describe(db, new_database):

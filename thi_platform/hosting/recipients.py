@@ -55,7 +55,8 @@ def _key(text: str) -> str:
 
 def _one_by_one(service: Any) -> Iterator[tuple[str, Any]]:
     """A copy of the service for each address, number or channel."""
-    targets, reset = getattr(service, "targets", None), {}
+    targets = getattr(service, "targets", None)
+    reset: dict[str, set[str]] = {}
     if service.protocol == "mailto":
         addressed = {address for _, address in service.targets}
         targets = service.targets + [(False, address) for address in sorted((service.cc | service.bcc) - addressed)]

@@ -20,8 +20,9 @@ def replay_day(turn: TurnParam, config: Files) -> dg.Output[tuple[list[FileRepor
         provide_reference_model(turn)
         score_and_publish(turn, score_units)
         fleet = read_summary(turn.db, WORST_SHOWN, replayed=True)
-    metadata = {"as of": str(turn.as_of), "units by grade": grade_bars(fleet), **worst_units(fleet)}
-    return dg.Output((reports, fleet), metadata=metadata)
+    return dg.Output(
+        (reports, fleet), metadata={"as of": str(turn.as_of), "units by grade": grade_bars(fleet), **worst_units(fleet)}
+    )
 
 
 @dg.job(description="Grade the fleet as of an earlier day, into thi.replayed_health.", tags={"thi/job": "replay"})
