@@ -1,5 +1,7 @@
 """The figures that docs/components.md gives for public data."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,11 @@ import pytest
 from tests.standards.cases import findings_of
 from thi_platform.domain.fleet import to_days
 from thi_platform.intake.fleet_files import read_fleet_file
+from thi_platform.intake.profile import parse_profile
+from thi_platform.workflows.loading import load_files, withdraw_file
+from thi_platform.workflows.scoring import score_fleet
 
+AFTER_TOA4 = date(2016, 4, 1)
 TOA4_COMPONENTS = {"LTC": "tap changer", "DIV": "diverter", "SEL": "selector", "OLTC REACTOR": "tap changer reactor"}
 
 
@@ -27,3 +33,26 @@ def test_tap_changers_agree_with_toa4s_own_levels(toa4):
     ours, theirs = levels.reindex(list(enumerate(component))).to_numpy(), raw["dga_result"].to_numpy()
     assert (len(raw), np.sum(ours == theirs), np.sum(theirs == 1)) == (1549, 1502, 1138)
     assert (np.sum(theirs >= 3), np.sum((theirs >= 3) & (ours >= 3))) == (49, 49)
+
+
+def test_toa4s_tap_changers_are_graded_and_move_no_main_tank(settings, db, toa4):
+    def tanks():
+        query = "SELECT unit_id, grade, reason FROM thi.component_health WHERE kind = 'main_tank' AND grade > 0"
+        return sorted(db.execute(query))
+
+    reports = load_files(settings, toa4, parse_profile('keep.apprtype = "XFMR"'))
+    score_fleet(settings, AFTER_TOA4)
+    alone = tanks()
+    for report in reports:
+        withdraw_file(settings, report.file_id)
+    load_files(settings, toa4)
+    score_fleet(settings, AFTER_TOA4)
+    assert tanks() == alone
+
+    def count(source):
+        return db.execute(f"SELECT count(*) FROM thi.{source}").fetchone()[0]
+
+    print(db.execute("select component, grade, count(*) from thi.component_health where kind<>'main_tank' group by 1,2 order by 1,2").fetchall(), count("fleet_health WHERE in_service AND grade >= 4"))
+    assert count("component_health WHERE kind = 'tap_changer' AND grade IS NOT NULL") >= 140
+    assert count("fleet_health WHERE in_service AND grade >= 4") <= 20
+    assert count("open_alerts WHERE unit_id = '792948' AND kind = 'high_risk' AND component = 'tap changer'") == 1
