@@ -43,7 +43,9 @@ def test_the_worst_component_grades_the_unit_and_leaves_the_main_tank_alone(nigh
     assert [grades["WET", "bushing H1"], grades["WET", "bushing H2"]] == [4, 1]
     assert alerts(db) == [("COKING", "high_risk", "diverter"), ("WET", "high_risk", "bushing H1")]
 
-    grade, reason, action = db.execute("SELECT grade, reason, action FROM thi.fleet_health WHERE unit_id = 'WET'").fetchone()
+    grade, reason, action = db.execute(
+        "SELECT grade, reason, action FROM thi.fleet_health WHERE unit_id = 'WET'"
+    ).fetchone()
     assert (grade, reason.startswith("Bushing H1: C1 power factor 2.5%"), "bushing H1" in action) == (4, True, True)
     ranks = "SELECT sisters, c2h4_percentile FROM thi.tap_changers WHERE unit_id IN ('BUSY', 'COKING') ORDER BY unit_id"
     assert db.execute(ranks).fetchall() == [(0, None), (10, 100)]
@@ -55,7 +57,9 @@ def test_the_worst_component_grades_the_unit_and_leaves_the_main_tank_alone(nigh
 def test_only_the_component_itself_or_a_decision_resolves_its_alert(night, db, thi):
     units = ("RETESTED", "REPLACED", "LEFT")
     night("2026-03-05", BUSHING + "".join(f"{unit},2026-03-02,H1,2.5\n" for unit in units))
-    replaced = thi("record", "replacement", "REPLACED", "--component", "bushing H1", "--on", "2026-03-20", "--why", "Wet")
+    replaced = thi(
+        "record", "replacement", "REPLACED", "--component", "bushing H1", "--on", "2026-03-20", "--why", "Wet"
+    )
     assert replaced.exit_code == 0, replaced.output
     tanks = GAS + "".join(f"{unit},2026-04-01,{TANK}\n" for unit in units)
     night("2026-04-05", tanks, BUSHING + "RETESTED,2026-04-02,H1,0.3\nLEFT,2026-04-02,H2,0.3\n")

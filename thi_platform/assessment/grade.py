@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from thi_platform.assessment.components import component_rows
 from thi_platform.assessment.distribution import DECIMALS, above_floor, median_grade, summarise
 from thi_platform.assessment.doubt import Doubt, doubt_of_old_floors
 from thi_platform.assessment.reasons import Verdict, explain
@@ -19,6 +20,7 @@ from thi_platform.imputation.imputer import Belief, Imputer
 from thi_platform.standards.findings import FLOOR_COLUMNS, Findings, examine
 from thi_platform.standards.hold import without_cleared_gases
 from thi_platform.standards.limits import Limits
+from thi_platform.standards.winding import with_winding_results
 
 DRAWS = 256
 # Unit-draws in a tile: its arrays stay in the processor's cache.
@@ -47,6 +49,7 @@ class Assessment:
     state: State
     belief: Belief
     findings: Findings
+    components: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -63,10 +66,14 @@ def assess(fleet: Fleet, models: Models, limits: Limits, window_days: int, draws
     fleet = without_cleared_gases(fleet)
     state = current_state(fleet, window_days)
     findings = examine(fleet, state, limits)
+    if (reduced := with_winding_results(fleet)) is not fleet:
+        fleet, state = reduced, current_state(reduced, window_days)
     model_state, belief = believe(fleet, state, models.imputer, models.columns, window_days)
     averages = _average(models, belief, findings, draws)
 
-    scores = summarise(averages.final, findings.excess)
+    # The other components come in only here, so that they cannot move the main tank's own grade.
+    tank_grade = median_grade(np.maximum.accumulate(averages.final.round(DECIMALS)))
+    scores = summarise(above_floor(averages.final[..., None], findings.floor[:, None])[..., 0], findings.excess)
     grade = scores["grade"].astype(int)
     no_gas = np.isnan(state.gas_day)
     gaps = _gaps(belief, models.columns, len(fleet))
@@ -79,11 +86,12 @@ def assess(fleet: Fleet, models: Models, limits: Limits, window_days: int, draws
         for kind, model in models.graders.items()
     }
     model_grades = {f"{kind}_grade": np.where(np.isnan(state.day), np.nan, v.grade) for kind, v in verdicts.items()}
+    explained = explain(tank_grade, verdicts, model_state, belief, findings)
+    components = component_rows(findings, _vouched(tank_grade, no_gas), explained.pop("tank_reason"))
     frame = pd.DataFrame(
         {
             **scores,
-            # Without a gas result nothing can vouch for a unit, though other tests can still condemn it.
-            "grade": np.where(no_gas & (grade < MODERATE), np.nan, grade),
+            "grade": _vouched(grade, no_gas),
             "condition_grade": np.nan,
             **model_grades,
             "limits_grade": findings.floor,
@@ -92,10 +100,15 @@ def assess(fleet: Fleet, models: Models, limits: Limits, window_days: int, draws
             "label_value": averages.model_doubt.round(DECIMALS),
             "last_sampled_on": to_dates(state.day),
             "last_gas_on": to_dates(state.gas_day),
-            **explain(grade, verdicts, model_state, belief, findings),
+            **explained,
         }
     )
-    return Assessment(frame, state, belief, findings)
+    return Assessment(frame, state, belief, findings, components)
+
+
+def _vouched(grade: Ints, no_gas: Bools) -> Floats:
+    """Without a gas result nothing can vouch for a unit, though other tests can still condemn it."""
+    return np.where(no_gas & (grade < MODERATE), np.nan, grade)
 
 
 def _average(models: Models, belief: Belief, findings: Findings, draws: int) -> _Averages:
@@ -114,7 +127,7 @@ def _average(models: Models, belief: Belief, findings: Findings, draws: int) -> 
         values = belief.draws(rows, names, draws)
         guessed = {name: np.where(belief.learnt[name][rows, None], values[name], np.nan) for name in learnt
                    if belief.learnt[name][rows].any()}  # fmt: skip
-        floor = findings.floor[rows, None]
+        floor = findings.tank_floor[rows, None]
         if guessed:
             floor = np.maximum(floor, findings.floor_of_draws(rows, guessed))
         values = with_worst_furan(values, findings.worst_furan[rows])

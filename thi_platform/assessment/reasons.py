@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from thi_platform.domain.components import MAIN_TANK
 from thi_platform.domain.findings import Texts
-from thi_platform.domain.fleet import Floats, Ints
+from thi_platform.domain.fleet import Bools, Floats, Ints
 from thi_platform.domain.grades import GRADES, MODERATE
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.domain.state import State
@@ -19,6 +20,7 @@ from thi_platform.wording.phrases import amounts, choose, dates, each, joined
 # An input that adds less than this to the expected grade is not worth naming.
 LEAST_CONTRIBUTION = 0.1
 MOST_DRIVERS = 3
+_BY_GAPS = "Values that are imputed, not measured, make the grade worse than the measured ones do."
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,10 @@ class Verdict:
 def explain(
     grade: Ints, verdicts: Mapping[str, Verdict], state: State, belief: Belief, findings: Findings
 ) -> dict[str, Texts]:
-    """The columns `reason`, `action`, `drivers` and `unfamiliar_inputs`. The last three are None where empty."""
+    """The columns `reason`, `action`, `drivers` and `unfamiliar_inputs`. The last three are None where empty.
+
+    `grade` is the main tank's own, and `tank_reason` gives its reason wherever a unit has other components.
+    """
     count, sampled = len(grade), ~np.isnan(state.day)
     model_grades = np.array([verdict.grade for verdict in verdicts.values()])
     leader, model_grade = model_grades.argmax(axis=0), model_grades.max(axis=0)
@@ -40,26 +45,32 @@ def explain(
         inputs = _Inputs(verdict.model, state, belief, findings)
         drivers[rows] = inputs.drivers(rows)
         unfamiliar = np.where(unfamiliar == "", inputs.unfamiliar(), unfamiliar)
-        rows = rows[model_grade[rows] > findings.floor[rows]]
+        rows = rows[model_grade[rows] > findings.tank_floor[rows]]
         opening = choose([f"The {kind} model gives grade {number}" for number in (0, *GRADES)], model_grade[rows])
         by_model[rows] = opening + np.where(drivers[rows] == "", ".", ", from " + drivers[rows] + ".")
 
-    by_gaps = (grade > np.maximum(findings.floor, model_grade)) & sampled
-    no_gas = np.isnan(state.gas_day)
-    within_limits = (findings.reason == "") & sampled & ~findings.has_unread
-    parts = [
-        choose(["", "No gas result is on record.", "No sample is on record."], no_gas.astype(int) + ~sampled),
-        choose(["", "Values that are imputed, not measured, make the grade worse than the measured ones do."], by_gaps),
-        # What a model makes of a unit without gas results is no reassurance.
-        np.where(no_gas & (grade < MODERATE), "", by_model),
-        np.where(within_limits, "No measured value is past a limit.", findings.reason),
-        findings.caveats,
-    ]
-    table = np.array(parts, object).T
-    unit, place = np.nonzero(table != "")
+    no_gas, has_others = np.isnan(state.gas_day), np.isin(np.arange(count), findings.components["unit"])
+    has_others[findings.rows.loc[findings.rows["component"] != MAIN_TANK, "unit"]] = True
+    lacking = ["", "No gas result is on record.", "No sample is on record.", "No sample of the main tank is on record."]
+
+    def reason(floor: Ints, found: Texts, units: Bools) -> Texts:
+        by_gaps = (grade > np.maximum(floor, model_grade)) & sampled
+        parts = [
+            choose(lacking, no_gas.astype(int) + ~sampled + (~sampled & has_others)),
+            choose(["", _BY_GAPS], by_gaps),
+            # What a model makes of a unit without gas results is no reassurance.
+            np.where((no_gas & (grade < MODERATE)) | (model_grade <= floor), "", by_model),
+            np.where((found == "") & sampled & ~findings.has_unread, "No measured value is past a limit.", found),
+            findings.caveats,
+        ]
+        table = np.array(parts, object).T
+        unit, place = np.nonzero((table != "") & units[:, None])
+        return joined(count, unit, table[unit, place], " ")
+
     optional = {"action": findings.action, "drivers": drivers, "unfamiliar_inputs": unfamiliar}
     return {
-        "reason": joined(count, unit, table[unit, place], " "),
+        "reason": reason(findings.floor, findings.reason, np.ones(count, bool)),
+        "tank_reason": reason(findings.tank_floor, findings.tank_reason, has_others),
         **{name: np.where(texts == "", None, texts) for name, texts in optional.items()},  # type: ignore[call-overload]
     }
 

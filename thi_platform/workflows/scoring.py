@@ -144,6 +144,7 @@ def score_units(settings: Settings, assignment: Assignment, keys: Ints) -> Count
                 found = assessment.findings
                 details = ahead | {
                     "diagnostics": found.diagnostics,
+                    "components": assessment.components,
                     "findings": found.rows.set_index("unit").drop(columns=["excess", "alert"]),
                     "risks": risk_rows(records.fleet, scores, assignment.as_of, assignment.costs),
                 }
