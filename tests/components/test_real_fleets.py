@@ -53,9 +53,7 @@ def test_toa4s_tap_changers_are_graded_and_move_no_main_tank(settings, db, toa4)
         return db.execute(f"SELECT count(*) FROM thi.{source}").fetchone()[0]
 
     print(
-        db.execute(
-            "select component, grade, count(*) from thi.component_health group by 1,2 order by 1,2"
-        ).fetchall(),
+        db.execute("select component, grade, count(*) from thi.component_health group by 1,2 order by 1,2").fetchall(),
         count("fleet_health WHERE in_service AND grade >= 4"),
     )
     assert count("component_health WHERE kind = 'tap_changer' AND grade IS NOT NULL") >= 140
