@@ -5,7 +5,7 @@ import pytest
 from tests.components.judging import verdict
 from tests.components.sheets import fleet_of, sheet
 from tests.standards.cases import findings_of
-from thi_platform.assessment.grade import for_models
+from thi_platform.standards.winding import with_winding_results
 
 BUSHING = "Bushing,Bushing type,PF %,Nameplate PF %,Capacitance pF,Nameplate capacitance pF"
 RATIO, OHMS = "Tap,Phase,Ratio,Calculated ratio", "Winding,Tap,Temp,Resistance A mΩ,Resistance B mΩ,Resistance C mΩ"
@@ -110,7 +110,10 @@ def test_the_models_get_each_winding_tests_worst_sound_reading(tmp_path):
         sheet(RATIO, "1,A,10.02,10", "2,A,9.03,9"),
         sheet("Winding,IR (MΩ),Temp", "HV-E,500,30", "LV-E,2000,20"),
     )
-    values = {name: column.round(2).tolist() for name, column in for_models(fleet_of(tmp_path, *files)).values.items()}
+    values = {
+        name: column.round(2).tolist()
+        for name, column in with_winding_results(fleet_of(tmp_path, *files)).values.items()
+    }
     assert values == {
         "winding_pf_pct": [0.7],
         "turns_ratio_deviation_pct": [0.33],

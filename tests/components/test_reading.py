@@ -53,6 +53,11 @@ def test_a_known_model_gives_the_type(tmp_path):
     assert fleet.units.loc[0, "tap_changer_type"] == "vacuum"
 
 
+def test_a_plain_type_column_may_give_the_tap_changers(tmp_path):
+    fleet = fleet_of(tmp_path, sheet("Compartment,Type,C2H2", "Main tank,,0", "LTC,Vacuum,3"))
+    assert fleet.units.loc[0, "tap_changer_type"] == "vacuum"
+
+
 def test_an_unknown_component_is_not_taken_for_the_main_tank(tmp_path):
     assert account(tmp_path, sheet("component,C2H2", "main tank,400", "gizmo,0")).refused == 1
 
@@ -229,6 +234,17 @@ def test_oil_results_stay_the_oils_beside_a_phase_or_a_tap(tmp_path, headers):
     fleet = fleet_of(tmp_path, sheet(headers, "3,20,40,0.2"))
     assert fleet.others.empty
     assert len(fleet.values) == 3
+
+
+@pytest.mark.parametrize("other", ["CAP", "Impedance (%)", "HV/LV ratio", "Voltage ratio", "Resistance"])
+def test_a_nameplates_figures_beside_oil_results_are_no_readings(tmp_path, other):
+    fleet = fleet_of(tmp_path, sheet(f"Rated voltage,Phase,H2,BDV,tan delta (%),{other}", "132,3,20,40,0.2,16"))
+    assert (len(fleet.others), len(fleet.values), fleet.units.loc[0, "rated_kv"]) == (0, 3, 132)
+
+
+def test_an_equipment_list_with_phases_and_an_impedance_is_no_test_sheet(tmp_path):
+    listed = "Transformer,Rated voltage,Phases,Tap,Impedance (%),Turns ratio\nT,132,3,9,12.5,4\n"
+    assert fleet_of(tmp_path, sheet("H2", "5"), listed).units.loc[0, "rated_kv"] == 132
 
 
 def test_an_unreadable_reading_costs_only_itself(tmp_path):

@@ -10,13 +10,12 @@ from thi_platform.domain.nameplate import NAMEPLATE
 from thi_platform.intake.blocks import Cells, as_typed, filled, matching, translated
 from thi_platform.intake.components import WINDING, component_named
 from thi_platform.intake.headers import WEAK
+from thi_platform.intake.layout import OWN_MODEL, OWN_TYPE
 from thi_platform.intake.rows import LONGEST_QUOTE, Rows
 from thi_platform.intake.spelling import squashed
 from thi_platform.intake.words import choice_named
 
 TYPE, MODEL = "tap_changer_type", "tap_changer_model"
-# On a tap changer's own row, these describe the tap changer. TOA4 gives the type in the name of a set of limits.
-_TYPE_HEADERS, _MODEL_HEADERS = ("normused", "normname"), ("model", "modelno", "modelname")
 
 
 def name_components(rows: Rows, index: int, kinds: np.ndarray) -> Bools:
@@ -73,26 +72,24 @@ def of_the_right_component(rows: Rows, items: dict[str, pa.Array]) -> dict[str, 
         for name, cells in items.items()
     }
     is_own = _is_tap_changer(rows.components)
-    model = pc.if_else(is_own, _first_filled(rows, _MODEL_HEADERS), None)
-    model = items[MODEL] = pc.coalesce(items.get(MODEL, model), pc.utf8_slice_codeunits(model, 0, LONGEST_QUOTE))
-    described = [_first_filled(rows, _TYPE_HEADERS), model]
-    guesses = [pa.array(translated(cells.fill_null(""), _type_in, float), from_pandas=True) for cells in described]
-    stated = items.get(TYPE, guesses[0])
-    types = pc.coalesce(pc.if_else(is_unit, stated, None) if TYPE in items else pa.nulls(len(is_own), pa.float64()),
-                        pc.if_else(is_own, pc.coalesce(stated, *guesses), None))  # fmt: skip
+    model = pc.if_else(is_own, pc.utf8_slice_codeunits(_given(rows, OWN_MODEL), 0, LONGEST_QUOTE), None)
+    model = items[MODEL] = pc.coalesce(items.get(MODEL, model), model)
+    implied = pc.coalesce(*(_types_in(cells) for cells in (_given(rows, OWN_TYPE), model)))
+    implied = pc.if_else(is_own, implied, None)
+    types = pc.coalesce(items.get(TYPE, implied), implied)
     # The nameplate's type is that of the compartment that switches.
     is_idle = matching(rows.components, "^(selector|tap changer reactor)")
     is_swapped = matching(rows.components, "^diverter") & (types.to_numpy(False) == _type_in("selector"))
     return items | {TYPE: pc.if_else(is_idle | is_swapped, None, types)}
 
 
-def _first_filled(rows: Rows, headers: tuple[str, ...]) -> pa.Array:
-    found = pa.nulls(len(rows.block), pa.string())
-    for index, header in enumerate(rows.layout.headers):
-        if squashed(header) in headers:
-            cells = as_typed(rows.block.column(index))
-            found = pc.coalesce(found, pc.if_else(filled(cells), cells, None))
-    return found
+def _given(rows: Rows, target: str) -> pa.Array:
+    cells = as_typed(rows.cells(target))
+    return pc.if_else(filled(cells), cells, None)
+
+
+def _types_in(cells: pa.Array) -> pa.Array:
+    return pa.array(translated(cells.fill_null(""), _type_in, float), from_pandas=True)
 
 
 def _type_in(text: str) -> float:

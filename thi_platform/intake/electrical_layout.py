@@ -16,10 +16,11 @@ from thi_platform.intake.spelling import quoted, squashed
 PLACE_COLUMNS = ("bushing", "winding", "mode", "label", "phase", "tap", "fixed_tap")
 _INSULATION_COLUMNS = {"bushing", "winding", "mode"}
 # Oil has a power factor too, and gases have ratios.
-_SURELY_ELECTRICAL = r"(?i)capacitan|\bcap\b|collar|turns?.?ratio|\bttr|(winding|dc).?resist|excit|reactance"
+_SURELY_ELECTRICAL = r"(?i)capacitan|\bcap\w*\W+[pn]f\b|collar|turns?.?ratio|\bttr|(winding|dc).?resist|excit|reactance"
 _UNIT_IN_BRACKETS = re.compile(r"[(\[] ?([WA]) ?[)\]]")
 _CONTEXT_UNIT = re.compile(r"(?<=.)[ _]*[(\[]?(?<![a-z])(°? ?[CF]|deg ?[CF]|k?V|W|mA)[)\]]?$", re.IGNORECASE)
 _KEPT = ("unit_id", "sampled_on", "time", "sample_id", "exclude", "station")
+_RATINGS = {"rated_kv", "kv_ratings", "rated_mva", "year_built", "maker"}
 _OF_A_BUSHING = ("maker", "year_built", "rated_kv", "kv_ratings", "fluid", "in_service")
 
 
@@ -38,6 +39,10 @@ def find_electrical(
     meanings: list[Meaning], top: Block, profile: Profile
 ) -> tuple[list[Meaning], ElectricalColumns | None]:
     """Reads each column again in the light of the others. Power factor beside capacitance is not the oil's."""
+    targets = {meaning.target for meaning in meanings}
+    if not ("sampled_on" in targets or profile.sampled_on or profile.test) and targets & _RATINGS:
+        # An equipment list has phases, a ratio and an impedance too.
+        return meanings, None
     free = {at: m for at, m in enumerate(meanings) if _is_free(m, at, profile)}
     context = _context(free, meanings, top)
     stated = test_named(profile.test or "") or ""
@@ -59,6 +64,7 @@ def find_electrical(
         for at, text in texts.items()
         if is_placed or meanings[at].target not in REDUCED_TO or said[at].keys() & WHERE
     }
+    texts = _with_the_low_side(texts, said)
     tests = _tests_of(texts, said, stated, context)
     # Sums and changes are cross-checks.
     texts = {
@@ -66,9 +72,13 @@ def find_electrical(
         for at, text in texts.items()
         if (at in tests or "test" in context) and "derived" not in said_by(text, tests.get(at, ""))
     }
+    if _oil_panels(meanings):
+        context = {role: at for role, at in context.items() if meanings[at].target not in _RATINGS}
     of_bushings = "bushing" in context or "bushing" in said_by(f"{profile.test or ''} {profile.component or ''}")
     columns = ElectricalColumns(texts, tests, context, of_bushings)
-    return [_reread(meaning, at, columns) for at, meaning in enumerate(meanings)], columns
+    # Beside oil results, a voltage or a temperature keeps the meaning that it had.
+    kept = {at for at in context.values() if meanings[at].target and _oil_panels(meanings)}
+    return [m if at in kept else _reread(m, at, columns) for at, m in enumerate(meanings)], columns
 
 
 def _is_free(meaning: Meaning, at: int, profile: Profile) -> bool:
@@ -111,10 +121,17 @@ def _context(free: dict[int, Meaning], meanings: list[Meaning], top: Block) -> d
             role = "oil_temperature"
         if role:
             found.setdefault(role, at)
+    if (at := found.get("high_volts", -1)) >= 0 and "tap" in found and len(distinct(top.column(at))[0]) == 1:
+        # The rated voltage, which is that of one tap only.
+        found = found if "tap" in squashed(free[at].header) else {r: i for r, i in found.items() if i != at}
     targets = [meaning.target for meaning in meanings]
     if "bushing" in found and "unit_id" in targets and "serial_number" in targets:
         found.setdefault("serial", targets.index("serial_number"))
     return found
+
+
+def _is_sure(header: str) -> bool:
+    return bool(re.search(_SURELY_ELECTRICAL, header.replace("_", " "))) or "farad" in said_by(header).get("unit", "")
 
 
 def _oil_panels(meanings: list[Meaning]) -> set[str]:
@@ -131,11 +148,15 @@ def _stands_beside_oil(at: int, texts: dict[int, str], meanings: list[Meaning], 
     said, names_insulation = said_by(texts[at]), bool(context.keys() & _INSULATION_COLUMNS)
     if "test" not in said or meanings[at].target in REDUCED_TO:
         return "test" in said and (names_insulation or bool(said.keys() & WHERE))
-    if said.keys() & WHERE or re.search(_SURELY_ELECTRICAL, texts[at].replace("_", " ")):
+    # "HV/LV ratio" may be copied from the nameplate.
+    where = WHERE - {"winding"} if said["test"] in (Test.TURNS_RATIO, Test.REACTANCE) else WHERE
+    if said.keys() & where or _is_sure(texts[at]):
         return True
     if said["test"] != Test.POWER_FACTOR or said.get("temperature", "20") != "20":
         return False
-    capacitances = [other for other, text in texts.items() if said_by(text).get("test") == Test.CAPACITANCE]
+    capacitances = [
+        other for other, text in texts.items() if said_by(text).get("test") == Test.CAPACITANCE and _is_sure(text)
+    ]
     if "oil" in _oil_panels(meanings):
         return "winding" in context or any(abs(other - at) == 1 for other in capacitances)
     return names_insulation or bool(capacitances)
@@ -161,6 +182,7 @@ def _is_electrical(
         said_by(text, Test.POWER_FACTOR).keys() & WHERE and is_understood(said_by(text, Test.POWER_FACTOR))
         for text in distinct(top.column(context["label"]))[0]
     )
+    has_loss = any(one.get("test") == Test.POWER_FACTOR for one in said.values())
     is_heated = "temperature" in context and not _oil_panels(meanings)
     return any(
         is_understood(one)
@@ -169,7 +191,8 @@ def _is_electrical(
             has_places
             or in_label
             or one.keys() & WHERE
-            or re.search(_SURELY_ELECTRICAL, text.replace("_", " "))
+            or _is_sure(text)
+            or (one["test"] == Test.CAPACITANCE and has_loss)
             or (is_heated and one["test"] == Test.INSULATION)
         )
         for text, one in named
@@ -193,6 +216,15 @@ def _asking_for_the_test(
     question = Question(f"{quoted(header)} holds electrical readings, and nothing says of which test.", choices, header)
     asked = Meaning(header, question=question)
     return [asked if at == filled[0] else Meaning(m.header) if at in placed else m for at, m in enumerate(meanings)]
+
+
+def _with_the_low_side(texts: dict[int, str], said: dict[int, Said]) -> dict[int, str]:
+    """Where a sheet has both R-N and r-n, the small letters are the low-voltage winding's."""
+    first = {at: said[at]["phase"][0] for at in texts if "phase" in said[at] and "winding" not in said[at]}
+    is_small = {at: not re.search(rf"(?<![A-Za-z]){letter}(?![a-z])", texts[at]) for at, letter in first.items()}
+    if len(set(is_small.values())) < 2:
+        return texts
+    return texts | {at: f"{'LV' if small else 'HV'} {texts[at]}" for at, small in is_small.items()}
 
 
 def _tests_of(texts: dict[int, str], said: dict[int, Said], stated: str, context: dict[str, int]) -> dict[int, str]:

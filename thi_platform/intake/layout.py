@@ -25,6 +25,7 @@ from thi_platform.intake.words import MAIN_TANK, TAP_CHANGER
 # Any of these columns may show that a row is not from a main tank.
 _ALL_READ = ("apparatus", "compartment")
 _MOST_CHOICES = 6
+OWN_TYPE, OWN_MODEL = "the type, in a tap changer's row", "the model, in a tap changer's row"
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
@@ -125,8 +126,21 @@ def lay_out(headers: Sequence[str], width: int, top: Block, profile: Profile) ->
             unused.add("age_years")
         meanings = [Meaning(m.header, ignored="not needed") if m.target in unused else m for m in meanings]
     meanings = [_by_its_cells(m, top.column(at), profile) for at, m in enumerate(_without_rivals(meanings, top))]
+    if profile.component or {meaning.target for meaning in meanings} & set(_ALL_READ):
+        meanings = [_of_a_tap_changer(meaning, top.column(at), profile) for at, meaning in enumerate(meanings)]
     meanings, electrical = find_electrical(meanings, top, profile)
     return Layout(meanings, max(width, len(headers)), profile, electrical)
+
+
+def _of_a_tap_changer(meaning: Meaning, cells: Cells, profile: Profile) -> Meaning:
+    """On a tap changer's own row, the model and the type are its own. TOA4 has the type in the name of its limits."""
+    key = squashed(meaning.header)
+    is_type = key == "type" and matching(cells, "(?i)vacuum|resist|non.?diverter").any()
+    if line_for(profile.columns, meaning.header) or (meaning.target and not is_type):
+        return meaning
+    if is_type or key in ("normused", "normname"):
+        return Meaning(meaning.header, OWN_TYPE)
+    return Meaning(meaning.header, OWN_MODEL) if key in ("model", "modelno", "modelname") else meaning
 
 
 def _as_component(meaning: Meaning, meanings: list[Meaning], cells: Cells) -> Meaning:
