@@ -1,4 +1,5 @@
 # echo "THI_DB_PASSWORD=$(openssl rand -hex 24)" > .env && docker compose up -d --build
+# docker compose exec workbench thi users add NAME --role admin
 name: thi
 
 x-thi: &thi
@@ -14,6 +15,8 @@ x-thi: &thi
     PGPASSWORD: ${THI_DB_PASSWORD:?Put a password in .env as THI_DB_PASSWORD}
     THI_UI_HOST: 0.0.0.0 # inside the container; published on loopback only
     THI_UI_NAMES: ${THI_UI_NAMES:-}
+    THI_UI_PORT: ${THI_UI_PORT:-3000}
+    THI_WORKBENCH_PORT: ${THI_WORKBENCH_PORT:-8400}
     THI_NIGHTLY_AT: ${THI_NIGHTLY_AT:-}
     THI_RETRAIN_AT: ${THI_RETRAIN_AT:-}
     THI_DIGEST_URLS: ${THI_DIGEST_URLS:-}
@@ -58,10 +61,16 @@ services:
     depends_on: &migrated
       migrate: { condition: service_completed_successfully }
 
+  workbench:
+    <<: *thi
+    command: [thi, serve, workbench]
+    ports: ["127.0.0.1:${THI_WORKBENCH_PORT:-8400}:${THI_WORKBENCH_PORT:-8400}"]
+    depends_on: *migrated
+
   web:
     <<: *thi
     command: [thi, serve, web]
-    ports: ["127.0.0.1:${THI_UI_PORT:-3000}:3000"]
+    ports: ["127.0.0.1:${THI_UI_PORT:-3000}:${THI_UI_PORT:-3000}"]
     depends_on: &served
       <<: *migrated
       code: { condition: service_started }

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from thi_platform.errors import ThiError
 from thi_platform.hosting.dagster_database import dagster_address
 from thi_platform.hosting.instance import open_instance, run_lock
-from thi_platform.hosting.webserver import is_own_request
 from thi_platform.pipeline.automation import reason_to_run, schedules, sensors, waiting_data
 from thi_platform.pipeline.watchdog import settle_runs
 from thi_platform.settings import Settings
 from thi_platform.store.connection import exclusive
 from thi_platform.store.runs import STOPPED
+from thi_platform.web.gate import is_own_request
 
 
 def test_schedules_follow_the_settings_and_start_switched_on(tmp_path):

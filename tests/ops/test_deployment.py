@@ -34,8 +34,8 @@ def test_a_wheel_holds_all_that_an_empty_database_needs(new_database, tmp_path):
 def test_compose_publishes_on_loopback_and_names_real_commands_and_settings():
     services = yaml.safe_load((PROJECT / "docker-compose.yml").read_bytes())["services"]
     ports = [port for service in services.values() for port in service.get("ports", [])]
-    assert [port.partition(":")[0] for port in ports] == ["127.0.0.1"] * 2
-    for name in ("migrate", "code", "web", "daemon"):
+    assert [port.partition(":")[0] for port in ports] == ["127.0.0.1"] * 3
+    for name in ("migrate", "code", "web", "daemon", "workbench"):
         _, command, *arguments = services[name]["command"]
         main.get_command(None, command).make_context(command, arguments)
         variables = {key.removeprefix("THI_").lower() for key in services[name]["environment"] if "THI_" in key}

@@ -14,7 +14,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from thi_platform.hosting.cluster import Cluster
-from thi_platform.hosting.control import Service
+from thi_platform.hosting.control import UI, WORKBENCH, Service
 from thi_platform.hosting.database import connect
 from thi_platform.hosting.instance import open_instance
 from thi_platform.settings import Settings
@@ -29,10 +29,10 @@ def eventually(look, seconds=240):
     return found
 
 
-def thi(home, *arguments):
+def thi(home, *arguments, input=None):
     environment = os.environ | {"THI_HOME": str(home), "THI_DATABASE_URL": ""}
     command = [sys.executable, "-m", "thi_platform", *arguments]
-    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=400)
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=400, input=input)
 
 
 def deliver(settings):
@@ -52,6 +52,7 @@ def service(tmp_path_factory):
         started = thi(settings.home, "up")
         assert started.returncode == 0, started.stderr
         assert Service(settings).url() in started.stdout
+        assert Service(settings).link("") in started.stdout
         yield Service(settings)
     finally:
         thi(settings.home, "down")
@@ -96,6 +97,7 @@ def test_a_browser_sees_the_run_succeed(service, runs):
         if not (program := next(filter(None, map(shutil.which, programs)), None)):
             pytest.skip("no browser is installed")
         page = playwright.chromium.launch(executable_path=program).new_page()
+        thi(service.settings.home, "users", "add", "Ana", "--role", "admin", "--password-stdin", input="twelve letters")
         hosts = set()
 
         def stay_local(route):
@@ -104,6 +106,9 @@ def test_a_browser_sees_the_run_succeed(service, runs):
 
         page.route("**/*", stay_local)
         page.goto(f"{service.url()}/runs/{runs[1]}")
+        page.get_by_label("Name").fill("Ana")
+        page.get_by_label("Password").fill("twelve letters")
+        page.get_by_role("button", name="Sign in").click()
         expect(page.get_by_text("Success", exact=True).first).to_be_visible(timeout=90_000)
         expect(page.get_by_text("nightly_schedule").first).to_be_visible(timeout=90_000)
     assert hosts == {"127.0.0.1"}
@@ -116,7 +121,7 @@ def test_only_loopback_is_listened_on_and_no_password_is_logged(service, runs):
         with suppress(psutil.NoSuchProcess):
             listening += [each.laddr for each in process.net_connections() if each.status == "LISTEN"]
             assert password not in repr(process.cmdline())
-    assert listening == [("127.0.0.1", urlsplit(service.url()).port)]
+    assert sorted(listening) == sorted(("127.0.0.1", urlsplit(service.url(role)).port) for role in (UI, WORKBENCH))
     for file in [*service.logs.iterdir(), service.settings.home / "dagster" / "dagster.yaml"]:
         assert password not in file.read_text()
 

@@ -8,6 +8,7 @@ import click
 
 from thi_platform.settings import Settings, load_settings
 
+IN_DEMO = "thi.demo"
 # They would lead the demo to the user's database, ports or mailbox.
 _NOT_INHERITED = (
     "THI_DATABASE_URL",
@@ -39,6 +40,7 @@ def _demo_environment() -> Iterator[None]:
 
 def enter_demo_home() -> None:
     """Until the current command ends, `load_settings` and child processes find the demo's home."""
+    click.get_current_context().meta[IN_DEMO] = True
     click.get_current_context().with_resource(_demo_environment())
 
 

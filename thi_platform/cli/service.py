@@ -5,15 +5,16 @@ from contextlib import suppress
 
 import click
 
-from thi_platform.cli.demo_home import demo_option, demo_settings
+from thi_platform.cli.demo_home import IN_DEMO, demo_option, demo_settings
 from thi_platform.errors import ThiError
 from thi_platform.hosting.cluster import Cluster
-from thi_platform.hosting.control import Service
+from thi_platform.hosting.control import WORKBENCH, Service
 from thi_platform.hosting.dagster_database import paused
 from thi_platform.hosting.recipients import recipients
 from thi_platform.hosting.timetable import time_zone
 from thi_platform.private_files import private_folder
 from thi_platform.settings import Settings, home_folder, load_settings
+from thi_platform.workflows.accounts import demo_link, first_link
 from thi_platform.workflows.health import pause_problems
 
 
@@ -44,27 +45,40 @@ def _timetable(settings: Settings) -> str:
     return "\n".join(lines)
 
 
+def _print_way_in(service: Service) -> None:
+    """There is no default password."""
+    if click.get_current_context().meta.get(IN_DEMO):
+        click.echo(f"\nThis link signs you in to the demo, once:\n{service.link(demo_link(service.settings))}")
+    elif secret := first_link(service.settings):
+        click.echo(f"\nThis link makes the first account, an admin's. It works once:\n{service.link(secret)}")
+
+
 @click.command()
-@click.option("--port", type=click.IntRange(1, 65_535), help="The UI's port. By default the first free one from 3000.")
+@click.option(
+    "--port", type=click.IntRange(1, 65_535), help="The Dagster UI's port. By default the first free one from 3000."
+)
 @click.option("--foreground", is_flag=True, help="Stay until interrupted and then stop everything, as systemd expects.")
 @demo_option
 def up(port: int | None, foreground: bool) -> None:
-    """Start the database, the Dagster UI, the schedules and the inbox sensor, in the background."""
+    """Start the database, the workbench, the Dagster UI, the schedules and the inbox sensor, in the background."""
     settings = load_settings()
     service = Service(settings)
     _check(settings)
     private_folder(settings.inbox)
     supervisor = service.start(port)
     if not supervisor:
-        click.echo(f"thi is already up at {service.url()}. To apply new settings, run `thi down` first.")
+        click.echo(f"thi is already up at {service.url(WORKBENCH)}. To apply new settings, run `thi down` first.")
+        _print_way_in(service)
         raise SystemExit(int(foreground))
     click.echo(
-        f"UI          {service.url()}\n"
+        f"Workbench   {service.url(WORKBENCH)}\n"
+        f"Dagster UI  {service.url()}\n"
         f"Inbox       {settings.inbox}\n"
         f"{_timetable(settings)}\n"
         f"Logs        {service.logs}\n"
         "`thi status` says how it is doing, and `thi down` stops it."
     )
+    _print_way_in(service)
     if foreground:
         for number in (signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, signal.default_int_handler)

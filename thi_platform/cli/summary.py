@@ -38,7 +38,7 @@ def print_night(settings: Settings, night: Night, demo: bool = False) -> None:
     click.echo(
         f"\nOpen alerts  {listed or 'none'}\n"
         f"Report       {night.report}\n"
-        f"Dagster UI   thi up{flag}\n"
+        f"Workbench    thi up{flag}\n"
         f'SQL          thi sql{flag} "SELECT unit_id, grade, reason FROM thi.fleet_health"\n'
         f"psql or BI   thi connect{flag}"
     )

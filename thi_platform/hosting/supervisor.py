@@ -1,4 +1,4 @@
-"""Keeps the database and Dagster's three processes running. `thi up` starts it and `thi down` ends them all."""
+"""Keeps the database, the workbench and Dagster running. `thi up` starts it and `thi down` ends them all."""
 
 import logging
 import subprocess

@@ -116,12 +116,12 @@ def _sort_keys(column: Column) -> list[str]:
 
 
 @contextmanager
-def one_snapshot(db: Connection) -> Iterator[None]:
-    """All that is read inside belongs to one published run."""
+def one_snapshot(db: Connection, patience_s: int = 0) -> Iterator[None]:
+    """All that is read inside belongs to one published run. Without `patience_s`, a query may take any time."""
     with db.transaction():
         db.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
         # Compiling these wide queries takes longer than running them.
-        db.execute("SET LOCAL jit = off")
+        db.execute(f"SET LOCAL jit = off; SET LOCAL statement_timeout = {patience_s * 1000}")
         yield
 
 

@@ -13,6 +13,7 @@ from thi_platform.domain.decisions import DECISION_KINDS, EVENT_KINDS, NEED_A_RE
 from thi_platform.domain.grades import GRADE_NAMES, PROBABILITY_COLUMNS
 from thi_platform.domain.measurements import CATALOGUE, TEST_PANELS, VERDICTS
 from thi_platform.domain.parts import FAILURE_MODES
+from thi_platform.domain.tasks import Task
 from thi_platform.standards.duval import PENTAGON_ZONES
 from thi_platform.standards.faults import FAULTS
 from thi_platform.store.listings import CHANGE_DAYS
@@ -62,6 +63,7 @@ def _vocabulary() -> dict[str, Any]:
             "reasoned": NEED_A_REASON,
             "whole": OF_WHOLE_UNIT,
         },
+        "tasks": list(Task),
         "changeDays": CHANGE_DAYS,
         "mostSamples": MOST_SAMPLES,
     }

@@ -22,7 +22,7 @@ from thi_platform.store.revisions import stored_revision
 
 _MANIFEST, _DUMP, _HOME = "manifest.json", "database.dump", "home/"
 # Secrets, and what describes a machine and not a fleet.
-_LEFT_OUT = ("database_", "dagster_database_", "postgres_", "digest_", "ui_")
+_LEFT_OUT = ("database_", "dagster_database_", "postgres_", "digest_", "ui_", "workbench_")
 
 
 def _home_files(home: Path) -> dict[str, bytes]:

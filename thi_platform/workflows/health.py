@@ -7,7 +7,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from thi_platform.hosting.control import Service
+from thi_platform.hosting.control import WORKBENCH, Service
 from thi_platform.hosting.dagster_database import last_heartbeat, paused
 from thi_platform.hosting.database import connect
 from thi_platform.hosting.timetable import SETTINGS, next_run, time_zone
@@ -47,7 +47,7 @@ def examine(settings: Settings) -> tuple[dict[str, Any], list[Problem]]:
     with connect(settings) as db:
         facts = vital_signs(db)
     service = Service(settings)
-    facts["ui"] = service.url() if service.is_running() and service.is_expected() else None
+    facts["ui"] = service.url(WORKBENCH) if service.is_running() and service.is_expected() else None
     facts["waiting_files"] = [str(path) for path in waiting_files(settings)]
     is_scheduled = service.is_running() if service.is_expected() else service.started_at() is not None
     facts["paused"] = paused(settings) if is_scheduled else []
@@ -112,7 +112,7 @@ def _of_service(facts: dict[str, Any], service: Service) -> Iterator[Problem]:
         yield Problem(Level.CRITICAL, f"The service has died. See {service.logs}, and start it with `thi up`.")
     elif started_at := service.started_at():
         if service.is_expected() and not service.answers(timeout=10):
-            yield Problem(Level.CRITICAL, f"The UI does not answer, or cannot load the jobs. See {service.logs}.")
+            yield Problem(Level.CRITICAL, f"The workbench or the Dagster UI does not answer. See {service.logs}.")
         beat = max(last_heartbeat(settings) or started_at, started_at).astimezone(time_zone(settings))
         if facts["now"] - beat > _SILENT_DAEMON:
             yield Problem(Level.CRITICAL, f"The scheduler has been silent since {beat:%F %R %Z}. See the daemon's log.")

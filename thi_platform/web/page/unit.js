@@ -4,7 +4,8 @@
 const UNIT_CARDS = [];
 
 const decisionText = (decision) => listed(
-  capital(words(decision.task ? `${decision.task}: done` : decision.kind)) + (decision.grade ? ` to ${decision.grade}` : "") + (decision.until ? ` until ${decision.until}` : ""), decision.component);
+  capital(words(decision.task ? `${decision.task}: done` : decision.kind)) + (decision.grade ? ` to ${decision.grade}` : "") + (decision.until ? ` until ${decision.until}` : ""),
+  decision.component, decision.alias);
 const descending = (rows, name) => rows.sort((a, b) => b[name] - a[name]);
 
 PAGES.unit = {

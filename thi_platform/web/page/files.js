@@ -1,0 +1,1 @@
+LOOKS.files = { about: "Every file that was loaded, refused or withdrawn." };

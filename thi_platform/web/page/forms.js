@@ -1,0 +1,93 @@
+// Buttons and forms that change something, and what is done about alerts.
+
+const TOAST_MS = 7000;
+const WAITING = "Pending: this is still at work, or waiting for a run to publish. It will finish by itself.";
+
+function toast(text, kind) {
+  const note = byId("toasts").appendChild(html("p", { class: kind }, text));
+  setTimeout(() => note.remove(), TOAST_MS * (kind ? 2 : 1));
+}
+
+// The control is dead until the answer comes, so a double click is one action.
+async function act(name, fields, control) {
+  if (control.ariaDisabled) return;
+  control.ariaDisabled = "true";
+  try {
+    toast((await send(name, fields, newKey(), () => { control.textContent = "Pending…"; })).message);
+  } catch (error) {
+    toast(error.message, "danger");
+  }
+  await show();
+}
+
+const labelled = (label, control, hint) => html("label", { class: "field" }, html("span", {}, label), control, small(hint));
+const input = (label, name, more = {}, hint = null) => labelled(label, html("input", { name, ...more }), hint);
+const textArea = (label, name, more = {}, text = "") => labelled(label, html("textarea", { name, rows: 3, ...more }, text));
+// Options are [value, text].
+const choice = (label, name, options, { value, hint, ...more } = {}) => labelled(label,
+  html("select", { name, ...more }, options.map(([each, text]) => html("option", { value: each, selected: each === value }, text))), hint);
+
+function openDialog(title, ...content) {
+  const dialog = html("dialog", { "aria-label": title, onclose: () => dialog.remove() }, html("h2", {}, title), content);
+  document.body.appendChild(dialog).showModal();
+  return dialog;
+}
+
+// `fieldsOf` turns what was typed into the action's fields. After an error the form stays, with all that is in it.
+function openForm({ title, about, controls: fields, submit, action, fieldsOf, then }) {
+  const [status, go] = [html("p", { role: "alert" }), html("button", { class: "primary" }, submit)];
+  const form = html("form", {}, about && html("p", { class: "faint" }, about), fields, status, buttons(button("Close", () => dialog.close()), go));
+  const dialog = openDialog(title, form);
+  const say = (text, kind) => Object.assign(status, { textContent: text, className: kind });
+  let key = newKey();
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    if (go.disabled) return;
+    go.disabled = true;
+    try {
+      const answer = await send(action, fieldsOf(Object.fromEntries(new FormData(form))), key, () => say(WAITING, "notice"));
+      dialog.close();
+      toast(answer.message);
+      await show();
+      then?.(answer);
+    } catch (error) {
+      // If no answer came, the action may have been done, and the same key will not do it twice.
+      if (error.isAnswer) key = newKey();
+      if (dialog.open) say(error.message, "danger");
+      else toast(error.message, "danger");
+      go.disabled = false;
+    }
+  };
+}
+
+const RESPONSES = {
+  assign: { label: "Assign", title: "Assign the alert", submit: "Assign" },
+  annotate: { label: "Note", title: "Add a note to the alert", submit: "Save" },
+  resolve: { label: "Resolve", title: "Resolve the alert", submit: "Resolve", about: "Only new evidence opens it again. The grade does not change." },
+};
+
+function responseForm(how, alert) {
+  const { title, submit, about } = RESPONSES[how];
+  openForm({
+    title: `${title} on ${alert.unit_id}`, about: listed(alertKind(alert), about), submit, action: "respond",
+    controls: [
+      how === "assign" && input("Assign to", "to", { value: alert.assigned_to ?? data.live.name }, "A person or a crew. Leave it empty for nobody."),
+      textArea(how === "resolve" ? "Reason" : "Note", "why", { required: how === "resolve", maxlength: 1000 }),
+      input("Work order", "work_order", { value: alert.work_order }),
+    ],
+    // A work order that was left alone is not sent, so that it cannot undo one that someone else has just given.
+    fieldsOf: (typed) => ({
+      ...typed, how, alert_ids: [alert.alert_id], seen_in: alert.run_id,
+      work_order: typed.work_order === (alert.work_order ?? "") ? null : typed.work_order,
+    }),
+  });
+}
+
+function alertButtons(alert) {
+  const acknowledge = (event) =>
+    event.detail < 2 && act("respond", { how: "acknowledge", alert_ids: [alert.alert_id], seen_in: alert.run_id }, event.target);
+  return [
+    !alert.acknowledged_by && button("Acknowledge", acknowledge),
+    Object.entries(RESPONSES).map(([how, { label }]) => button(label, () => responseForm(how, alert))),
+  ];
+}
