@@ -466,6 +466,8 @@ def upgrade() -> None:
     op.add_column(
         "files", sa.Column("corrects", sa.Boolean(), server_default=sa.text("true"), nullable=False), schema="thi_data"
     )
+    op.add_column("files", sa.Column("loaded_by", sa.Text(), nullable=True), schema="thi_data")
+    op.add_column("files", sa.Column("withdrawn_by", sa.Text(), nullable=True), schema="thi_data")
     op.drop_constraint(op.f("files_sha256_given_key"), "files", schema="thi_data", type_="unique")
     op.create_index("files_by_content", "files", ["sha256"], unique=False, schema="thi_data")
     op.create_index(

@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.alerts.utility import Utility
 from tests.standards.cases import PERFECT_OIL, gas, only
-from tests.waiting import wait_until
+from tests.waiting import eventually
 from tests.web.served import MARKUP, PASSWORD, Visitor, serving
 from thi_platform.domain.accounts import Role
 from thi_platform.hosting.database import connect
@@ -74,7 +74,7 @@ def site(settings):
             return visitor
 
         yield SimpleNamespace(url=url, visit=visit, workbench=workbench)
-    wait_until(lambda: not workbench.regrader.is_busy)
+    eventually(lambda: not workbench.regrader.is_busy)
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from tests.standards.cases import gas
-from tests.waiting import wait_until
+from tests.waiting import eventually
 from thi_platform.store.listings import LISTINGS
 from thi_platform.workflows import scoring
 
@@ -57,7 +57,7 @@ def test_the_same_request_twice_is_one_action(site, utility):
         answers = list(pool.map(lambda _: finished(lambda: engineer.act("decide", "key", **override)), range(4)))
     assert {answer.status_code for answer in answers} == {200}
     assert len(utility.query("SELECT 1 FROM thi.decisions WHERE unit_id = 'T1'")) == 1
-    wait_until(lambda: utility.health("T1")["grade"] == 4)
+    eventually(lambda: utility.health("T1")["grade"] == 4)
 
 
 def test_an_action_during_publishing_is_pending_and_lands_unless_its_alert_worsened(site, utility, alert, monkeypatch):
@@ -79,7 +79,7 @@ def test_an_action_during_publishing_is_pending_and_lands_unless_its_alert_worse
     utility.night("2020-01-22")
     assert answers == [202, 202, 1]
     # Nobody has to ask again for it to be done.
-    wait_until(lambda: utility.alerts("Newcomer")["high_risk"]["acknowledged_by"] == "Eli")
+    eventually(lambda: utility.alerts("Newcomer")["high_risk"]["acknowledged_by"] == "Eli")
     assert "worsened in the meantime" in finished(lambda: acknowledge("worse")).text
     assert responses(utility) == [("Eli", "acknowledged")]
 
@@ -97,7 +97,9 @@ def test_an_oversized_upload_is_refused_before_it_is_sent(site, settings):
 
 def test_a_wrong_request_gets_a_plain_answer_and_writes_nowhere_else(site, settings):
     engineer = site.visit("Eli")
-    upload = engineer.put("/api/uploads", params={"name": "../../limits.toml"}, data=b"Unit,Date,H2\nT1,2020-01-05,1").json()
+    upload = engineer.put(
+        "/api/uploads", params={"name": "../../limits.toml"}, data=b"Unit,Date,H2\nT1,2020-01-05,1"
+    ).json()
     for name, fields, status, words in (
         ("decide", {"unit_id": "T1", "kind": "override", "grade": 9, "until": "2021-01-01", "why": "x"}, 400, "1 to 5"),
         ("decide", {"unit_id": "T99", "kind": "retirement"}, 404, "no unit"),

@@ -88,7 +88,9 @@ def test_a_link_works_once_and_no_secret_is_stored(site, thi, db):
     assert owner.post(link, data={"password": "short", "again": "short"}).status_code == 400
     assert owner.post(link, data={"password": PASSWORD, "again": PASSWORD}).ok
     assert owner.get(SUMMARY).ok
-    assert site.visit().post(link, data={"password": "another password", "again": "another password"}).status_code == 404
+    assert (
+        site.visit().post(link, data={"password": "another password", "again": "another password"}).status_code == 404
+    )
     stored = str(db.execute("SELECT * FROM thi_data.accounts LEFT JOIN thi_data.passes USING (account_id)").fetchall())
     assert "$argon2id$" in stored
     assert not [secret for secret in (PASSWORD, *owner.cookies.values()) if secret in stored]

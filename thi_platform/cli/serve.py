@@ -5,7 +5,7 @@ import importlib
 
 import click
 
-from thi_platform.hosting.control import ROLES
+from thi_platform.hosting.control import ROLES, WORKBENCH
 from thi_platform.hosting.standby import stand_by
 from thi_platform.settings import Settings, load_settings
 
@@ -26,10 +26,15 @@ def _stand_by(settings: Settings) -> None:
 def serve(role: str) -> None:
     """Run one of the service's processes in the foreground. All must share THI_HOME.
 
-    `code`, `daemon` and `web` are Dagster's. `standby` is optional, and makes `thi run` start sooner.
+    `code`, `daemon` and `web` are Dagster's, and `workbench` serves the engineers' pages.
+    `standby` is optional, and makes `thi run` start sooner.
     """
     if role == "standby":
         _stand_by(load_settings())
+    elif role == WORKBENCH:
+        from thi_platform.web.workbench import serve_workbench
+
+        serve_workbench(load_settings())
     else:
         from thi_platform.hosting.processes import serve_process
 

@@ -17,12 +17,17 @@ from thi_platform.hosting.cluster import is_free
 from thi_platform.private_files import is_locked, locked, private_folder, write_private
 from thi_platform.settings import Settings
 
-ROLES = ("code", "daemon", "web", "standby")
+UI, WORKBENCH = "web", "workbench"
+ROLES = ("code", "daemon", UI, WORKBENCH, "standby")
 DEFAULT_UI_PORT, DEFAULT_WORKBENCH_PORT = 3000, 8400
+# For each role that listens: its port's key in the state file, its setting and its usual number.
+_PORTS = {
+    UI: ("port", "ui_port", DEFAULT_UI_PORT),
+    WORKBENCH: ("workbench_port", "workbench_port", DEFAULT_WORKBENCH_PORT),
+}
 # In the environment of every process of the service, by which `thi down` tells them from all others.
 _MARK = "THI_SERVICE_OF"
 _START_S, _STOP_S = 300, 15
-_LOADED = '{"query": "{ repositoriesOrError { ... on RepositoryConnection { nodes { name } } } }"}'
 
 
 class Service:
@@ -47,38 +52,53 @@ class Service:
         file = self._state if self.is_expected() else self.workspace
         return datetime.fromtimestamp(file.stat().st_mtime, UTC) if file.exists() else None
 
-    def _address(self) -> tuple[str, int]:
-        state = json.loads(self._state.read_text())
-        return state["host"].replace("0.0.0.0", "127.0.0.1"), state["port"]
+    def _address(self, role: str) -> tuple[str, int]:
+        """Where `thi up` put it, or else where the settings would."""
+        state = json.loads(self._state.read_text()) if self.is_expected() else {}
+        key, _, usual = _PORTS[role]
+        port = state.get(key) or self._chosen_port(role) or usual
+        return state.get("host", self.settings.ui_host).replace("0.0.0.0", "127.0.0.1"), port
 
-    def url(self) -> str:
-        return "http://{}:{}".format(*self._address())
+    def _chosen_port(self, role: str) -> int | None:
+        return getattr(self.settings, _PORTS[role][1])
+
+    def url(self, role: str = UI) -> str:
+        return "http://{}:{}".format(*self._address(role))
 
     def link(self, secret: str) -> str:
-        return f"http://127.0.0.1:{self.settings.workbench_port or DEFAULT_WORKBENCH_PORT}/welcome?link={secret}"
+        return f"{self.url(WORKBENCH)}/welcome?link={secret}"
 
     def answers(self, timeout: float) -> bool:
-        """Whether the UI is up and has loaded the jobs."""
-        connection = HTTPConnection(*self._address(), timeout=timeout)
+        """Whether the workbench is up, and the Dagster UI is up and has loaded the jobs."""
+        return all(self._is_ready(role, timeout) for role in _PORTS)
+
+    def _is_ready(self, role: str, timeout: float) -> bool:
+        connection = HTTPConnection(*self._address(role), timeout=timeout)
         try:
-            connection.request("POST", "/graphql", _LOADED, {"Content-Type": "application/json"})
-            return b"__repository__" in connection.getresponse().read()
+            connection.request("GET", "/ready")
+            return connection.getresponse().read() == b"ready"
         except (OSError, HTTPException):
             return False
         finally:
             connection.close()
 
-    def _prepare(self, port: int | None) -> dict[str, str]:
+    def _prepare(self, ui_port: int | None) -> dict[str, str]:
         """Clears away what a killed service left, and returns the environment for a new one's processes."""
         self._end_processes()
         private_folder(self.logs)
-        host, port = self.settings.ui_host, port or self.settings.ui_port
-        if port and not is_free(port):
-            raise ThiError(f"Port {port} is in use. Choose another for the UI with --port or THI_UI_PORT.")
-        port = port or next(filter(is_free, range(DEFAULT_UI_PORT, 65_536)))
-        write_private(self._state, json.dumps({"host": host, "port": port}))
+        chosen = {role: self._chosen_port(role) for role in _PORTS} | ({UI: ui_port} if ui_port else {})
+        ports: dict[str, int] = {}
         home = str(self.settings.home)
-        return {"THI_HOME": home, "THI_UI_PORT": str(port), _MARK: home}
+        environment = {"THI_HOME": home, _MARK: home}
+        for role, (key, setting, usual) in _PORTS.items():
+            variable, port = f"THI_{setting.upper()}", chosen[role]
+            if port and (not is_free(port) or port in ports.values()):
+                raise ThiError(f"Port {port} is in use. Choose another with {'--port or ' * (role == UI)}{variable}.")
+            taken = {*ports.values(), *chosen.values()}
+            ports[key] = port or next(each for each in range(usual, 65_536) if each not in taken and is_free(each))
+            environment[variable] = str(ports[key])
+        write_private(self._state, json.dumps({"host": self.settings.ui_host, **ports}))
+        return environment
 
     def start(self, port: int | None) -> subprocess.Popen[bytes] | None:
         """Returns the supervisor once the UI answers, or None if one was running already."""

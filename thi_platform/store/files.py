@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from psycopg.types.json import Jsonb
 
@@ -109,6 +109,10 @@ def _add_file_issue(db: Connection, file_id: int, cause: str) -> None:
 
 def mark_withdrawn(db: Connection, file_id: int) -> None:
     db.execute("UPDATE thi_data.files SET status = 'withdrawn', withdrawn_at = now() WHERE file_id = %s", (file_id,))
+
+
+def sign(db: Connection, file_id: int, column: Literal["loaded_by", "withdrawn_by"], who: str) -> None:
+    db.execute(f"UPDATE thi_data.files SET {column} = %s WHERE file_id = %s", (who, file_id))
 
 
 def clear_issues(db: Connection, file_id: int, but_of_units: bool = False) -> None:

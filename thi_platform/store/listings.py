@@ -275,8 +275,8 @@ to_grade = Listing(
 files = Listing(
     "files",
     "Files",
-    "SELECT file_id, name, status, error, rows, accepted, merged, skipped, refused, loaded_at::date AS loaded_on "
-    "FROM thi.source_files",
+    """SELECT file_id, name, status, error, rows, accepted, merged, skipped, refused, loaded_at::date AS loaded_on,
+        loaded_by, withdrawn_by FROM thi.source_files""",
     (
         Column("file_id", "Number", "integer"),
         Column("name", "File"),

@@ -21,7 +21,6 @@ Name = Annotated[str, msgspec.Meta(pattern="^[^\\x00]*$")]
 """Of something on record, which cannot hold a null character."""
 Answer = dict[str, Any]
 """For the page: a `message`, and whatever else it shows."""
-ACTIONS: dict[str, type["Action"]] = {}
 
 
 @dataclass(frozen=True)
@@ -38,12 +37,6 @@ class Action(msgspec.Struct, forbid_unknown_fields=True):
         raise NotImplementedError
 
 
-def action(kind: type[Action]) -> type[Action]:
-    ACTIONS[kind.__name__.lower()] = kind
-    return kind
-
-
-@action
 class Respond(Action):
     how: Literal["acknowledge", "assign", "annotate", "resolve"]
     alert_ids: list[Id]
@@ -68,7 +61,6 @@ class Respond(Action):
         return {"message": f"{done} {which}."}
 
 
-@action
 class Decide(Action):
     unit_id: Name
     kind: Name
@@ -90,7 +82,6 @@ class Decide(Action):
         return {"message": " ".join(said)}
 
 
-@action
 class Alias(Action):
     alias: Name
     unit_id: Name
@@ -102,7 +93,6 @@ class Alias(Action):
         return {"message": f"Recorded as decision {number}."}
 
 
-@action
 class Revoke(Action):
     decision_id: Id
 
@@ -112,7 +102,6 @@ class Revoke(Action):
         return {"message": f"Revoked decision {self.decision_id}."}
 
 
-@action
 class Label(Action):
     unit_id: Name
     on: date | None = None
@@ -126,14 +115,12 @@ class Label(Action):
         return {"message": f"Graded the sample of {day}. The models learn from it at the next retraining."}
 
 
-@action
 class Grade(Action):
     def run(self, desk: Desk) -> Answer:
         desk.regrader.ask()
         return {"message": "Grading the units that have news."}
 
 
-@action
 class Plan(Action):
     budget: str
     years: int
@@ -148,7 +135,6 @@ class Plan(Action):
         }
 
 
-@action
 class Account(Action):
     least = Role.ADMIN
     how: Literal["add", "role", "reset", "remove"]
@@ -175,3 +161,6 @@ class Account(Action):
             case "remove":
                 accounts.remove_account(desk.settings, self.name)
                 return {"message": f"Removed {self.name}."}
+
+
+DAILY_ACTIONS = (Respond, Decide, Alias, Revoke, Label, Grade, Plan, Account)

@@ -23,7 +23,7 @@ from thi_platform.web.documents import to_json
 from thi_platform.web.templates import FOLDER, render
 from thi_platform.wording.phrases import title
 
-_SHARED = ("elements", "charts", "lists", "alerts", "today", "samples", "unit", "work")
+_SHARED = ("elements", "charts", "lists", "alerts", "today", "samples", "unit", "work", "manager")
 SCRIPTS = {
     "snapshot": ("snapshot", *_SHARED, "main"),
     "live": ("live", *_SHARED, "forms", "decisions", "files", "accounts", "main"),

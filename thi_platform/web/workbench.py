@@ -11,6 +11,7 @@ import itsdangerous
 import msgspec
 import psycopg
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response, StreamingResponse
@@ -20,22 +21,27 @@ from thi_platform.domain.accounts import PassKind, Role
 from thi_platform.errors import ConflictError, InvalidError, NotFoundError, ThiError
 from thi_platform.hosting.control import DEFAULT_WORKBENCH_PORT
 from thi_platform.hosting.database import connect
+from thi_platform.private_files import replacing
 from thi_platform.settings import Settings
 from thi_platform.store import paging
 from thi_platform.store.accounts import list_accounts
 from thi_platform.store.connection import Connection
 from thi_platform.store.listings import LISTINGS, OF_A_UNIT
 from thi_platform.store.paging import Selection
-from thi_platform.web.actions import ACTIONS, Desk
+from thi_platform.store.report import grades_changed_since
+from thi_platform.web.actions import DAILY_ACTIONS, Desk
 from thi_platform.web.background import Once, Regrader
 from thi_platform.web.documents import DOCUMENTS, read_units, to_json
+from thi_platform.web.file_actions import FILE_ACTIONS
 from thi_platform.web.frame import render_frame
 from thi_platform.web.gate import Gate, server_for
 from thi_platform.workflows.exporting import write_workbook
+from thi_platform.workflows.uploading import new_upload
 
+ACTIONS = {kind.__name__.lower(): kind for kind in (*DAILY_ACTIONS, *FILE_ACTIONS)}
 # After this an action is answered as pending, and goes on.
 PATIENCE_S = 2.0
-_READING_S, _ACTION_BYTES, _MOST_ROWS = 60, 1 << 20, 5_001
+_READING_S, _ACTION_BYTES, _MOST_ROWS, _CHANGES_SHOWN = 60, 1 << 20, 5_001, 100
 _STATUS = {NotFoundError: 404, ConflictError: 409}
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -57,6 +63,8 @@ class Workbench:
             Route("/api/lists/{name}/workbook", self.workbook),
             Route("/api/workbook", self.workbook),
             Route("/api/unit", self.unit),
+            Route("/api/changed", self.changed),
+            Route("/api/uploads", self.upload, methods=["PUT"], max_body_size=settings.upload_mb << 20),
             Route("/api/accounts", self.accounts),
             Route("/api/actions/{name}", self.act, methods=["POST"], max_body_size=_ACTION_BYTES),
         ]
@@ -107,6 +115,19 @@ class Workbench:
         with self._reading() as db:
             unit_id = request.query_params.get("id", "").replace("\0", "")
             return _json(read_units(db, self.settings, [unit_id], OF_A_UNIT))
+
+    def changed(self, request: Request) -> Response:
+        after = msgspec.convert(request.query_params.get("after", 0), int, strict=False)
+        with self._reading() as db:
+            return _json(grades_changed_since(db, after, _CHANGES_SHOWN))
+
+    async def upload(self, request: Request) -> Response:
+        _require(request, Role.ENGINEER, changes=True)
+        upload, path = await run_in_threadpool(new_upload, self.settings, request.query_params.get("name", ""))
+        with replacing(path) as file:
+            async for chunk in request.stream():
+                file.write(chunk)
+        return _json(upload)
 
     def accounts(self, request: Request) -> Response:
         _require(request, Role.ADMIN)

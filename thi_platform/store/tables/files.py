@@ -27,6 +27,7 @@ files = sa.Table(
     required("corrects", sa.Boolean, "true"),
     stamp("loaded_at"),
     moment("withdrawn_at"),
+    *(sa.Column(name, sa.Text) for name in ("loaded_by", "withdrawn_by")),
     one_of("status", "loaded", "refused", "withdrawn"),
     # Content that a later file corrected is entered again if it is sent again.
     sa.Index("files_by_content", "sha256"),

@@ -98,6 +98,8 @@ VIEWS = [
             "profile": ("nullif(profile, '')", "The profile that it was read with, as TOML"),
             "loaded_at": ("loaded_at", "When it was last read"),
             "withdrawn_at": ("withdrawn_at", "When it was withdrawn"),
+            "loaded_by": ("loaded_by", "Who loaded it, if that was in the workbench"),
+            "withdrawn_by": ("CASE status WHEN 'withdrawn' THEN withdrawn_by END", "Who withdrew it, likewise"),
         },
         "FROM thi_data.files",
     ),
