@@ -151,8 +151,8 @@ class Workbench:
         action = msgspec.json.decode(body, type=kind)
         key = (request.user.account_id, request.headers.get("idempotency-key") or object(), kind, hash(body))
         started = self.once.start(key, partial(action.run, Desk(self.settings, request.user.name, self.regrader)))
-        finished, _ = await asyncio.wait([asyncio.wrap_future(started)], timeout=PATIENCE_S)
-        return _json(finished.pop().result()) if finished else Response(status_code=202)
+        await asyncio.wait([asyncio.gather(asyncio.wrap_future(started), return_exceptions=True)], timeout=PATIENCE_S)
+        return _json(started.result()) if started.done() else Response(status_code=202)
 
 
 def _signer(request: Request) -> itsdangerous.Signer:
