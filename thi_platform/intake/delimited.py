@@ -24,6 +24,8 @@ DELIMITERS = ",;\t|"
 LONGEST_LINE = 1 << 20
 _BLOCK_CHARACTERS = 12 << 20
 _GROUP = 50
+# A file is passed over several times. A small one is parsed only once.
+_KEPT_BYTES = 1 << 20
 _SAMPLE_BYTES = 4 << 20
 # Given a free choice, the detector takes short Western files for one of dozens of look-alike code pages.
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb2312"]
@@ -86,13 +88,19 @@ def delimited_sheet(path: Path, encoding: str, profile: Profile) -> Sheet:
         return max(scores, default=0), sum(map(len, rows))
 
     delimiter = max(DELIMITERS, key=merit)
-    return Sheet(None, lambda: _blocks(text_lines(path, encoding), delimiter), delimiter == ",")
+
+    def read() -> Iterator[Block]:
+        return _blocks(text_lines(path, encoding), delimiter)
+
+    kept = list(read()) if path.stat().st_size < _KEPT_BYTES else None
+    return Sheet(None, partial(iter, kept) if kept else read, delimiter == ",")
 
 
 def _blocks(lines: Iterator[str], delimiter: str) -> Iterator[Block]:
     number = 1
     while taken := _take(lines, delimiter):
-        block, used = _regular(taken, delimiter, number), len(taken)
+        # Arrow's reader costs more to start than Python's takes over a few lines.
+        block, used = _regular(taken, delimiter, number) if len(taken) > _GROUP else None, len(taken)
         if block is None:
             block, used = _irregular(taken, lines, delimiter, number)
         number += used

@@ -142,9 +142,10 @@ def _plain_numbers(cells: Cells, stated_mark: str | None) -> Floats | None:
     """The quick way, for a column of bare numbers whose decimal mark is beyond doubt."""
     # A cast that fails is slow, so the top of the column is tried first.
     top = cells.slice(0, 500)
-    if matching(top, r"[^-\d.,e]").any():
+    if re.search(r"[^-0-9.,e]", joined := "".join(top.to_pylist())):
         return None
-    shown = {stated_mark} if stated_mark else marks_shown(top)
+    has_marks = "." in joined or "," in joined
+    shown = {stated_mark} if stated_mark else marks_shown(top) if has_marks else set()
     if shown == {","} and not pc.any(pc.match_substring(cells, ".")).as_py():
         cells = pc.replace_substring(cells, ",", ".")
     elif shown != {"."} and pc.any(pc.match_substring(cells, ".")).as_py() and matching(cells, _AMBIGUOUS).any():
