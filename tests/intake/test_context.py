@@ -31,6 +31,8 @@ def nameplate(folder, content, profile=""):
         ("Trasformatore,Data prelievo,Idrogeno,Metano,Acetilene", "1 febbraio 2024", "non rilevato"),
         ("COD_EQUIPAMENTO,DT_COLETA,HIDROG,METANO,ACETIL", "2024-02-01", "ND"),
         ("Unit,Ημερομηνία (Sample date),Υδρογόνο (H2),Μεθάνιο CH4,Ακετυλένιο C2H2 ppm", "2024-02-01", "0"),
+        ("ID TR,FECHA MUEST,Hidrogeno (H2),Metano,Acetileno", "2024-02-01", "0"),
+        ("Unit,,H2 (ppm),CH4 (ppm),C2H2 (ppm)", "2024-02-01 06:00", "0"),
         ("Unit,Date,H2 (vety),CH4 (metaani),C2H2 (asetyleeni)", "2024-02-01", "0"),
         ("Unit,Date,TM8: Hydrogen (ppm),TM8: Methane (ppm),TM8: Acetylene (ppm)", "2024-02-01", "0"),
     ],

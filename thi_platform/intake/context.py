@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.intake.blocks import Block, Cells, distinct, filled, matching
+from thi_platform.intake.dates import is_date
 from thi_platform.intake.headers import NEVER_DROPPED, NOT_RECOGNISED, Meaning, interpret, recognise
 from thi_platform.intake.lexicon import LOOSE, MAPPED, OWN_NAME, WEAK
 from thi_platform.intake.profile import IGNORE, Profile
@@ -63,6 +64,9 @@ def _with_test_names(meanings: list[Meaning], top: Block) -> list[Meaning]:
 
 def _reread(meaning: Meaning, cells: Cells, meanings: list[Meaning]) -> Meaning:
     header, target = meaning.header, meaning.target
+    if not header and "sampled_on" not in (other.target for other in meanings) and _holds_dates(cells):
+        # A monitor's export, like a data frame's, leaves its time stamps without a header.
+        return Meaning(header, "sampled_on", LOOSE)
     is_a_guess = target in CATALOGUE and meaning.rank == LOOSE and target not in NEVER_DROPPED
     if is_a_guess and filled(cells).any() and not matching(cells, r"\d").any():
         return Meaning(header)
@@ -78,6 +82,11 @@ def _reread(meaning: Meaning, cells: Cells, meanings: list[Meaning]) -> Meaning:
         asked = which_column(header, "may be the year of manufacture", "year_built", IGNORE, optional=True)
         return replace(meaning, question=asked)
     return meaning
+
+
+def _holds_dates(cells: Cells) -> bool:
+    texts = list(filter(None, distinct(cells)[0]))
+    return bool(texts) and all(map(is_date, texts))
 
 
 def _is_a_test_sheet(meanings: list[Meaning]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from thi_platform.domain.measurements import CATALOGUE
+from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES
 from thi_platform.intake.headers import ENTRIES, recognise
 from thi_platform.intake.measures import unit_named
 from thi_platform.intake.places import joined_places
@@ -69,6 +69,8 @@ def with_second_row(headers: list[str], below: list[str], profile: Profile) -> l
 
 def _joined_places(upper: list[str], lower: list[str]) -> list[str] | None:
     """A row of data has a unit or a date under those headers, and a second row of headers has not."""
+    if sum(recognise(cell).target in FAULT_GASES for cell in upper) > 1:
+        return None
     keys = [at for at, cell in enumerate(upper[: len(lower)]) if recognise(cell).target in ("unit_id", "sampled_on")]
     if any(lower[at] not in ("", upper[at]) for at in keys) or (not keys and has_data(upper) and has_data(lower)):
         return None

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES, Measurement, in_family
+from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES, Measurement, in_family, in_panel
 from thi_platform.intake.apparatus import apparatus_named
 from thi_platform.intake.fields import NAMEPLATE, NAMEPLATE_NUMBERS
 from thi_platform.intake.lexicon import (
@@ -38,6 +38,8 @@ NEVER_DROPPED = (*FAULT_GASES, "furan_ppm")
 _TEMPERATURES = dict.fromkeys(range(20, 31), "df_25c_pct") | {90: "df_90c_pct", 100: "df_100c_pct"}
 # A unit of measure alone can name a rating.
 _RATINGS = {"kv": "rated_kv", "mva": "rated_mva", "kva": "rated_mva"}
+_OF_THE_OIL = (*in_panel("gas"), *in_panel("oil"))
+_ABBREVIATED_FIELDS = ("sampled_on", "serial_number", "year_built")
 _PIECES = re.compile(r"[()\[\]（）:|/\n]| [-–] ")
 _NOT_THE_OIL = re.compile(r"paper|cellulos|winding|core|cool|insulation")
 
@@ -95,7 +97,7 @@ def _as_field(header: str) -> Meaning | None:
     if pattern := _DATE_PATTERN.search(text):
         text = text.replace(pattern[0], " ")
         order = "ymd" if len(pattern[1]) == 4 else "mdy" if pattern[1][0] == "m" else "dmy"
-    words = segment(tokens(text), FIELD_WORDS)
+    words = segment(parts := tokens(text), FIELD_WORDS)
     targets, units = values(words, "name"), values(words, "unit")
     if targets == {"sampled_on", "time"}:
         targets = {"sampled_on"}
@@ -108,6 +110,8 @@ def _as_field(header: str) -> Meaning | None:
         return Meaning(header, _RATINGS[squashed(text)], WEAK, unit_named(text))
     if targets == {"rated_mva"} and (power := re.search("[km]va", squashed(text))):
         units = {UNITS[power[0]]}
+    if values(words, "unknown") and (spelt_out := abbreviated(parts, _ABBREVIATED_FIELDS, fewest_words=2)):
+        return Meaning(header, spelt_out, LOOSE, date_order=order)  # type: ignore[arg-type]
     if values(words, "unknown") or len(targets) != 1 or not all(_takes(min(targets), unit) for unit in units):
         return None
     target = targets.pop()
@@ -126,6 +130,7 @@ def _as_translated_field(header: str) -> Meaning | None:
 def _as_measurement(header: str) -> Meaning:
     text = plain(header.replace("‰", " permille ")).replace("(1-5)", "")
     text = re.sub(r"(?<=[a-z]{4})[ _(-]+(877|1816)(?!\d)", r" d\1", text)
+    text = re.sub(r"\b[56]0 ?hz\b", " ", text)
     standards = set(_STANDARD.findall(text))
     parts = tokens(_STANDARD.sub(" ", text))
     if "1816" in standards:
@@ -140,7 +145,7 @@ def _as_measurement(header: str) -> Meaning:
     if "other_test" in kinds:
         return Meaning(header, unit=unit, ignored=OTHER_TEST)
     is_loose = bool(strange)
-    if strange and (spelt_out := abbreviated(parts)):
+    if strange and (spelt_out := abbreviated(parts, _OF_THE_OIL)):
         targets, strange = {spelt_out}, set()
     targets = targets or {_TESTS_BY_STANDARD[number] for number in standards if number in _TESTS_BY_STANDARD}
     if targets == {"winding_pf_pct", "df_pct"}:
@@ -256,7 +261,8 @@ def _with_unit(meaning: Meaning, entry: Measurement, unit: str | None, stated: b
     if not unit:
         return meaning
     if unit == "%" and entry.worse == "high" and entry.panel == "gas" and not stated:
-        return replace(meaning, rank=WEAK, question=ask("may be a share of the gases or of the oil's volume", "vol %"))
+        doubt = "may be a share of the gases or of the oil's volume"
+        return replace(meaning, rank=WEAK, question=ask(doubt, "vol %", optional=entry.name == "tdcg_ppm"))
     if (found := conversion(unit, entry)) is None:
         doubt = f"is in {unit}, which does not convert to {entry.name}"
         asked = which_column(header, doubt, IGNORE, optional=entry.name not in NEVER_DROPPED)

@@ -13,7 +13,7 @@ from thi_platform.intake.context import TESTS, in_context
 from thi_platform.intake.dates import is_date
 from thi_platform.intake.electrical_layout import ElectricalColumns, find_electrical
 from thi_platform.intake.fields import NAMEPLATE
-from thi_platform.intake.headers import NEVER_DROPPED, NOT_A_RESULT, Meaning, interpret, recognise
+from thi_platform.intake.headers import NEVER_DROPPED, NOT_A_RESULT, NOT_RECOGNISED, Meaning, interpret, recognise
 from thi_platform.intake.lexicon import LOOSE, MAPPED, OWN_NAME, WEAK
 from thi_platform.intake.measures import unit_named
 from thi_platform.intake.profile import IGNORE, Profile, line_for
@@ -93,7 +93,7 @@ class Layout:
         dated = [header for header, texts in unread.items() if 2 * sum(map(is_date, texts)) > len(texts)]
         where, questions = f" in sheet {quoted(sheet)}" if sheet else "", []
         if not self.has_ids:
-            names = [header for header in unread if header not in dated and recognise(header).resembles is None]
+            names = [header for header in unread if header not in dated and _may_be_an_id(recognise(header))]
             choices = [Line(header, "unit_id", "columns") for header in names[:_MOST_CHOICES]]
             choices += [Line("unit_id", "{sheet}")] * bool(sheet)
             doubt = f"No column{where} says which transformer a row is from."
@@ -103,6 +103,10 @@ class Layout:
             doubt = f"No column{where} is known to hold the sample date."
             questions.append(Question(doubt, tuple(choices), typed=Line("sampled_on", "2025-01-31")))
         raise UnansweredError(*questions)
+
+
+def _may_be_an_id(meaning: Meaning) -> bool:
+    return meaning.ignored == NOT_RECOGNISED and meaning.unit is None
 
 
 def lay_out(headers: Sequence[str], width: int, top: Block, profile: Profile) -> Layout:

@@ -53,7 +53,7 @@ MEASUREMENT_WORDS = {
     **_names(MEASUREMENT_NAMES, ranked=False),
 }
 FIELD_WORDS = {
-    **dict.fromkeys(keys("UTC, GMT, local, hh:mm, hh:mm:ss, 1-5, Y/N"), Word("filler")),
+    **dict.fromkeys(keys("UTC, GMT, local, hh:mm, hh:mm:ss, 1-5, Y/N, HV/LV"), Word("filler")),
     **_names(FIELDS, ranked=True),
     **{key: word for key, word in _UNIT_WORDS.items() if word.value in _FIELD_UNITS},
 }
@@ -78,14 +78,15 @@ def best_rank(words: Iterable[Word], target: str) -> int:
     return min((word.rank for word in words if word.kind == "name" and word.value == target), default=ALIAS)
 
 
-def abbreviated(parts: list[str]) -> str | None:
-    """The one gas or oil test whose name these words begin, as "Diel. str." does."""
+def abbreviated(parts: list[str], targets: tuple[str, ...], fewest_words: int = 1) -> str | None:
+    """The one of `targets` that has a name which these words begin, as "Diel. str." does."""
     parts = _telling(parts)
-    if not parts or min(map(len, parts)) < (5 if len(parts) == 1 else 3):
+    if len(parts) < fewest_words or min(map(len, parts)) < (5 if len(parts) == 1 else 3):
         return None
     found = {
         target
-        for target, name in _spelt_out()
+        for target in targets
+        for name in _spelt_out(target)
         if len(name) == len(parts) and all(word.startswith(part) for word, part in zip(name, parts, strict=True))
     }
     return found.pop() if len(found) == 1 else None
@@ -96,10 +97,5 @@ def _telling(parts: list[str]) -> list[str]:
 
 
 @cache
-def _spelt_out() -> list[tuple[str, list[str]]]:
-    return [
-        (target, _telling(tokens(name)))
-        for target, names in MEASUREMENT_NAMES.items()
-        if CATALOGUE[target].panel in ("gas", "oil")
-        for name in names
-    ]
+def _spelt_out(target: str) -> list[list[str]]:
+    return [_telling(tokens(name)) for name in (MEASUREMENT_NAMES | FIELDS).get(target, ())]
