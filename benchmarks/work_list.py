@@ -33,7 +33,7 @@ MONTHS = HISTORY_MONTHS + COUNTED_MONTHS + LAST_MONTHS
 _DAYS = FIRST_DAY + (np.arange(MONTHS) * MONTH_DAYS).astype(int)
 _GASES = (*FAULT_PPM, "c2h6_ppm", "co_ppm", "co2_ppm")
 _SCATTER = 0.3
-# A fault is sudden if it passes its level within this long of its first gas.
+# A fault is sudden if it passes its level within this many months of its first gas.
 SUDDEN_MONTHS = 1
 _SETTINGS = Settings(home=Path("no-home"))
 
@@ -73,7 +73,7 @@ def simulated_world(units: int, seed: int) -> World:
 def _gas_tasks(fleet: Fleet, today: int) -> pd.DataFrame:
     found = examine(fleet, current_state(fleet, _SETTINGS.state_window_days), load_limits(_SETTINGS.limits_file))
     outlook, floor = forecast(fleet, shipped_forecaster()), found.diagnostics["gas_floor"].to_numpy()
-    tasks, _ = gas_samples(found.diagnostics, floor, outlook, Schedule.of(_SETTINGS), today)
+    tasks, _ = gas_samples(found, floor, outlook, Schedule.of(_SETTINGS), today)
     return tasks[["since", "days", "urgency"]].assign(p_1y=outlook["p_gas_fault_1y"]).astype(float)
 
 

@@ -24,7 +24,7 @@ def reliability(test: BackTest, seed: int) -> bytes:
             panel.plot([stated] * 2, [low, high], color="C0")
             panel.plot(stated, seen[0], "o", color="C0", clip_on=False)
             label = {"textcoords": "offset points", "size": "x-small", "rotation": 90, "ha": "center"}
-            panel.annotate(f"{here.sum():,}", (stated, min(high, 0.85)), (0, 3), **label)
+            panel.annotate(f"{here.sum():,}", (stated, high), (0, 3) if high < 0.85 else (7, -20), **label)
         panel.plot([0, 1], [0, 1], color="0.7", zorder=0)
         # Most forecasts are of a few percent.
         for set_scale, axis in ((panel.set_xscale, panel.xaxis), (panel.set_yscale, panel.yaxis)):

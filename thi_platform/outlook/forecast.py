@@ -25,7 +25,7 @@ def forecast(fleet: Fleet, model: Forecaster) -> pd.DataFrame:
     chances = model.predict(history).round(DECIMALS)
     columns = {f"p_gas_fault_{years}y": chance for years, chance in zip(HORIZON_YEARS, chances, strict=True)}
     drivers = _drivers(history, model.hazards(history)[-1])
-    known = {"is_fault": history.is_fault, "gap_days": history.gap_days, "nearness": history.nearness}
+    known = {"gap_days": history.gap_days, "nearness": history.nearness}
     return pd.DataFrame(columns | known | {"drivers": drivers})
 
 

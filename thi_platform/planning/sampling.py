@@ -9,8 +9,10 @@ from thi_platform.domain.fleet import Bools, Fleet, Floats, pick
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
 from thi_platform.domain.tasks import LOW, MEDIUM, ROUTINE, Task
 from thi_platform.outlook.history import has_gas
+from thi_platform.planning.remedies import GAS_RULES
 from thi_platform.planning.schedule import Schedule, day_numbers, draft
-from thi_platform.wording.phrases import choose, each
+from thi_platform.standards.findings import Findings
+from thi_platform.wording.phrases import each
 
 _MONTH_DAYS, _GRACE_DAYS = 30, 10
 # A slow rise that has had its prompt resample is followed quarterly, while each gas is under this much of its limit.
@@ -28,12 +30,14 @@ def outlook_interval(p_1y: Floats, schedule: Schedule) -> Floats:
 
 
 def gas_samples(
-    diagnostics: pd.DataFrame, floor: Grades, outlook: pd.DataFrame, schedule: Schedule, today: int
+    found: Findings, floor: Grades, outlook: pd.DataFrame, schedule: Schedule, today: int
 ) -> tuple[pd.DataFrame, Floats]:
     """One for each unit, in order, and the first day on which it is overdue. `floor` allows for overrides."""
+    diagnostics, of_gas = found.diagnostics, found.rows[found.rows["rule"].isin(GAS_RULES)].drop_duplicates("unit")
     since, speed = day_numbers(diagnostics["gas_sampled_on"]), diagnostics["gas_urgency"].to_numpy(int)
     p_1y = outlook["p_gas_fault_1y"].to_numpy()
-    status = choose([f"The gas sets a floor of grade {grade}." for grade in range(6)], floor)
+    status = np.full(len(since), "A gas result could not be read.", object)
+    status[of_gas["unit"]] = of_gas["text"]
     unproved = diagnostics["awaits_clean_sample"].to_numpy(bool)
     untried = (floor == MODERATE) & outlook["gap_days"].isna().to_numpy()
     is_followed = (outlook["gap_days"] <= schedule.low_due_days + _GRACE_DAYS) & (outlook["nearness"] < _FAR_FROM_FAULT)
@@ -42,11 +46,11 @@ def gas_samples(
     chance = each((p_1y * 100).round(), lambda percent: f"The chance of a gas fault within a year is {percent:.0f}%.")
     # Where it holds, its urgency, its days if they are not that urgency's, and why. The soonest wins, then the first.
     demands = (
+        (floor >= BAD, floor - 1, None, status),
         (speed > MEDIUM, speed, None, rising),
         (speed == MEDIUM, MEDIUM, follow_up, rising),
-        (floor >= BAD, floor - 1, None, status + " " + outlook["drivers"].to_numpy(object)),
         (unproved, MEDIUM, None, "The gas has fallen, but is not yet proved clean."),
-        (untried, MEDIUM, None, status + " No earlier result shows that it is steady."),
+        (untried, MEDIUM, None, status),
         (diagnostics["rise_unconfirmed"].to_numpy(bool), LOW, follow_up, "A rise in gas awaits a second sample."),
         (floor == MODERATE, LOW, None, status),
         (floor == GOOD, LOW, schedule.watch_interval_days, status),

@@ -52,7 +52,7 @@ def plan_work(
         floor=_overridden(findings["floor"], findings["unit"], findings["measured_on"], overrides),
         alert=alert_severities(findings, fleet.unread),
     )
-    gas, overdue = gas_samples(diagnostics, gas_floor, outlook, schedule, today)
+    gas, overdue = gas_samples(assessment.findings, gas_floor, outlook, schedule, today)
     gas = from_the_laboratory(gas, fleet)
     drafts = [
         gas,
@@ -66,7 +66,7 @@ def plan_work(
 
     tasks = _merged(rows)
     unit, is_gas = tasks.index.to_numpy(), (tasks["task"] == Task.SAMPLE_GAS) & (tasks["component"] == MAIN_TANK)
-    chance = np.where(outlook["is_fault"], 1, outlook["p_gas_fault_2y"].fillna(0))
+    chance = outlook["p_gas_fault_2y"].fillna(scores["health_index"]).to_numpy()
     weight = np.where(is_gas, chance[unit], scores["health_index"].to_numpy()[unit])
     tasks["priority"] = (tasks["urgency"] + weight.clip(0, _WORST_FRACTION)).round(4)
     tasks["ages_on"] = tasks["since"].where(tasks["urgency"] > LOW) + pd.Timedelta(days=schedule.old_after_days + 1)

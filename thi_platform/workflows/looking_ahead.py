@@ -48,7 +48,7 @@ class Lookout:
         )
         work = plan_work(fleet, assessment, scores, outlook, overrides, done, self.schedule, today)
         dated = (day_numbers(diagnostics[name]) for name in ("dp_on", "furan_sampled_on"))
-        outlooks = outlook.drop(columns=["is_fault", "gap_days", "nearness"]).assign(
+        outlooks = outlook.drop(columns=["gap_days", "nearness"]).assign(
             **paper_outlook(fleet, assessment.state, diagnostics["dp"].to_numpy(float), *dated),
             counted_from=scores["last_gas_on"],
             model_id=self.model_id or np.nan,

@@ -55,7 +55,7 @@ work_list = View(
             "s.priority",
             "Highest first: urgency (0 for routine, then 1 to 4 as for alerts, and lower as the evidence ages) "
             "+ the two-year outlook for a gas "
-            "sample, or the health index for other work",
+            "sample, or else the health index",
         ),
         "days_late": ("greatest(p.as_of - s.due_on, 0)", "Days past due_on, on the as-of date"),
     },
