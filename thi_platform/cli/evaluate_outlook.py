@@ -49,7 +49,7 @@ def outlook(
             "reliability": outlook_plots.reliability(test, settings.seed),
             "precision": outlook_plots.precision(test),
         }
-    figures = test.figures | {"plots": save_plots(folder, images)}
+    figures: dict[str, Any] = test.figures | {"plots": save_plots(folder, images)}
     if as_json:
         click.echo(json.dumps(figures, indent=2))
         return

@@ -52,19 +52,19 @@ class Cases:
         halfway = day[chosen] + HORIZON_DAYS[:, None] / 2
         watched = (ends > position + 1)[:, chosen] & (day[end - 1][chosen] >= halfway)
         cases = cls(sampled[chosen], unit[chosen], history, highest, watched, day.max(initial=0) >= halfway)
-        return cases[~(history.newest_ppm > LIMITS).any(axis=1)]
+        return cases[~(history.nearness > 1)]
 
     def __len__(self) -> int:
         return len(self.row)
 
     def __getitem__(self, which: Ints | Bools) -> Self:
-        by_horizon = (each[:, which] for each in (self.highest_ppm, self.watched, self.is_ripe))
+        by_horizon = self.highest_ppm[:, which], self.watched[:, which], self.is_ripe[:, which]
         return type(self)(self.row[which], self.unit[which], self.history[which], *by_horizon)
 
     @property
     def fault(self) -> Bools:
         """(horizons, cases) whether a gas fault followed."""
-        return (self.highest_ppm > LIMITS).any(axis=2)
+        return np.logical_or.reduce(self.highest_ppm > LIMITS, axis=2)
 
     @property
     def counts(self) -> Bools:

@@ -1,7 +1,7 @@
 """The probability of a gas fault: a logistic model of each gas crossing a level, combined and then calibrated."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit
@@ -23,7 +23,7 @@ _LEAST, _MOST = 0.0005, 0.98
 def terms(history: History, years: int, times_limit: float = 1.0) -> list[Floats]:
     """Each of TERMS as (units, gases), for crossing `times_limit` times the fault's level within `years`."""
     target = scaled(LIMITS * times_limit)
-    columns = []
+    columns: list[Any] = []
     for level in (history.level, history.mean, history.peak):
         distance = np.maximum(target - level, 0)
         columns += [-distance, -np.log(distance + _NEAREST)]

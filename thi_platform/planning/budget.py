@@ -20,5 +20,5 @@ def best_first(p_1y: Floats, waited_days: Floats, pressing: Floats, unconfirmed:
     sooner than a fixed round. Units that may no longer be in service come last.
     """
     hazard = -np.log1p(-np.nan_to_num(p_1y, nan=_UNKNOWN_CHANCE))
-    unseen = hazard * np.fmin(waited_days, _LONGEST_WAIT_DAYS) ** 2
+    unseen = hazard * np.fmin(waited_days, _LONGEST_WAIT_DAYS).clip(0) ** 2
     return np.lexsort((-unseen, -np.where(pressing >= HIGH, pressing, 0), unconfirmed))

@@ -32,7 +32,8 @@ def oil_and_furan(diagnostics: pd.DataFrame, gas: pd.DataFrame, schedule: Schedu
 def components(fleet: Fleet, schedule: Schedule) -> list[pd.DataFrame]:
     """Tap changers, bushings and windings come round again once they have had a first test."""
     drafts = []
-    for panel, interval in (("gas", schedule.gas_interval_days), ("electrical", schedule.electrical_interval_days)):
+    intervals: dict[Panel, int] = {"gas": schedule.gas_interval_days, "electrical": schedule.electrical_interval_days}
+    for panel, interval in intervals.items():
         last = _last_tested(fleet, panel)
         if panel == "gas":
             last = last[

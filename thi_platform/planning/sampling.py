@@ -36,7 +36,7 @@ def gas_samples(
     diagnostics, of_gas = found.diagnostics, found.rows[found.rows["rule"].isin(GAS_RULES)].drop_duplicates("unit")
     since, speed = day_numbers(diagnostics["gas_sampled_on"]), diagnostics["gas_urgency"].to_numpy(int)
     p_1y = outlook["p_gas_fault_1y"].to_numpy()
-    status = np.full(len(since), "A gas result could not be read.", object)
+    status = np.full(len(since), "", object)
     status[of_gas["unit"]] = of_gas["text"]
     unproved = diagnostics["awaits_clean_sample"].to_numpy(bool)
     untried = (floor == MODERATE) & outlook["gap_days"].isna().to_numpy()

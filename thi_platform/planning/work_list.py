@@ -135,7 +135,7 @@ def _merged(drafts: pd.DataFrame) -> pd.DataFrame:
         "due_on": to_dates(due[leading]),
         "urgency": drafts["urgency"].to_numpy()[leading],
         "why": drafts["why"].to_numpy()[leading],
-        "tests": np.where(tests == "", None, tests),  # type: ignore[call-overload]
+        "tests": np.where(tests == "", None, tests),
     }
     return pd.DataFrame(columns, drafts["unit"].to_numpy()[leading])
 
@@ -145,7 +145,9 @@ def _actions(tasks: pd.DataFrame, scores: pd.DataFrame) -> pd.api.extensions.Ext
     advice, floor = scores["action"], scores["limits_grade"].to_numpy()
     stated = tasks[(tasks["urgency"] >= LOW) & (tasks["component"] == MAIN_TANK) & tasks["task"].isin(ORDERS)]
     days = (stated["due_on"] - stated["since"]).dt.days.to_numpy()
-    orders = each(stated["task"].to_numpy(object), ORDERS.get) + each(days, lambda allowed: f" {within(allowed)}.")
+    orders = each(stated["task"].to_numpy(object), ORDERS.__getitem__) + each(
+        days, lambda allowed: f" {within(allowed)}."
+    )
     orders[(stated["task"] == Task.SAMPLE_GAS) & scores["last_gas_on"].isna().to_numpy()[stated.index]] = FIRST_SAMPLE
     advised = np.flatnonzero(advice.notna())
     unit = np.append(stated.index, advised)
