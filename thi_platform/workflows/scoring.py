@@ -39,7 +39,7 @@ from thi_platform.workflows.alerting import update_alerts
 from thi_platform.workflows.covering import with_clearances_cut_short
 from thi_platform.workflows.digest import queue_digest
 from thi_platform.workflows.looking_ahead import Lookout, load_forecaster
-from thi_platform.workflows.retraining import provide_imputer, provide_reference_model
+from thi_platform.workflows.retraining import provide_imputer, provide_outlook, provide_reference_model
 from thi_platform.workflows.risk import Restatement, costs_for_a_run, risk_rows
 from thi_platform.workflows.turn import Turn, take_turn
 
@@ -89,6 +89,7 @@ def score_fleet(settings: Settings, as_of: date | None = None) -> Outcome:
     with take_turn(settings, "nightly", as_of) as turn, turn.step():
         provide_imputer(turn)
         provide_reference_model(turn)
+        provide_outlook(turn)
         return score_and_publish(turn, score_units)
 
 
