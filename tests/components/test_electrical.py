@@ -26,7 +26,7 @@ CASES = {
     "a new serial number": (
         sheet("Bushing,Serial No,PF %,Cap pF", "2020-01-01,H1,A1,2.5,400", "H1,B7,0.3,520"),
         1,
-        "not judged",
+        "",
     ),
     "a wet tap": (sheet("C2 H1 %", "3"), 2, "C2 power factor"),
     "a hot collar": (sheet("Bushing,Hot collar (W)", "H1,0.15"), 3, "above 0.1 W"),

@@ -192,6 +192,37 @@ SHEETS = {
         "",
         {("winding", PF + "mode CH"): 2.4, ("winding", PF + "label THE OTHER ONE"): 0.25},
     ),
+    "errors in percent": (
+        sheet("T1 A (%),%Error T1 B", "0.1,-0.9"),
+        'test = "turns ratio"',
+        {
+            ("winding", "turns ratio deviation; tap 1; phase A"): 0.1,
+            ("winding", "turns ratio deviation; tap 1; phase B"): -0.9,
+        },
+    ),
+    "a unit that names the test": (
+        sheet("HV-E (GΩ),LV-E (MΩ)", "2,50"),
+        "",
+        {
+            ("winding", "insulation resistance; winding HV-earth"): 2000,
+            ("winding", "insulation resistance; winding LV-earth"): 50,
+        },
+    ),
+    "a word on every place": (
+        sheet("Mått tap 1 R,Prov tap 1 R,Prov tap 1 S,Prov tap 1 T", "77,5,,"),
+        'test = "turns ratio"',
+        {("winding", RATIO + "tap 1; phase R"): 5},
+    ),
+    "C1 and C2 as tests": (
+        sheet("Bushing,Test,Cap (pF)", "H1,C1,400", "H1,C2,4000"),
+        "",
+        {("bushing H1", CAP + "mode C1"): 400, ("bushing H1", CAP + "mode C2"): 4000},
+    ),
+    "a corrected twin": (
+        sheet("Tap,Phase,R meas (Ω),R corr 75C (Ω)", "1,A,1,1.2"),
+        "",
+        {("winding", OHMS + "tap 1; phase A"): 1.2},
+    ),
     "the same place twice": (
         sheet("Tap,Phase,Ratio", "1,A,9", "1,A,8"),
         "",
@@ -245,6 +276,13 @@ def test_a_nameplates_figures_beside_oil_results_are_no_readings(tmp_path, other
 def test_an_equipment_list_with_phases_and_an_impedance_is_no_test_sheet(tmp_path):
     listed = "Transformer,Rated voltage,Phases,Tap,Impedance (%),Turns ratio\nT,132,3,9,12.5,4\n"
     assert fleet_of(tmp_path, sheet("H2", "5"), listed).units.loc[0, "rated_kv"] == 132
+
+
+def test_a_loss_factor_that_looks_like_a_fraction_is_asked_about(tmp_path):
+    content = sheet("Winding,Tan delta", "CH,0.021", "CL,0.003")
+    with pytest.raises(ThiError, match="fraction"):
+        fleet_of(tmp_path, content)
+    assert list(readings(tmp_path, content, 'units."Tan delta" = "fraction"').values()) == [2.1, 0.3]
 
 
 def test_an_unreadable_reading_costs_only_itself(tmp_path):

@@ -1,13 +1,14 @@
 """Which columns of a table hold electrical readings, and which say where they were taken."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
-from thi_platform.domain.electrical import REDUCED_TO, STANDARD_TEMPERATURE_C, TEMPERATURE, Test
+from thi_platform.domain.electrical import READING, REDUCED_TO, STANDARD_TEMPERATURE_C, TEMPERATURE, Test
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.intake import electrical_words as words
 from thi_platform.intake.blocks import Block, distinct, matching
-from thi_platform.intake.headers import MAPPED, OWN_NAME, WEAK, Meaning
+from thi_platform.intake.headers import MAPPED, NOT_A_RESULT, OWN_NAME, WEAK, Meaning
 from thi_platform.intake.places import WHERE, Said, is_understood, said_by, test_named
 from thi_platform.intake.profile import Profile, line_for
 from thi_platform.intake.questions import Question, lines_for
@@ -47,6 +48,8 @@ def find_electrical(
     context = _context(free, meanings, top)
     stated = test_named(profile.test or "") or ""
     texts = {at: _described(m, at, profile) for at, m in free.items() if at not in context.values()}
+    if not _oil_panels(meanings):
+        texts = _without_the_sheets_own_words(texts, stated)
     texts = {
         at: text for at, text in texts.items() if is_understood(said_by(text, stated)) or _is_plain_value(free[at])
     }
@@ -78,7 +81,8 @@ def find_electrical(
     columns = ElectricalColumns(texts, tests, context, of_bushings)
     # Beside oil results, a voltage or a temperature keeps the meaning that it had.
     kept = {at for at in context.values() if meanings[at].target and _oil_panels(meanings)}
-    return [m if at in kept else _reread(m, at, columns) for at, m in enumerate(meanings)], columns
+    reread = [m if at in kept else _reread(m, at, columns) for at, m in enumerate(meanings)]
+    return [_asking_for_the_unit(m, at, columns, top) for at, m in enumerate(reread)], columns
 
 
 def _is_free(meaning: Meaning, at: int, profile: Profile) -> bool:
@@ -102,16 +106,28 @@ def _described(meaning: Meaning, at: int, profile: Profile) -> str:
     return f"{text} {line_for(profile.units, *names) or ''}".strip()
 
 
+def _without_the_sheets_own_words(texts: dict[int, str], test: str) -> dict[int, str]:
+    """A word that most of the places share tells none of them apart, whatever it means."""
+    placed = [said for text in texts.values() if (said := said_by(text, test)).keys() & WHERE]
+    counts = Counter(word for said in placed for word in set(said.get("unknown", "").split()))
+    for word in (word for word, count in counts.items() if count > max(len(placed) / 2, 2) and word.isalpha()):
+        texts = {at: re.sub(rf"(?i)(?<![a-z]){word}(?![a-z])", " ", text) for at, text in texts.items()}
+    return texts
+
+
 def _context(free: dict[int, Meaning], meanings: list[Meaning], top: Block) -> dict[str, int]:
     found: dict[str, int] = {}
     for at, meaning in free.items():
         key = squashed(meaning.header)
         role = words.COLUMNS.get(key) or words.COLUMNS.get(squashed(_CONTEXT_UNIT.sub("", meaning.header)))
         is_weak = meaning.target is None or meaning.rank >= WEAK
-        if meaning.target in ("test", "uom") or key in ("test", "testtype", "uom", "units"):
-            role = "uom" if meaning.target == "uom" or key in ("uom", "units") else "test"
-            if role == "test" and not any(map(test_named, distinct(top.column(at))[0])):
-                continue
+        if meaning.target == "uom" or key in ("uom", "unit", "units"):
+            role = "uom"
+        elif meaning.target == "test" or key in ("test", "testtype"):
+            cells = distinct(top.column(at))[0]
+            # A test set may call C1 and C2, or CH and CL, its tests.
+            names_modes = any("mode" in said_by(text, Test.POWER_FACTOR) for text in cells)
+            role = "test" if any("test" in said_by(text) for text in cells) else "mode" if names_modes else None
         elif meaning.target == "compartment" and not role:
             # The component column of a test sheet holds "bushing H1" or "HV winding".
             role = "label"
@@ -137,7 +153,7 @@ def _is_sure(header: str) -> bool:
 def _oil_panels(meanings: list[Meaning]) -> set[str]:
     """Leaves out power factor and H2, which a sheet of bushings has too."""
     entries = [CATALOGUE[m.target] for m in meanings if m.target in CATALOGUE and m.target != "h2_ppm"]
-    has_hydrogen = any(m.target == "h2_ppm" and m.unit for m in meanings)
+    has_hydrogen = any(m.target == "h2_ppm" and m.unit in ("ppm", "ppb") for m in meanings)
     return ({entry.panel for entry in entries if entry.family != "loss"} & {"gas", "oil", "furan"}) | (
         {"gas"} if has_hydrogen else set()
     )
@@ -211,11 +227,29 @@ def _asking_for_the_test(
     filled = [at for at in placed if matching(top.column(at), r"\d").any()]
     if not filled:
         return meanings
-    choices = lines_for("test", (test.value for test in Test if test not in REDUCED_TO.values() or test.unit == "MΩ"))
+    choices = lines_for("test", (test.value for test in Test if test not in words.DEVIATIONS.values()))
     header = meanings[filled[0]].header
     question = Question(f"{quoted(header)} holds electrical readings, and nothing says of which test.", choices, header)
     asked = Meaning(header, question=question)
     return [asked if at == filled[0] else Meaning(m.header) if at in placed else m for at, m in enumerate(meanings)]
+
+
+def _asking_for_the_unit(meaning: Meaning, at: int, columns: ElectricalColumns, top: Block) -> Meaning:
+    """A loss factor of 0.021 is 2.1%, unless it is a slip."""
+    if columns.tests.get(at) != Test.POWER_FACTOR or at not in columns.readings or "uom" in columns.context:
+        return meaning
+    cells = top.column(at)
+    is_small = matching(cells, r"^0?[.,]0+[1-9]")
+    if (
+        "unit" in said_by(columns.readings[at])
+        or not is_small.any()
+        or (matching(cells, "^[^-]*[1-9]") & ~is_small).any()
+    ):
+        return meaning
+    doubt = f"{quoted(meaning.header)} has no unit of measure, and its figures look like fractions."
+    return replace(
+        meaning, question=Question(doubt, lines_for(meaning.header, ("fraction", "%"), "units"), meaning.header)
+    )
 
 
 def _with_the_low_side(texts: dict[int, str], said: dict[int, Said]) -> dict[int, str]:
@@ -257,5 +291,7 @@ def _reread(meaning: Meaning, at: int, columns: ElectricalColumns) -> Meaning:
         return Meaning(meaning.header, ignored="describes the bushing")
     said = said_by(meaning.header)
     if "derived" in said and is_understood(said):
-        return Meaning(meaning.header, ignored="thi works it out from the readings")
+        return Meaning(meaning.header, ignored=NOT_A_RESULT)
+    if meaning.target is None and said.keys() & WHERE and meaning.ignored != "left out by the profile":
+        return Meaning(meaning.header, ignored="names a place in words that are not known", resembles=READING)
     return meaning

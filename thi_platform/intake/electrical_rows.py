@@ -139,6 +139,8 @@ class _Reader:
         profile = self.rows.layout.profile
         stated = said_by(f"{profile.test or ''} {profile.component or ''}", test)
         said = {name: stated[name] for name in ("winding", "bushing", "mode") if name in stated} | said
+        if "unit" in stated and test == test_named(profile.test or ""):
+            said = {"unit": stated["unit"]} | said
         said |= {"test": test} | said_by(header, test) if test else {}
         if "test" not in said:
             return {}
@@ -212,7 +214,8 @@ def _factor(said: Said, unit_in_cell: str) -> float:
     """To the test's own unit. NaN if there is no way."""
     unit = unit_in_cell or said.get("unit")
     if not unit:
-        return np.nan if said["test"] == Test.INSULATION else 1.0
+        # Gigaohms that are taken for megaohms look worse than they are, never better.
+        return 1.0
     return words.FACTORS[said["test"]].get(unit, np.nan)
 
 
@@ -227,13 +230,14 @@ def _vector_factor(group: str) -> float:
 def _said_by_cell(role: str, cell: str, said: Said) -> Said:
     """Words that are not understood become the label, so that two places are never taken for one."""
     text = " ".join(cell.upper().split())[:_LONGEST]
-    figure = re.match(r"\d+(?:[.,]\d+)?", text)
+    figure = re.match(r"\d*[.,]?\d+", text)
     number = float(figure[0].replace(",", ".")) if figure else 0
     match role:
         case "test":
             return {}
         case "uom":
-            return {"unit": unit} if "unit" not in said and (unit := _unit_named(cell)) else {}
+            unit = _unit_named(cell)
+            return {"unit": unit} if unit in words.FACTORS[said["test"]] or (unit and "unit" not in said) else {}
         case "tap" | "fixed_tap":
             tap = re.sub(r"^TAP ?|^0+(?=\d)|\.0$| ", "", text)
             return {"tap": f"{said['tap']}/{tap}" if "tap" in said else tap}

@@ -17,13 +17,18 @@ TESTS: dict[str, str] = {
     r"|tahanan (?:dc|belitan)|直 流 电 阻",
     Test.EXCITATION: r"(?:excit(?:ation|ing)|magneti[sz]ing|exc)(?: current)?|i ?exc|(?:corr\w+ de )?excita\w+"
     r"|(?:arus )?eksitasi",
-    Test.REACTANCE: r"(?:leakage )?reactance|(?:short circuit |sc )?impedance|reactancia|impedancia|[xzu]k",
+    Test.REACTANCE: r"(?:leakage )?reactance|(?:short circuit |sc )?impedance|reactancia|impedancia|[xzu]k|z(?= pct)",
 }
 DEVIATION = r"deviation|dev|error|err|diff|difference|change|variation|unbalance|imbalance|desvio|deviasi|abweichung"
 DEVIATIONS: dict[str, str] = {
     Test.TURNS_RATIO: Test.RATIO_DEVIATION,
     Test.EXCITATION: Test.EXCITATION_DEVIATION,
     Test.REACTANCE: Test.IMPEDANCE_DEVIATION,
+}
+NEVER_PERCENT = (Test.TURNS_RATIO, Test.EXCITATION, Test.RESISTANCE, Test.CAPACITANCE)
+TESTS_BY_UNIT: dict[str, str] = {
+    **dict.fromkeys(("megaohm", "gigaohm", "teraohm"), Test.INSULATION),
+    **dict.fromkeys(("milliohm", "microohm"), Test.RESISTANCE),
 }
 REFERENCE = (
     r"name ?plate|np|plate|factory|fat|reference|ref|baseline|benchmark|calculated|calc|theoretical|expected|rated"

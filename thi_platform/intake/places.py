@@ -71,7 +71,7 @@ def said_by(text: str, test: str = "") -> Said:
 
 def _conditions(rest: _Text) -> Said:
     said = {}
-    if found := rest.take(r"(\d+) (?:deg ?c?|o ?c)|(?:at|to) (\d\d) c|(20|75|85) c(?= $)(?<!tap \d\d c)"):
+    if found := rest.take(r"(\d+) (?:deg ?c?|o ?c)|(?:at|to) (\d\d) c|(75|85|(?<!tap )20(?= c $)) c"):
         said["temperature"] = found[1] or found[2] or found[3]
     if found := rest.take(r"([\d.]+) kv|(\d{3,5}) v(?:dc)?"):
         said["kv"] = f"{float(found[1]) if found[1] else int(found[2]) / 1000:g}"
@@ -92,13 +92,17 @@ def _quantity(rest: _Text, context: str) -> Said:
         test = test or Test.CAPACITANCE
     if test == Test.RESISTANCE and (context == Test.INSULATION or unit == "gigaohm"):
         test = Test.INSULATION
-    is_deviation = rest.take_all(words.DEVIATION)
+    if not (test or context):
+        test = words.TESTS_BY_UNIT.get(unit) or (Test.RESISTANCE if unit == "ohm" and rest.has("r(?<=^ r)") else "")
+    deviation = words.DEVIATIONS.get(test or context) or (context if context in words.DEVIATIONS.values() else "")
+    # A ratio or a current in percent can only be an error.
+    is_deviation = rest.take_all(words.DEVIATION) or (unit == "pct" and (test or context) in words.NEVER_PERCENT)
     return {
-        "test": str(words.DEVIATIONS.get(test or context, test) if is_deviation else test),
+        "test": str(deviation if is_deviation and deviation else test),
         "unit": unit,
         "role": REFERENCE if rest.take_all(words.REFERENCE) else "",
         "corrected": "yes" if rest.take_all(words.CORRECTED) else "",
-        "derived": "yes" if (is_deviation and (test or context) not in words.DEVIATIONS) or rest.take(r"\+") else "",
+        "derived": "yes" if (is_deviation and not deviation) or rest.take(r"\+") else "",
     }
 
 
@@ -127,7 +131,7 @@ def _place(rest: _Text, test: str, unit: str) -> Said:
 def _tap(rest: _Text) -> str:
     """In "Tap 1R A-B" the tap is 1R, and in "Tap 1R" R is the phase."""
     found = rest.take(rf"(?:{words.TAP}) (?:no )?(\d+|n|nom|nominal|neutral|principal)")
-    if not found:
+    if not (found := found or rest.take(rf"t (\d+)(?= (?:phase |{_TERMINAL}|{_PHASE}\b))")):
         return ""
     tap, after = found[1].lstrip("0") or "0", rest.left[found.start() + 2 :]
     if re.match(r" l | [rabc] (?:phase|[hxy] \d|[abc] [abcn] )", after) or re.match(r" r [abc] ", after):

@@ -104,7 +104,10 @@ def doubtful(readings: pd.DataFrame) -> list[Finding]:
 def not_judged(readings: pd.DataFrame, judged: pd.DataFrame) -> list[Finding]:
     """Tests of which no reading had anything to be compared with."""
     keys = [*KEY, "test"]
-    tests = readings[readings["counts"] & (readings["doubt"] == "")].drop_duplicates(keys, keep="last")
+    # A first capacitance is the baseline of the next, and there is nothing to do about it.
+    tests = readings[
+        readings["counts"] & (readings["doubt"] == "") & (readings["test"] != Test.CAPACITANCE)
+    ].drop_duplicates(keys, keep="last")
     left = tests[~pd.MultiIndex.from_frame(tests[keys]).isin(pd.MultiIndex.from_frame(judged[keys]))]
     return [
         as_finding(Rule.NOT_JUDGED, _column_name(str(test)), rows[[*keys, "day"]], floor=VERY_GOOD)

@@ -105,7 +105,7 @@ def _reading(row: Row) -> str:
     ]
     where = f" ({', '.join(filter(None, place))})" if any(place) else ""
     digits = 3 if row.test == Test.POLARISATION else 6
-    return f"{row.mode} {row.test} {_figure(row.reading, Test(row.test).unit, digits)}{where} on {row.date}".lstrip()
+    return f"{row.mode} {row.test.removeprefix('winding ')} {_figure(row.reading, Test(row.test).unit, digits)}{where} on {row.date}".lstrip()
 
 
 def _others(row: Row) -> str:
