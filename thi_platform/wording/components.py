@@ -105,7 +105,8 @@ def _reading(row: Row) -> str:
     ]
     where = f" ({', '.join(filter(None, place))})" if any(place) else ""
     digits = 3 if row.test == Test.POLARISATION else 6
-    return f"{row.mode} {row.test.removeprefix('winding ')} {_figure(row.reading, Test(row.test).unit, digits)}{where} on {row.date}".lstrip()
+    what = f"{row.mode} {row.test.removeprefix('winding ')}".lstrip()
+    return f"{what} {_figure(row.reading, Test(row.test).unit, digits)}{where} on {row.date}"
 
 
 def _others(row: Row) -> str:
