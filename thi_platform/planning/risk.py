@@ -42,17 +42,14 @@ class Risk:
         return np.maximum(self.main.score, np.nan_to_num(self.tap.score))
 
     @cached_property
-    def raised(self) -> curve.Path:
-        """The least score that the grade and CNAIM's collars allow. Unlike CNAIM's own, it needs no age."""
-        collar = np.maximum(self.main.collar, np.where(health.has_tap_changer(self.inputs), self.tap.collar, 0))
-        by_grade = SCORE_OF_GRADE.of(self.grade, BEST_SCORE)
-        score = np.where(np.isnan(self.main.age), np.maximum(by_grade, collar), by_grade)
-        path = curve.Path.of(score, self.main.rate, self.main.age)
-        return curve.Path(score, np.where(score > BEST_SCORE, path.growth, 0))
+    def least_score(self) -> Floats:
+        """What the grade and CNAIM's collars demand. It needs no age, and like a grade it does not move with time."""
+        tap_collar = np.where(health.has_tap_changer(self.inputs), self.tap.collar, BEST_SCORE)
+        return np.maximum.reduce([SCORE_OF_GRADE.of(self.grade, BEST_SCORE), self.main.collar, tap_collar])
 
     def scores(self, years: ArrayLike) -> Floats:
-        """(units, years) the highest of the two components' scores and the raised one, that many years on."""
-        return np.fmax.reduce([path.after(years) for path in (self.main.path, self.tap.path, self.raised)])
+        """(units, years) the highest of the two components' scores and the least one, that many years on."""
+        return np.fmax(np.fmax(self.main.path.after(years), self.tap.path.after(years)), self.least_score[:, None])
 
     def yearly(self, years: ArrayLike) -> Floats:
         """(units, years) the money at risk in each year."""
@@ -93,7 +90,7 @@ class Risk:
         """The columns of the table of risks."""
         score = self.scores([0])[:, 0]
         on_curve = curve.failure_curve(score)
-        paths = {"main": self.main.path, "tap": self.tap.path, "raised": self.raised}
+        paths = {"main": self.main.path, "tap": self.tap.path}
         return pd.DataFrame(
             {
                 "in_service": in_service,
@@ -106,6 +103,7 @@ class Risk:
                 "collar": self.main.collar,
                 **{f"{name}_score": path.score for name, path in paths.items()},
                 **{f"{name}_growth": np.where(np.isnan(p.score), np.nan, p.growth) for name, p in paths.items()},
+                "least_score": self.least_score,
                 "band": np.where(np.isnan(self.cnaim_score), 0, curve.band(self.cnaim_score) + 1),
                 "criticality": consequence.criticality(self.consequence, self.reference_consequence) + 1,
                 **self.parts,

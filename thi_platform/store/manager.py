@@ -21,14 +21,15 @@ _TREND = """
     WHERE as_of IN (SELECT max(as_of) FROM thi_data.risk_history GROUP BY date_trunc('week', as_of)
                     UNION SELECT min(as_of) FROM thi_data.risk_history)
     GROUP BY as_of, currency ORDER BY as_of"""
+# Default costs make many risks equal, so more are read, and ranked by their evidence.
 _MOST_AT_RISK = """
     SELECT r.*, h.action AS advice, h.evidence, h.last_gas_on, p.work, p.year, p.cost, l.why AS left_out
     FROM (SELECT unit_id, station, grade, cnaim_band, p_major_failure, risk_per_year, replacement_cost
-          FROM thi.unit_risk WHERE risk_per_year > 0 ORDER BY risk_per_year DESC LIMIT %(most)s) r
+          FROM thi.unit_risk WHERE risk_per_year > 0 ORDER BY risk_per_year DESC LIMIT 10 * %(most)s) r
     JOIN thi.fleet_health h USING (unit_id)
     LEFT JOIN thi.plan_units p ON p.unit_id = r.unit_id AND p.plan_id = %(plan)s
     LEFT JOIN thi.plan_left_out l ON l.unit_id = r.unit_id AND l.plan_id = %(plan)s
-    ORDER BY r.risk_per_year DESC, r.unit_id"""
+    ORDER BY r.risk_per_year DESC, h.evidence = 'stale', h.health_index DESC, r.unit_id LIMIT %(most)s"""
 _FORECAST = """
     SELECT 'do nothing' AS strategy, year, sum(risk_per_year) AS fleet_risk
     FROM thi.risk_forecast GROUP BY year ORDER BY year"""

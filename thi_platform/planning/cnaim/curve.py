@@ -31,10 +31,10 @@ def initial_score(rate: Floats, age: Floats) -> Floats:
 
 
 def forecast_rate(score: Floats, rate: Floats, age: Floats) -> Floats:
-    """β2: the rate that brought the unit to its score, up to twice β1 (EQ 10-11). With no age it is β1."""
+    """β2: the rate that brought the unit to its score, up to twice β1 (EQ 10-11)."""
     with np.errstate(divide="ignore", invalid="ignore"):
         seen = np.minimum(np.log(score / BEST_SCORE) / age, 2 * rate)
-    return np.where((score > BEST_SCORE) & ~np.isnan(age), seen, rate)
+    return np.where(score > BEST_SCORE, seen, rate)
 
 
 def ageing_reduction(score: Floats) -> Floats:

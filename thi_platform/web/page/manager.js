@@ -1,11 +1,12 @@
 // One page for a manager: the fleet's risk and its trend, the units that matter most, and what a budget buys.
 
-const CURVE = { left: 44, right: 410, top: 10, bottom: 170 };
+const CURVE = { left: 44, right: 400, top: 10, bottom: 170 };
 const STRATEGIES = { "do nothing": "nothing", "oldest first": "oldest", "worst first": "worst", plan: "chosen" };
 const BANDS = [1, 2, 3, 4, 5];
 const CRITICALITIES = [4, 3, 2, 1];
 
 const compact = (amount) => amount.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
+const month = (day) => new Date(day).toLocaleDateString("en", { month: "short", year: "numeric", timeZone: "UTC" });
 const figureTile = (title, figure, under) => html("div", { class: "card tile" }, faint(title), html("b", {}, figure), small(under));
 
 // lines: [{ name, kind, points: [[x, y, label]] }]. ticks: [[x, label]]. The y axis starts at 0.
@@ -20,7 +21,7 @@ function curveChart(title, lines, ticks, marked) {
     svg("svg", { viewBox: "0 0 420 192", role: "img", "aria-label": title },
       levels.map((level) => [svg("line", { x1: CURVE.left, x2: CURVE.right, y1: y(level), y2: y(level), class: "grid" }),
         svg("text", { x: CURVE.left - 4, y: y(level) + 3, "text-anchor": "end" }, compact(level))]),
-      ticks.map(([at, label]) => svg("text", { x: x(at), y: CURVE.bottom + 15, "text-anchor": "middle" }, label)),
+      ticks.map(([at, label]) => svg("text", { x: x(at), y: CURVE.bottom + 17, "text-anchor": "middle" }, label)),
       lines.map(({ name, kind, points }) => svg("g", { class: kind },
         svg("polyline", { points: points.map(([at, value]) => `${x(at)},${y(value)}`).join(" ") }),
         points.map(([at, value, label]) => svg("circle", { cx: x(at), cy: y(value), r: at === marked ? 5 : 2 },
@@ -30,19 +31,19 @@ function curveChart(title, lines, ticks, marked) {
 
 function trendCard(trend, currency) {
   const title = ["Money at risk so far", faint(`${currency} a year`)];
-  if (trend.length < 2) return card(title, faint(`The trend starts with the grades of ${trend[0].as_of}, and grows with each night.`));
+  if (trend.length < 2) return card(title, faint(["The trend starts with the grades of ", html("time", {}, trend[0].as_of), ", and grows with each night."]));
   const ends = [trend[0], trend.at(-1)];
   const points = trend.map((day) => [Date.parse(day.as_of), day.risk_per_year, day.as_of]);
-  return card(title, curveChart("Money at risk so far", [{ kind: "chosen", points }], ends.map(({ as_of: day }) => [Date.parse(day), day.slice(0, 7)])),
-    small(`Units graded bad or very bad: ${ends.map((day) => `${grouped(day.bad_units)} of ${grouped(day.units)} on ${day.as_of}`).join(", and ")}.`));
+  return card(title, curveChart("Money at risk so far", [{ kind: "chosen", points }], ends.map(({ as_of: day }) => [Date.parse(day), month(day)])),
+    small(`Units graded bad or very bad: ${ends.map((day) => `${grouped(day.bad_units)} of ${grouped(day.units)} in ${month(day.as_of)}`).join(", and ")}.`));
 }
 
 function matrixCard(matrix, currency) {
-  const most = Math.max(...matrix.map((cell) => cell.risk_per_year));
   const bands = matrix.some((cell) => !cell.band) ? [...BANDS, 0] : BANDS;
   const cell = (band, criticality) => {
     const found = matrix.find((each) => each.band === band && each.criticality === criticality);
-    const shade = found && `background: color-mix(in srgb, var(--g4) ${8 + (62 * found.risk_per_year) / most}%, white)`;
+    const colour = band ? `g${Math.min(Math.max(band + criticality - 2, 1), 5)}` : "gnone";
+    const shade = `background: color-mix(in srgb, var(--${colour}) ${found ? 45 : 12}%, white)`;
     return html("td", { style: shade }, found && [html("b", {}, grouped(found.units)), small(compact(found.risk_per_year))]);
   };
   return card(["Risk matrix", faint(`Units, and ${currency} a year`)],
@@ -103,7 +104,7 @@ PAGES.manager = {
     const now = days.at(-1);
     const trend = days.filter((day) => day.currency === now.currency);
     const change = now.risk_per_year / trend[0].risk_per_year - 1;
-    const since = Math.abs(change) >= 0.005 && `, ${change > 0 ? "up" : "down"} ${percent(Math.abs(change))} since ${trend[0].as_of}`;
+    const since = Math.abs(change) >= 0.005 && `, ${change > 0 ? "up" : "down"} ${percent(Math.abs(change))} since ${month(trend[0].as_of)}`;
     const planCurrency = plan?.plan.currency ?? now.currency;
     return [
       top,
