@@ -87,8 +87,9 @@ def appraise(
         Hold.UNCONFIRMED: (if_cured >= POOR_SCORE) & (curve.band(if_trusted) < cured_band),
     }
     hold = np.select(list(holds.values()), list(holds), Hold.NONE)
-    # Grade 3 calls for a closer look, and is by itself no reason to buy.
-    grave = replace(trusted, grade=np.where(trusted.grade >= BAD, trusted.grade, VERY_GOOD))
+    # Grade 3, or gas that sets no worse a floor, calls for a closer look, and is by itself no reason to buy.
+    is_faulty = trusted.grade >= BAD
+    grave = Risk(trusted.inputs.without(*_GAS), np.where(is_faulty, trusted.grade, VERY_GOOD), risk.costs)
     may_replace = (grave.scores(np.arange(years)) >= POOR_SCORE) & (hold == Hold.NONE)[:, None]
 
     parts, has_cure = [], np.zeros(len(fleet), bool)
@@ -115,9 +116,9 @@ def appraise(
         "hold": np.where((hold == Hold.CURABLE) & has_cure, Hold.NONE, hold),
         "must": must,
         **{str(work.name).lower(): causes.text[work] for work in CURES},
-        "new_unit": causes.trusted_text,
+        "new_unit": np.where(is_faulty, causes.trusted_text, ""),
         "in_doubt": causes.text[Work.NEW_UNIT],
-        "collar": trusted.main.collar,
+        "collar": grave.main.collar,
     }
     units = pd.DataFrame(columns, index=keys)[(score >= POOR_SCORE) | np.isin(keys, jobs.unit_key)]
     return Appraisal(jobs, units, before[:, :years].sum(axis=0))

@@ -14,7 +14,8 @@ from thi_platform.planning.cnaim.terms import BEST_SCORE, Bins, Inputs
 from thi_platform.planning.costs import Costs
 
 # CNAIM's own collars for a warning sign and for substantial deterioration, and its cap.
-SCORE_OF_GRADE = Bins((2, 3, 4), (BEST_SCORE, 5.5, 8, 10))
+_FAULT_SCORE = 8
+SCORE_OF_GRADE = Bins((2, 3, 4), (BEST_SCORE, 5.5, _FAULT_SCORE, 10))
 # A handful of units says little of what an average one is like, and a lone bad unit would be given the average rate.
 # So a smaller fleet is made up to this size with units of a typical relative risk.
 SMALLEST_FLEET, TYPICAL_RELATIVE_RISK = 50, 2.0
@@ -42,14 +43,18 @@ class Risk:
         return np.maximum(self.main.score, np.nan_to_num(self.tap.score))
 
     @cached_property
-    def least_score(self) -> Floats:
-        """What the grade and CNAIM's collars demand. It needs no age, and like a grade it does not move with time."""
+    def least(self) -> curve.Path:
+        """What the grade and CNAIM's collars demand, which needs no age.
+
+        From a fault it grows at the normal rate of ageing. A mere warning sign is not taken to get worse.
+        """
         tap_collar = np.where(health.has_tap_changer(self.inputs), self.tap.collar, BEST_SCORE)
-        return np.maximum.reduce([SCORE_OF_GRADE.of(self.grade, BEST_SCORE), self.main.collar, tap_collar])
+        score = np.maximum.reduce([SCORE_OF_GRADE.of(self.grade, BEST_SCORE), self.main.collar, tap_collar])
+        return curve.Path(score, np.where(score >= _FAULT_SCORE, self.main.rate / curve.ageing_reduction(score), 0))
 
     def scores(self, years: ArrayLike) -> Floats:
         """(units, years) the highest of the two components' scores and the least one, that many years on."""
-        return np.fmax(np.fmax(self.main.path.after(years), self.tap.path.after(years)), self.least_score[:, None])
+        return np.fmax.reduce([path.after(years) for path in (self.main.path, self.tap.path, self.least)])
 
     def yearly(self, years: ArrayLike) -> Floats:
         """(units, years) the money at risk in each year."""
@@ -90,7 +95,7 @@ class Risk:
         """The columns of the table of risks."""
         score = self.scores([0])[:, 0]
         on_curve = curve.failure_curve(score)
-        paths = {"main": self.main.path, "tap": self.tap.path}
+        paths = {"main": self.main.path, "tap": self.tap.path, "least": self.least}
         return pd.DataFrame(
             {
                 "in_service": in_service,
@@ -103,7 +108,6 @@ class Risk:
                 "collar": self.main.collar,
                 **{f"{name}_score": path.score for name, path in paths.items()},
                 **{f"{name}_growth": np.where(np.isnan(p.score), np.nan, p.growth) for name, p in paths.items()},
-                "least_score": self.least_score,
                 "band": np.where(np.isnan(self.cnaim_score), 0, curve.band(self.cnaim_score) + 1),
                 "criticality": consequence.criticality(self.consequence, self.reference_consequence) + 1,
                 **self.parts,

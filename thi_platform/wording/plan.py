@@ -55,7 +55,7 @@ def _choice(job: Any, first_year: int, currency: str) -> str:
 
 def _reason(job: Any, part: str) -> str:
     if part == "new_unit" and job.collar >= END_OF_LIFE_SCORE:
-        return f"Its gas, furan or inspection results set a CNAIM score of at least {job.collar:.1f}."
+        return f"Its furan or inspection results set a CNAIM score of at least {job.collar:.1f}."
     return "" if part == "new_unit" and job.must else _WORK[part][1]
 
 

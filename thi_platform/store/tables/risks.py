@@ -24,7 +24,7 @@ risks = sa.Table(
     *result_key(),
     # A bit for each of planning.assumed.ASSUMPTIONS.
     required("assumed", sa.BigInteger),
-    *_amounts("risk_per_year", "relative_risk", "replacement_cost", *PARTS, "least_score"),
+    *_amounts("risk_per_year", "relative_risk", "replacement_cost", *PARTS, "least_score", "least_growth"),
     *_amounts("expected_life_years", "condition_factor", "collar", "reference_consequence"),
     *(sa.Column(name, sa.Double) for name in ("age_years", "initial_score")),
     *(sa.Column(f"{part}_{name}", sa.Double) for part in ("main", "tap") for name in ("score", "growth")),

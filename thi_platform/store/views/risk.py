@@ -17,6 +17,12 @@ def _curve(score: str) -> str:
     return f"(1 + {x} + {x} ^ 2 / 2 + {x} ^ 3 / 6)"
 
 
+def _after(*paths: str) -> str:
+    """`curve.Path.after` in SQL, for the highest of these paths."""
+    grown = ", ".join(f"r.{path}_score * exp(r.{path}_growth * ahead)" for path in paths)
+    return f"least(greatest({grown}), {curve.FORECAST_CAP})"
+
+
 def _with_age(expression: str) -> str:
     return f"CASE WHEN r.main_score IS NOT NULL THEN {expression} END"
 
@@ -28,11 +34,6 @@ _MATRIX_CELL = (
     f"* (ARRAY{curve.long_term_weights(1).tolist()}::float8[])[r.band]"
 )
 _SCORE = "greatest(r.main_score, r.tap_score)"
-# `curve.Path.after` in SQL. The 0 keeps least() from giving the cap to a unit with no age.
-_GROWN = (
-    "least(greatest(r.main_score * exp(r.main_growth * ahead), r.tap_score * exp(r.tap_growth * ahead), 0), "
-    f"{curve.FORECAST_CAP})"
-)
 _ASSUMED = ", ".join(
     f"CASE WHEN r.assumed & {1 << place} <> 0 THEN {sql.quote(text)} END" for place, (text, _) in enumerate(ASSUMPTIONS)
 )
@@ -93,11 +94,11 @@ risk_forecast = View(
         "p_major_failure": (f"least({_curve('f.raised')} / {_curve('0')} * {_SCALE}, 1)", _P_MAJOR),
         "risk_per_year": (f"{_K} * {_curve('f.raised')} * {_CONSEQUENCE} * r.in_service::integer", _RISK),
         "cnaim_pof": (_with_age(f"{_K} * {_curve('f.cnaim')}"), "CNAIM's probability of failure in that year"),
-        "risk_score": ("f.raised", "That score, or the least that today's grade allows"),
+        "risk_score": ("f.raised", "The forecast of thi.unit_risk's risk_score"),
         **_IN_SERVICE,
     },
     f"""{_SOURCE} CROSS JOIN generate_series(0, {FORECAST_YEARS}) ahead
-CROSS JOIN LATERAL (SELECT {_GROWN} AS cnaim, greatest({_GROWN}, r.least_score) AS raised OFFSET 0) f
+CROSS JOIN LATERAL (SELECT {_after("main", "tap")} AS cnaim, {_after("main", "tap", "least")} AS raised OFFSET 0) f
 {_PUBLISHED}""",
 )
 
