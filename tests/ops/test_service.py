@@ -1,32 +1,29 @@
-"""The real daemon, web server and browser. Most of the time is spent waiting for the next whole minute."""
+"""The real daemon, web server and browser."""
 
+import io
+import json
 import os
 import shutil
 import subprocess
 import sys
 import time
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from tests.ops.instigators import set_state
+from tests.waiting import eventually
 from thi_platform.hosting.cluster import Cluster
 from thi_platform.hosting.control import UI, WORKBENCH, Service
 from thi_platform.hosting.database import connect
 from thi_platform.hosting.instance import open_instance
+from thi_platform.hosting.plots import plot_path
 from thi_platform.settings import Settings
-from thi_platform.workflows.inbox import waiting_files
-
-
-def eventually(look, seconds=240):
-    deadline = time.monotonic() + seconds
-    while not (found := look()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.5)
-    return found
 
 
 def thi(home, *arguments, input=None):
@@ -46,13 +43,17 @@ def deliver(settings):
 def service(tmp_path_factory):
     settings = Settings(home=tmp_path_factory.mktemp("service") / "poste électrique")
     settings.inbox.mkdir(parents=True)
-    (settings.home / "thi.toml").write_text('nightly_at = "* * * * *"\ninbox_check_seconds = 1')
-    deliver(settings)
+    due = datetime.now(UTC) - timedelta(minutes=10)
+    (settings.home / "thi.toml").write_text(f'nightly_at = "{due:%R}"\ntimezone = "UTC"\ninbox_check_seconds = 1')
     try:
+        # The scheduler makes up a missed night as it starts, so no test waits for the clock.
+        set_state(settings, "nightly_schedule", "RUNNING", f"{due.minute} {due.hour} * * *", due.timestamp() - 60)
+        set_state(settings, "retraining_schedule", "STOPPED")
         started = thi(settings.home, "up")
         assert started.returncode == 0, started.stderr
         assert Service(settings).url() in started.stdout
         assert Service(settings).link("") in started.stdout
+        assert "Retraining  paused" in started.stdout
         yield Service(settings)
     finally:
         thi(settings.home, "down")
@@ -69,18 +70,8 @@ def runs(service):
             return next((run.run_id for run in every if tag in run.tags and run.is_success), None)
 
         by_schedule = eventually(lambda: succeeded("dagster/schedule_name"))
-        for state in instance.all_instigator_state():
-            if state.instigator_name == "nightly_schedule":
-                instance.stop_schedule(state.instigator_origin_id, state.selector_id, None)
-
-        def sensed():
-            # A scheduled run may take a file before the sensor sees it.
-            has_fired = any("dagster/sensor_name" in run.tags for run in instance.get_runs())
-            if not has_fired and not waiting_files(service.settings):
-                deliver(service.settings)
-            return succeeded("dagster/sensor_name")
-
-        return eventually(sensed), by_schedule
+        deliver(service.settings)
+        return eventually(lambda: succeeded("dagster/sensor_name")), by_schedule
 
 
 def test_the_daemon_fires_the_sensor_and_the_schedule(service, runs):
@@ -88,7 +79,13 @@ def test_the_daemon_fires_the_sensor_and_the_schedule(service, runs):
         published = {row[0] for row in db.execute("SELECT dagster_run_id FROM thi.runs WHERE status = 'published'")}
         assert db.execute("SELECT unit_id, grade FROM thi.fleet_health").fetchall() == [("T1", 5)]
     assert published >= set(runs)
-    assert thi(service.settings.home, "status").returncode == 0
+    (problem,) = json.loads(thi(service.settings.home, "status", "--json").stdout)["problems"]
+    assert "`retraining_schedule` is paused" in problem["text"]
+
+
+def wide_png():
+    Image.new("RGB", (1200, 300)).save(png := io.BytesIO(), "png")
+    return png.getvalue()
 
 
 def test_a_browser_sees_the_run_succeed(service, runs):
@@ -111,6 +108,10 @@ def test_a_browser_sees_the_run_succeed(service, runs):
         page.get_by_role("button", name="Sign in").click()
         expect(page.get_by_text("Success", exact=True).first).to_be_visible(timeout=90_000)
         expect(page.get_by_text("nightly_schedule").first).to_be_visible(timeout=90_000)
+        with connect(service.settings) as db:
+            db.execute("INSERT INTO thi_data.model_plots VALUES (1, 'A wide plot', %s)", [wide_png()])
+        plot = page.request.get(f"{service.url()}{plot_path(1, 0)}?small")
+        assert Image.open(io.BytesIO(plot.body())).size == (400, 100)
     assert hosts == {"127.0.0.1"}
 
 

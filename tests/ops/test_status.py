@@ -3,11 +3,9 @@ import os
 import re
 
 import pytest
-from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteInstigatorOrigin, RemoteRepositoryOrigin
-from dagster._core.scheduler.instigation import InstigatorState, InstigatorStatus, InstigatorType
 
+from tests.ops.instigators import set_state
 from thi_platform.hosting.control import Service
-from thi_platform.hosting.instance import open_instance
 from thi_platform.store.connection import exclusive
 
 
@@ -93,10 +91,7 @@ def test_no_next_run_is_promised_without_the_service(thi, published):
 
 @pytest.mark.parametrize(("name", "code"), [("nightly_schedule", 2), ("inbox", 1)])
 def test_a_paused_schedule_or_sensor_is_not_called_well(thi, settings, published, served, name, code):
-    with open_instance(settings) as instance:
-        repository = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin("thi"), "__repository__")
-        origin = RemoteInstigatorOrigin(repository, name)
-        instance.add_instigator_state(InstigatorState(origin, InstigatorType.SENSOR, InstigatorStatus.STOPPED))
+    set_state(settings, name, "STOPPED")
     result = thi("status")
     assert (result.exit_code, f"`{name}` is paused" in result.stdout) == (code, True)
     assert ("Next run       none" in result.stdout) == (name == "nightly_schedule")
@@ -106,3 +101,20 @@ def test_down_needs_no_readable_settings(thi, settings, served):
     (settings.home / "thi.toml").write_text("nightly_at = 02:00")
     assert thi("down").exit_code == 0
     assert not Service(settings).workspace.exists()
+
+
+@pytest.mark.parametrize(
+    ("night", "words"),
+    [
+        ("UPDATE thi_data.runs SET finished_at = now() - interval '30 hours'", "for 30 hours"),
+        ("INSERT INTO thi_data.runs (job, as_of, status) VALUES ('nightly', current_date, 'failed')", "failed"),
+    ],
+)
+def test_grading_from_the_workbench_does_not_pass_for_a_night(thi, db, published, night, words):
+    db.execute(night)
+    db.execute("""
+        INSERT INTO thi_data.runs (job, as_of, status, finished_at)
+        VALUES ('workbench', current_date, 'published', now());
+        UPDATE thi_data.published SET run_id = (SELECT max(run_id) FROM thi_data.runs)""")
+    result = thi("status")
+    assert (result.exit_code, words in result.stdout) == (2, True)

@@ -14,6 +14,9 @@ def vital_signs(db: Connection) -> dict[str, Any]:
         WITH latest AS (
             SELECT DISTINCT ON (job) * FROM thi.runs WHERE status <> 'running' AND job <> 'replay'
             ORDER BY job, started_at DESC
+        ), good AS (
+            -- The workbench grades what an engineer has changed, which is no sign that the nights are running.
+            SELECT * FROM thi.runs WHERE status = 'published' ORDER BY job = 'workbench', run_id DESC LIMIT 1
         )
         SELECT now(), good.run_id, good.finished_at, good.as_of, good.units_scored, good.error,
             (SELECT min(started_at) FROM thi.runs WHERE status = 'running') AS running_since,
@@ -30,7 +33,7 @@ def vital_signs(db: Connection) -> dict[str, Any]:
             (SELECT error FROM thi_data.outbox
              WHERE error IS NOT NULL AND sent_at < now() - interval '1 day' IS NOT TRUE
              ORDER BY message_id DESC LIMIT 1) AS digest_error
-        FROM (SELECT) AS always LEFT JOIN (thi_data.published JOIN thi.runs USING (run_id, as_of)) AS good ON true"""
+        FROM (SELECT) AS always LEFT JOIN good ON true"""
     with db.cursor(row_factory=dict_row) as cursor:
         return cursor.execute(query).fetchall()[0] | {"refused_files": [each["file"] for each in refused_files(db)]}
 

@@ -77,8 +77,8 @@ def _hours(span: timedelta) -> str:
 
 def _of_runs(facts: dict[str, Any], settings: Settings) -> Iterator[Problem]:
     for failure in facts["failures"]:
-        # The active models go on grading after a failed retraining.
-        level = Level.WARNING if failure["job"] == "retraining" else Level.CRITICAL
+        # The nights go on after a failed retraining, or a failure in the workbench.
+        level = Level.WARNING if failure["job"] in ("retraining", "workbench") else Level.CRITICAL
         yield Problem(level, "Run {run_id} ({job}) failed: {error}".format(**failure))
     if not facts["run_id"]:
         yield Problem(Level.WARNING, "No run has published grades yet. Start one with `thi run FILE`.")

@@ -19,22 +19,26 @@ from tests.ops.faults import harness
 from tests.ops.faults.harness import HELD, kill_database, kill_job, run_twice, stop_database
 from tests.ops.faults.night import two_nights
 from tests.ops.faults.upgrading import Migration, Retraining
+from tests.ops.faults.workbench import Workbench
 
-SCENES = ("night", "migration", "retraining")
+SCENES = ("night", "migration", "retraining", "workbench")
 _HELD_SHARE = 0.15
 
 
 def _plans(folder, scenes, kills, units):
     """For each scene: the pieces of work to draw from, and how often each fault is to strike."""
     few, migration = -(-kills // 10), cache(lambda: Migration(folder))
+    nights = cache(lambda: two_nights(folder, units))
     if "night" in scenes:
-        first, later = two_nights(folder, units)
+        first, later = nights()
         others = [kill_database, stop_database, run_twice, *([harness.fill_disk] if harness.can_mount(folder) else [])]
         yield "night", [first, later, later, later], {kill_job: kills, **dict.fromkeys(others, few)}
     if "migration" in scenes:
         yield "migration", [migration()], dict.fromkeys([kill_job, kill_database, run_twice], few)
     if "retraining" in scenes:
         yield "retraining", [Retraining(folder, migration().after)], {kill_job: few, kill_database: -(-few // 3)}
+    if "workbench" in scenes:
+        yield "workbench", [Workbench(nights()[1])], {kill_job: few, kill_database: few}
 
 
 @click.command()

@@ -21,7 +21,7 @@ TONIGHT = date(2024, 6, 1)
 # They change in one transaction.
 RESULTS = (
     "fleet_health", "unit_inputs", "unit_diagnostics", "findings", "health_history", "open_alerts", "alert_history",
-    "unit_outlook", "work_list",
+    "unit_outlook", "work_list", "component_health",
 )  # fmt: skip
 
 
