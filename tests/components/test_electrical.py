@@ -28,6 +28,12 @@ CASES = {
         1,
         "",
     ),
+    "a serial number saved as a figure": (
+        sheet("Bushing,Serial No,Cap pF", "2020-01-01,H1,8841,400", "H1,8841.0,450"),
+        4,
+        "first test",
+    ),
+    "an open circuit": (sheet(OHMS, "HV,3,25,298,open,298"), 3, "phase B) on 2026-03-01 could not be read"),
     "a wet tap": (sheet("C2 H1 %", "3"), 2, "C2 power factor"),
     "a hot collar": (sheet("Bushing,Hot collar (W)", "H1,0.15"), 3, "above 0.1 W"),
     "a negative power factor": (sheet("C1 H1 %", "-0.2"), 3, "doubtful"),
@@ -80,7 +86,7 @@ CASES = {
     "a moved winding": (sheet(REACTANCE, "3-phase,12.5,12"), 4, "4.17% over the nameplate's 12"),
     "one moved phase": (sheet(REACTANCE, "A,12,", "B,12,", "C,12.9,"), 4, "phase C"),
     "warm insulation": (sheet("Winding,IR (MΩ),Temp (°C)", "HV-E,30,40"), 1, ""),
-    "cold wet insulation": (sheet("Winding,IR (MΩ),Temp (°F)", "HV-E,150,50"), 2, "is 75 MΩ at 20 °C"),
+    "cold wet insulation": (sheet("Winding,IR (MΩ),Temp （°F）", "HV-E,150,50"), 2, "is 75 MΩ at 20 °C"),
     "polarisation": (sheet("IR HV-LV 1 min GΩ,IR HV-LV 10 min GΩ", "2,1.8"), 2, "polarisation index 0.9"),
     "an earthed core": (sheet("Core to earth IR (MΩ)", "3"), 2, "(core-earth)"),
 }

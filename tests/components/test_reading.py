@@ -286,7 +286,7 @@ def test_a_loss_factor_that_looks_like_a_fraction_is_asked_about(tmp_path):
 
 
 def test_an_unreadable_reading_costs_only_itself(tmp_path):
-    content = sheet("CH %,CL %", "0.3,see note")
+    content = sheet("CH %,CL %", "0.3,OK")
     assert (account(tmp_path, content).values_set_aside, len(readings(tmp_path, content))) == (1, 1)
 
 

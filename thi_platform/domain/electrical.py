@@ -7,6 +7,8 @@ from typing import Self
 
 READING = "electrical_value"
 """The one column that holds every reading, so that samples of oil stay as narrow as they were."""
+UNREAD_READING = -1e15
+"""Stands for a cell such as "open", which makes the test doubtful."""
 TEMPERATURE = "oil_temperature_c"
 STANDARD_TEMPERATURE_C = 20.0
 

@@ -12,14 +12,14 @@ from thi_platform.intake.headers import MAPPED, NOT_A_RESULT, OWN_NAME, WEAK, Me
 from thi_platform.intake.places import WHERE, Said, is_understood, said_by, test_named
 from thi_platform.intake.profile import Profile, line_for
 from thi_platform.intake.questions import Question, lines_for
-from thi_platform.intake.spelling import quoted, squashed
+from thi_platform.intake.spelling import quoted, squashed, tokens
 
 PLACE_COLUMNS = ("bushing", "winding", "mode", "label", "phase", "tap", "fixed_tap")
 _INSULATION_COLUMNS = {"bushing", "winding", "mode"}
 # Oil has a power factor too, and gases have ratios.
 _SURELY_ELECTRICAL = r"(?i)capacitan|\bcap\w*\W+[pn]f\b|collar|turns?.?ratio|\bttr|(winding|dc).?resist|excit|reactance"
 _UNIT_IN_BRACKETS = re.compile(r"[(\[] ?([WA]) ?[)\]]")
-_CONTEXT_UNIT = re.compile(r"(?<=.)[ _]*[(\[]?(?<![a-z])(°? ?[CF]|deg ?[CF]|k?V|W|mA)[)\]]?$", re.IGNORECASE)
+_CONTEXT_UNIT = re.compile(r"( (in|deg|degc|degf|oc|c|f|celsius|k ?v|v|w|m ?a))+$")
 _KEPT = ("unit_id", "sampled_on", "time", "sample_id", "exclude", "station")
 _RATINGS = {"rated_kv", "kv_ratings", "rated_mva", "year_built", "maker"}
 _OF_A_BUSHING = ("maker", "year_built", "rated_kv", "kv_ratings", "fluid", "in_service")
@@ -119,7 +119,9 @@ def _context(free: dict[int, Meaning], meanings: list[Meaning], top: Block) -> d
     found: dict[str, int] = {}
     for at, meaning in free.items():
         key = squashed(meaning.header)
-        role = words.COLUMNS.get(key) or words.COLUMNS.get(squashed(_CONTEXT_UNIT.sub("", meaning.header)))
+        role = words.COLUMNS.get(key) or words.COLUMNS.get(
+            squashed(_CONTEXT_UNIT.sub("", " ".join(tokens(meaning.header))))
+        )
         is_weak = meaning.target is None or meaning.rank >= WEAK
         if meaning.target == "uom" or key in ("uom", "unit", "units"):
             role = "uom"

@@ -14,11 +14,12 @@ from thi_platform.domain.electrical import (
     REFERENCE,
     STANDARD_TEMPERATURE_C,
     TEMPERATURE,
+    UNREAD_READING,
     Place,
     Test,
 )
 from thi_platform.domain.fleet import Floats
-from thi_platform.domain.measurements import CATALOGUE
+from thi_platform.domain.measurements import CATALOGUE, NORMAL
 from thi_platform.intake import electrical_words as words
 from thi_platform.intake.blocks import Cells, as_typed, distinct, translated
 from thi_platform.intake.electrical_layout import PLACE_COLUMNS, ElectricalColumns
@@ -27,7 +28,7 @@ from thi_platform.intake.numbers import UNREADABLE, MarkFinder, read_results
 from thi_platform.intake.places import Said, bushing_name, is_understood, said_by, test_named
 from thi_platform.intake.rows import Result, Rows
 from thi_platform.intake.spelling import plain, squashed
-from thi_platform.intake.words import MISSING
+from thi_platform.intake.words import MISSING, VERDICTS
 
 _TEXT_COLUMNS = ("test", "uom", *PLACE_COLUMNS, "kv", "seconds", "serial", "made")
 _BETWEEN = "\x1f"
@@ -96,7 +97,8 @@ class _Reader:
         is_read = np.array(["test" in one for one in said])[self.kind] & self.rows.live
         figures, units = _split_units(pc.if_else(is_read, self.rows.block.column(at), ""))
         result = Result(self.numbers(figures), at)
-        self.rows.set_aside(result, result.numbers == UNREADABLE, "It cannot be read as an electrical reading.")
+        is_lost = result.numbers == UNREADABLE
+        self.rows.set_aside(result, is_lost, "It cannot be read as an electrical reading.")
         given = np.flatnonzero(~np.isnan(result.numbers))
         pairs = zip(self.kind[given].tolist(), units[given], strict=True)
         factors = np.ones(len(is_read))
@@ -105,7 +107,13 @@ class _Reader:
             'Its unit of measure is missing or does not fit the test. Give it under [units] in a profile, as "Mohm".'
         )
         self.rows.set_aside(result, np.isnan(factors), cause)
-        return self.frame(said, (result.numbers * factors).round(12))
+        numbers = (result.numbers * factors).round(12)
+        if (is_lost := is_lost | np.isnan(factors)).any():
+            # "OK" is no bad news, and nor is an insulation resistance beyond the meter's range.
+            is_fine = translated(figures, lambda text: VERDICTS.get(squashed(text)) == NORMAL, bool)
+            is_fine |= np.array([one.get("test") == Test.INSULATION or "role" in one for one in said])[self.kind]
+            numbers[is_lost & ~is_fine] = UNREAD_READING
+        return self.frame(said, numbers)
 
     def power_factors(self) -> pd.DataFrame:
         """Percent = 100 × W / (kV × mA)."""
@@ -160,7 +168,7 @@ class _Reader:
         is_reference, stated = each("role") == REFERENCE, pd.to_numeric(each("temperature")).astype(float)
         is_corrected = (each("corrected") != "") | ~np.isnan(stated)
         factor = np.where((each("test") == Test.POWER_FACTOR) & ~is_reference, self.context("factor")[row], np.nan)
-        by_factor = (factor > 0) & ~is_corrected
+        by_factor = (factor > 0) & ~is_corrected & (numbers[row] != UNREAD_READING)
         celsius = np.select(
             [~np.isnan(stated), is_reference, (is_corrected | by_factor) & (each("test") != Test.RESISTANCE)],
             [stated, self.temperature("reference_temperature")[row], STANDARD_TEMPERATURE_C],
@@ -168,7 +176,7 @@ class _Reader:
         )
         value = np.where(by_factor, (numbers[row] * factor).round(6), numbers[row])
         columns = {"row": row, "component": named[:, 0], "series": named[:, 1], READING: value, TEMPERATURE: celsius}
-        return pd.DataFrame(columns | {"rank": is_corrected.astype(int)})
+        return pd.DataFrame(columns | {"rank": np.where(value == UNREAD_READING, -2, is_corrected)})
 
     def numbers(self, cells: Cells) -> Floats:
         decimal = self.rows.layout.profile.decimal
@@ -186,7 +194,7 @@ class _Reader:
 
     def temperature(self, role: str) -> Floats:
         degrees, entry = self.context(role), CATALOGUE[TEMPERATURE]
-        if re.search(r"(?<![a-z])(deg ?)?f\b", self.header(role).lower()):
+        if re.search(r"(?<![a-z])(deg ?)?f\b", plain(self.header(role))):
             degrees = ((degrees - 32) / 1.8).round(1)
         return np.where((entry.low <= degrees) & (degrees <= entry.high), degrees, np.nan)
 
@@ -246,7 +254,7 @@ def _said_by_cell(role: str, cell: str, said: Said) -> Said:
         case "seconds":
             return {"seconds": f"{number * 60:g}"} if number else {}
         case "serial":
-            return {"serial": text}
+            return {"serial": text.removesuffix(".0")}
         case "made":
             made = [name for name, pattern in words.MADE.items() if re.search(pattern, plain(cell))]
             return {"made": made[0]} if made else {}

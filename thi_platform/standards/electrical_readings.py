@@ -5,7 +5,7 @@ from dataclasses import astuple
 import numpy as np
 import pandas as pd
 
-from thi_platform.domain.electrical import PLACE_FIELDS, READING, REFERENCE, TEMPERATURE, Place, Test
+from thi_platform.domain.electrical import PLACE_FIELDS, READING, REFERENCE, TEMPERATURE, UNREAD_READING, Place, Test
 from thi_platform.domain.findings import Finding
 from thi_platform.domain.grades import MODERATE, VERY_GOOD
 from thi_platform.domain.rules import Rule
@@ -37,6 +37,7 @@ def readings_of(history: History) -> pd.DataFrame:
     possible = [_ANY if test.endswith("deviation") else _POSSIBLE.get(test, _POSITIVE) for test in places["test"]]
     low, high = np.array(possible).reshape(-1, 2)[series.get_indexer(rows["series"])].T
     rows["doubt"] = np.where(rows["reading"].between(low, high), "", "impossible")
+    rows.loc[rows["reading"] == UNREAD_READING, ["reading", "doubt"]] = np.nan, "unread"
     is_reference = rows["role"] == REFERENCE
     return _with_references(rows[~is_reference], rows[is_reference & (rows["doubt"] == "")])
 

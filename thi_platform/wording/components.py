@@ -28,6 +28,7 @@ TAP_CHANGER_FAULTS = {
 _RATIOS = {"c2h4_c2h2_ratio": ("C2H4", "C2H2"), "c2h6_ch4_ratio": ("C2H6", "CH4")}
 _DOUBTS = {
     "impossible": "is not physically possible",
+    "unread": "could not be read",
     "far": "is too far from {baseline} to be believed",
     "apart": "is too far from the other phases to be believed",
     "root three": "differs from {baseline} by √3, as when line and phase voltages are mixed up",
@@ -106,7 +107,8 @@ def _reading(row: Row) -> str:
     where = f" ({', '.join(filter(None, place))})" if any(place) else ""
     digits = 3 if row.test == Test.POLARISATION else 6
     what = f"{row.mode} {row.test.removeprefix('winding ')}".lstrip()
-    return f"{what} {_figure(row.reading, Test(row.test).unit, digits)}{where} on {row.date}"
+    figure = "" if np.isnan(row.reading) else f" {_figure(row.reading, Test(row.test).unit, digits)}"
+    return f"{what}{figure}{where} on {row.date}"
 
 
 def _others(row: Row) -> str:

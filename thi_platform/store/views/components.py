@@ -1,7 +1,7 @@
 """Tap changers, bushings and windings: their grades, and the results behind them."""
 
 from thi_platform.domain.components import MAIN_TANK, ComponentKind
-from thi_platform.domain.electrical import PLACE_FIELDS, READING, REFERENCE, TEMPERATURE, Test
+from thi_platform.domain.electrical import PLACE_FIELDS, READING, REFERENCE, TEMPERATURE, UNREAD_READING, Test
 from thi_platform.domain.measurements import CATALOGUE, TEST_PANELS, in_panel
 from thi_platform.store.usable import USABLE
 from thi_platform.store.views.base import View
@@ -118,7 +118,7 @@ electrical_readings = View(
             for name in PLACE_FIELDS
             if name in _PLACE
         },
-        "value": (f"s.{READING}", "The reading"),
+        "value": (f"nullif(s.{READING}, {UNREAD_READING})", "The reading; NULL if it could not be read"),
         "unit_of_measure": (f"CASE split_part(s.series, ';', 1) {_UNITS} END", "NULL for a ratio or a reactance"),
         "temperature_c": (f"s.{TEMPERATURE}", "The temperature at which the value holds"),
         "is_reference": (f"s.series LIKE '%; role {REFERENCE}%'", "Whether it is a nameplate or factory value"),
