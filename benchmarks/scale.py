@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchmarks.fleets import THI, Home, Timing, simulated_home
+from benchmarks.workbench import page_seconds
 from thi_platform.hosting.database import connect
 
 SMALL, LARGE, HUGE = 10_000, 100_000, 1_000_000
@@ -43,7 +44,8 @@ def run(seed: int) -> list[dict[str, Any]]:
             if _checksums(home) != after_news:
                 raise AssertionError(f"At {units:,} units, a night of news and a full night gave different tables.")
             home.settle()
-            sizes[units] = Size(first, full, {name: _query_seconds(home, text) for name, text in _QUERIES.items()})
+            queries = {name: _query_seconds(home, text) for name, text in _QUERIES.items()}
+            sizes[units] = Size(first, full, queries | page_seconds(home, _UNIT))
             if units != HUGE:
                 other_seconds[units] = {name: home.timed(THI, *name.split()).seconds for name in _OTHER_COMMANDS}
                 other_seconds[units]["backup"] = home.timed(THI, "backup", home.settings.home).seconds

@@ -20,7 +20,7 @@ from thi_platform.workflows.deciding import record_decision
 from thi_platform.workflows.loading import load_files
 
 ACCOUNTS = {"Ada": Role.ADMIN, "Eli": Role.ENGINEER, "Eva": Role.ENGINEER, "Vic": Role.VIEWER}
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
@@ -34,7 +34,7 @@ def graded_database(new_database, tmp_path_factory):
         utility.sample("Arcing", gas("2020-01-01", c2h2_ppm=38), gas("2020-01-15", c2h2_ppm=800), station="Østby")
         utility.sample("Spare", gas("2020-01-01"), in_service=False, serial_number="SN-4711")
         utility.sample("Never sampled")
-        utility.sample("Ester", only("2020-01-01", water_ppm=300), fluid="ester")
+        utility.sample("Ester", only("2020-01-01", water_ppm=100), fluid="ester")
         for number in range(55):
             utility.sample(f"T{number}", gas("2020-01-01", **PERFECT_OIL), station="North")
         record_decision(settings, MARKUP, "exclusion", "Eli", MARKUP, on=date(2019, 1, 1))
@@ -91,7 +91,7 @@ def page(browser):
     """Fails the test if a script goes wrong, or if the page asks anything of another host."""
     troubles = []
     with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(30_000)
         page = context.new_page()
         page.on("pageerror", troubles.append)
         page.on("console", lambda message: "Failed to load resource" in message.text or troubles.append(message.text))

@@ -40,7 +40,8 @@ def test_an_alert_goes_from_today_to_resolved_under_the_users_name(page, utility
     row.get_by_role("button", name="Assign").click()
     submit(page, "Assign", Assign_to="Crew 7", Work_order="00123")
     expect(row).to_contain_text("Work order 00123")
-    row.get_by_role("button", name="Note").click()
+    row.get_by_role("checkbox").check()
+    page.locator(".ticked").get_by_role("button", name="Note").click()
     submit(page, "Save", Note="Outage booked")
 
     with page.expect_download() as download:

@@ -72,7 +72,7 @@ def test_a_list_is_searched_sorted_and_paged_and_is_as_it_was_on_the_way_back(pa
     turn_to(page, "changes", "What changed")
     for name, way in (("Newcomer", "new"), ("Arcing", "worse"), (MARKUP, "worse")):
         expect(page.locator("#list tr", has_text=name).locator(".tag").first).to_have_text(way)
-    expect(names).to_have_count(3)
+    expect(page.get_by_role("link", name="T1", exact=True)).to_have_count(0)
 
 
 def test_a_units_page_dates_its_evidence_and_draws_the_limit_that_sets_its_grade(page, go, settings, utility):
@@ -131,7 +131,7 @@ def test_a_printed_list_is_whole_and_every_sheet_names_its_filter_or_its_unit(pa
 
     turn_to(page, "alerts?q=Newcomer&kind=high_risk", "Alerts")
     (sheet,) = printed(page)
-    assert all(text in sheet for text in ("C2H4 900 ppm", "What to do", "2020-01-22", "Acknowledged"))
+    assert all(text in sheet for text in ("C2H4 900 ppm", "Do: ", "2020-01-22"))
     turn_to(page, "unit?id=Arcing", "Arcing")
     sheets = printed(page)
     assert len(sheets) > 1

@@ -17,6 +17,8 @@ _GRADE = Column("grade", "Grade", "grade", sorted_by="graded_index")
 _BY_STATION = Filter("station", "Station")
 _BY_GRADE = Filter("grade", "Grade", (*map(str, reversed(GRADES)), NONE))
 _BY_EVIDENCE = Filter("evidence", "Evidence", ("complete", "partial", "stale", "insufficient"))
+_BY_SERVICE = Filter("service", "Service", ("in service", "out of service"), default="in service")
+_SERVICE = "CASE WHEN {}.in_service THEN 'in service' ELSE 'out of service' END AS service"
 _GRADED_INDEX = "CASE WHEN h.grade IS NOT NULL THEN h.health_index END AS graded_index"
 
 
@@ -32,7 +34,7 @@ units = Listing(
     "Fleet",
     f"""SELECT h.*, {_GRADED_INDEX}, u.serial_number, u.fluid,
             CASE WHEN h.grade IS NOT NULL THEN p_high_risk END AS graded_risk,
-            CASE WHEN h.in_service THEN 'in service' ELSE 'out of service' END AS service,
+            {_SERVICE.format("h")},
             {_of_unit("unit_diagnostics", "duval_triangle")} AS fault,
             ARRAY(SELECT kind FROM thi_data.alerts WHERE unit_key = u.unit_key AND resolved_at IS NULL
                   ORDER BY priority DESC) AS alerts,
@@ -64,7 +66,7 @@ units = Listing(
         _BY_STATION,
         Filter("fault", "Fault type", ("PD", "D1", "D2", "DT", "T1", "T2", "T3")),
         _BY_EVIDENCE,
-        Filter("service", "Service", ("in service", "out of service"), default="in service"),
+        _BY_SERVICE,
     ),
     ("unit_id", "serial_number", "station", "maker", "reason"),
 )
@@ -84,7 +86,7 @@ alerts = Listing(
         Column("kind", "Kind", "word", on_page=False),
         Column("component", "Component", on_page=False),
         Column("message", "What is wrong", "prose"),
-        Column("action", "What to do", "prose"),
+        Column("action", "What to do", "prose", on_page=False),
         Column("evidence_on", "Evidence", "date"),
         Column("due_on", "Due", "date"),
         Column("acknowledged_by", "Acknowledged by"),
@@ -121,14 +123,16 @@ _WAY = f"""CASE
 changes = Listing(
     "changes",
     "What changed",
-    f"""SELECT *, way IN ('worse', 'new') AS is_bad_news FROM (
+    f"""SELECT *, way IN ('worse', 'new') AND grade >= {MODERATE} AS is_bad_news,
+            {_of_unit("fleet_health", "in_service")} AS in_service
+        FROM (
             SELECT unit_id, serial_number, station, h.run_id, r.as_of, h.grade, previous_grade, health_index,
                 {_GRADED_INDEX}, cause, reason, last_sampled_on, {_WAY} AS way
             FROM thi_data.history h JOIN thi_data.runs r USING (run_id) JOIN thi_data.units USING (unit_key)
             WHERE listed AND h.run_id = ANY(ARRAY(
                 SELECT r.run_id FROM thi_data.runs r, thi_data.published p
                 WHERE r.run_id <= p.run_id AND r.as_of >= p.as_of - {CHANGE_DAYS}))
-        ) changed WHERE way IS NOT NULL""",
+        ) h WHERE way IS NOT NULL""",
     (
         _UNIT,
         _SERIAL,
@@ -141,7 +145,7 @@ changes = Listing(
         Column("reason", "Why", "prose"),
         Column("last_sampled_on", "Sampled", "date"),
     ),
-    ("-as_of", "-run_id", "-is_bad_news", "-health_index", "unit_id"),
+    ("-in_service", "-is_bad_news", "-run_id", "-health_index", "unit_id"),
     (Filter("way", "Change", ("worse", "new", "better", "not graded")), Filter("cause", "Cause"), _BY_STATION),
 )
 
@@ -178,8 +182,8 @@ work = Listing(
 components = Listing(
     "components",
     "Components",
-    """SELECT h.*, coalesce(h.grade, 0) AS ranked, u.serial_number, u.station
-        FROM thi.component_health h JOIN thi_data.units u USING (unit_id)""",
+    f"""SELECT h.*, coalesce(h.grade, 0) AS ranked, f.station, {_SERVICE.format("f")}, {_SERIAL_NUMBER}
+        FROM thi.component_health h JOIN thi.fleet_health f USING (unit_id)""",
     (
         _UNIT,
         _SERIAL,
@@ -187,11 +191,12 @@ components = Listing(
         Column("component", "Component"),
         Column("grade", "Grade", "grade"),
         Column("reason", "Why", "prose"),
-        Column("action", "What to do", "prose"),
+        Column("action", "What to do", "prose", on_page=False),
         Column("last_tested_on", "Tested", "date"),
+        Column("service", "Service", on_page=False),
     ),
     ("-ranked", "unit_id", "component"),
-    (Filter("kind", "Kind", tuple(map(str, ComponentKind))), _BY_GRADE, _BY_STATION),
+    (Filter("kind", "Kind", tuple(map(str, ComponentKind))), _BY_GRADE, _BY_STATION, _BY_SERVICE),
 )
 
 plan = Listing(

@@ -26,7 +26,7 @@ from thi_platform.wording.phrases import title
 _SHARED = ("elements", "charts", "lists", "alerts", "today", "samples", "unit", "work", "manager")
 SCRIPTS = {
     "snapshot": ("snapshot", *_SHARED, "main"),
-    "live": ("live", *_SHARED, "forms", "decisions", "files", "accounts", "main"),
+    "live": ("live", *_SHARED, "forms", "responses", "decisions", "files", "accounts", "main"),
 }
 
 
@@ -50,7 +50,8 @@ def _vocabulary() -> dict[str, Any]:
         "labels": [label.replace("_", " ") for label in GRADE_NAMES],
         "probabilities": PROBABILITY_COLUMNS,
         "measurements": {
-            name: {"title": title(name), "unit": each.unit, "panel": each.panel} for name, each in CATALOGUE.items()
+            name: {"title": title(name), "unit": each.unit, "panel": each.panel, "worse": each.worse}
+            for name, each in CATALOGUE.items()
         },
         "verdicts": VERDICTS,
         "panels": TEST_PANELS,

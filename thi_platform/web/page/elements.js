@@ -3,6 +3,7 @@
 // A page is { title, render(query) }. main.js has the order of the menu.
 const PAGES = {};
 const DAY = 86400000;
+const UNBROKEN_ID = 14;
 const MAIN_TANK = "main tank";
 const collator = new Intl.Collator("en", { numeric: true });
 const mayAct = Boolean(data.live?.mayAct);
@@ -46,7 +47,9 @@ const gradeName = (grade) => (grade ? data.labels[grade - 1] : "not graded");
 const gradeText = (grade) => [badge(grade), " ", gradeName(grade)];
 const dueDate = (day) => day && html("time", { class: day < summary.as_of ? "danger" : null }, day);
 const link = (text, page, query) => html("a", { href: address(page, query) }, text);
-const unitLink = (id) => id && link(html("b", {}, id), "unit", { id });
+const unitLink = (id) => id && link(html("b", { class: id.length <= UNBROKEN_ID && "unbroken" }, id), "unit", { id });
+// Three lines of a long text, and the rest at a click.
+const clamped = (text) => html("span", { class: "clamp", title: text, onclick: (event) => event.target.classList.remove("clamp") }, text);
 const button = (text, onclick, more = {}) => html("button", { type: "button", onclick, ...more }, text);
 const buttons = (...children) => html("div", { class: "buttons" }, children);
 const notice = (...children) => html("p", { class: "notice" }, children);
@@ -59,11 +62,13 @@ const track = (...parts) =>
   html("span", { class: "track" }, parts.map(([kind, share]) => html("i", { class: kind, style: `width: ${100 * share}%` })));
 
 // A column is { title, cell(row), class }, and may have a `head` in place of its plain title.
+// One that is empty in every row is left out, unless it `stays`.
 function table(columns, rows, { kind = "stacked", rowClass = () => null } = {}) {
-  const shown = columns.filter(Boolean);
+  const draw = (column) => rows.map((row) => html("td", { class: column.class ?? "", "data-title": column.title }, column.cell(row)));
+  const shown = columns.filter(Boolean).map((column) => ({ ...column, cells: draw(column) }))
+    .filter((column) => column.stays || column.cells.some((cell) => cell.hasChildNodes()));
   const head = (column) => column.head ?? html("th", { scope: "col", class: column.class }, column.title);
-  const line = (row) => html("tr", { class: rowClass(row) }, shown.map((column) =>
-    html("td", { class: column.class ?? "", "data-title": column.title }, column.cell(row))));
+  const line = (row, place) => html("tr", { class: rowClass(row) }, shown.map((column) => column.cells[place]));
   return html("div", { class: "scroll" },
     html("table", { class: kind }, html("thead", {}, html("tr", {}, shown.map(head))), html("tbody", {}, rows.map(line))));
 }

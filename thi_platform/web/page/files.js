@@ -133,7 +133,7 @@ async function gradesChanged() {
   if (!rows.length) return html("p", {}, "No grade changed.");
   return [
     html("h3", {}, `Grades that changed: ${grouped(rows[0].total)}${rows[0].total > rows.length ? `, of which the worst ${rows.length}` : ""}`),
-    table([plain("Unit", (row) => unitLink(row.unit_id), "unit"), plain("Grade", gradeChange, "graded"), plain("Cause", (row) => row.cause), plain("Why", (row) => CELLS.prose(row.reason), "prose")], rows),
+    table([plain("Unit", (row) => unitLink(row.unit_id), "unit"), plain("Grade", gradeChange, "graded"), plain("Cause", (row) => row.cause), plain("Why", (row) => clamped(row.reason), "prose")], rows),
   ];
 }
 

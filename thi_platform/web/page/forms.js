@@ -1,4 +1,4 @@
-// Buttons and forms that change something, and what is done about alerts.
+// Buttons and forms that change something.
 
 const TOAST_MS = 7000;
 const WAITING = "Pending: this is still at work, or waiting for a run to publish. It will finish by itself.";
@@ -58,36 +58,4 @@ function openForm({ title, about, controls: fields, submit, action, fieldsOf, th
       go.disabled = false;
     }
   };
-}
-
-const RESPONSES = {
-  assign: { label: "Assign", title: "Assign the alert", submit: "Assign" },
-  annotate: { label: "Note", title: "Add a note to the alert", submit: "Save" },
-  resolve: { label: "Resolve", title: "Resolve the alert", submit: "Resolve", about: "Only new evidence opens it again. The grade does not change." },
-};
-
-function responseForm(how, alert) {
-  const { title, submit, about } = RESPONSES[how];
-  openForm({
-    title: `${title} on ${alert.unit_id}`, about: listed(alertKind(alert), about), submit, action: "respond",
-    controls: [
-      how === "assign" && input("Assign to", "to", { value: alert.assigned_to ?? data.live.name }, "A person or a crew. Leave it empty for nobody."),
-      textArea(how === "resolve" ? "Reason" : "Note", "why", { required: how === "resolve", maxlength: 1000 }),
-      input("Work order", "work_order", { value: alert.work_order }),
-    ],
-    // A work order that was left alone is not sent, so that it cannot undo one that someone else has just given.
-    fieldsOf: (typed) => ({
-      ...typed, how, alert_ids: [alert.alert_id], seen_in: alert.run_id,
-      work_order: typed.work_order === (alert.work_order ?? "") ? null : typed.work_order,
-    }),
-  });
-}
-
-function alertButtons(alert) {
-  const acknowledge = (event) =>
-    event.detail < 2 && act("respond", { how: "acknowledge", alert_ids: [alert.alert_id], seen_in: alert.run_id }, event.target);
-  return [
-    !alert.acknowledged_by && button("Acknowledge", acknowledge),
-    Object.entries(RESPONSES).map(([how, { label }]) => button(label, () => responseForm(how, alert))),
-  ];
 }

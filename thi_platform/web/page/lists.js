@@ -14,7 +14,7 @@ const choiceText = (filter, choice) => (choice === NONE ? "(none)" : filter.choi
 
 const CELLS = {
   unit: unitLink,
-  prose: (text) => html("span", { class: "clamp", title: text }, text),
+  prose: clamped,
   word: tag,
   words: (names) => names.map((name) => tag(data.measurements[name]?.title ?? name, name)),
   grade: gradeText,
@@ -27,18 +27,18 @@ const gradeChange = (row) =>
   [row.cause !== "first result" && row.previous_grade !== row.grade && [badge(row.previous_grade), " → "], gradeText(row.grade)];
 
 // By list: `about` and `empty` are its words, `cells` draw columns in their own way, `controls(row)` are an
-// engineer's buttons, and `above(query)` goes before it.
+// engineer's buttons, `above(query)` goes before it, and `below(rows)` after it for an engineer.
 const LOOKS = {
   units: {
     about: "Every transformer, the worst first. A search looks among those out of service too.",
     cells: {
       unit_id: (unit) => [unitLink(unit.unit_id), small(unit.serial_number), !unit.in_service && tag("out of service", "")],
-      grade: (unit) => [gradeText(unit.grade), unit.overridden && small("set by an engineer")],
+      grade: (unit) => [gradeText(unit.grade), small(listed(unit.overridden && "set by an engineer", unit.evidence === "stale" && "on old evidence"))],
     },
   },
   changes: {
     about: `Grades that changed in the last ${data.changeDays} days, poor units that are new, and poor units that got worse.`,
-    empty: "No change matches.", cells: { grade: gradeChange },
+    empty: "No change matches.", cells: { grade: gradeChange, unit_id: (row) => [unitLink(row.unit_id), !row.in_service && small("out of service")] },
   },
   gaps: { about: "Units in service whose evidence is not complete, and the test to do next.", above: () => later(coverageCard()) },
   decisions: {
@@ -77,13 +77,14 @@ async function results(list, query, set) {
     const next = !isSorted ? firstSort(column) : sort.startsWith("-") ? column.name : `-${column.name}`;
     const head = html("th", { scope: "col", class: column.class, "aria-sort": isSorted && (sort.startsWith("-") ? "descending" : "ascending") },
       button(column.title, () => set({ sort: next })));
-    return column.name ? { ...column, head } : column;
+    return column.name ? { ...column, head, stays: isSorted } : column;
   };
   const shown = rows.slice(0, PAGE_ROWS);
   const [last, hasMore] = [page * PAGE_ROWS + shown.length, rows.length > PAGE_ROWS];
   const total = (hasMore ? source.count(list, query) : Promise.resolve(last)).then((count) => ` of ${grouped(count)}`);
   return [
     table(columnsOf(list).map(sortable), shown),
+    mayAct && LOOKS[list.name]?.below?.(shown),
     html("div", { class: "pager" },
       faint([`${grouped(page * PAGE_ROWS + 1)}–${grouped(last)}`, later(total, html("span"))]),
       button("Previous", () => set({ page: page - 1 }), { disabled: !page }),

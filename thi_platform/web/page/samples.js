@@ -8,6 +8,7 @@ const SAMPLE_GROUPS = [
 const PLAIN_UNITS = ["verdict", "grade", ""];
 
 const unitOfMeasure = (name) => (PLAIN_UNITS.includes(data.measurements[name].unit) ? "" : data.measurements[name].unit);
+const hasTrend = (name) => data.measurements[name].worse !== "neither" && !["verdict", "grade"].includes(data.measurements[name].unit);
 // A result that the laboratory gave as a bound is shown as it was given.
 const resultText = (sample, name) =>
   sample.bounds?.[name] ?? (data.measurements[name].unit === "verdict" ? data.verdicts[sample[name]] : figures(sample[name], sample[name] >= 1e4 ? 7 : 4).replace(/(\d{4,})\.\d+/, "$1"));
@@ -45,7 +46,7 @@ function trends(dossier, names, samples, imputed, isRoutine) {
   const time = timeAxis(Date.parse(samples[0].sampled_on), Date.parse(lastDay));
   const events = dossier.decisions.filter((decision) =>
     data.decisions.events.includes(decision.kind) && decision.state !== "revoked" && (decision.component ?? MAIN_TANK) === component);
-  const charts = names.filter((name) => !["verdict", "grade"].includes(data.measurements[name].unit)).map((name) => {
+  const charts = names.filter(hasTrend).map((name) => {
     const measured = samples.filter((sample) => sample[name] != null);
     const finding = measured.map((sample) => findingOn(dossier, sample, name)).filter((each) => each?.limit_value != null).sort((a, b) => a.rank - b.rank)[0];
     const usual = component === MAIN_TANK ? dossier.lines[name] ?? [] : [];

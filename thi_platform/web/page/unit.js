@@ -24,10 +24,11 @@ PAGES.unit = {
     title.prepend(badge(unit.grade));
     return [
       back, title, pending,
-      html("div", { class: "cards lead" }, whyCard(unit, found, dossier), probabilityCard(unit)),
+      html("div", { class: "cards lead" }, whyCard(unit), probabilityCard(unit)),
       dossier.alerts.length > 0 && card("Open alerts", descending(dossier.alerts, "priority").map((alert) => alertBlock(alert, false))),
       UNIT_CARDS.map((make) => make(dossier)),
-      cards(diagnosticsCard(found), duvalCards(found, dossier)),
+      findingsCard(dossier.findings, found),
+      html("div", { class: "cards diagnosis" }, diagnosticsCard(found), duvalCards(found, dossier)),
       sampleCards(dossier),
       readingsCard(dossier),
       recordCards(dossier),
@@ -43,16 +44,18 @@ function nameplate(unit) {
     unit.in_service_assumed && "assumed in service", unit.last_sampled_on && `last sampled ${unit.last_sampled_on}`);
 }
 
-function whyCard(unit, found, { findings }) {
+function whyCard(unit) {
   return card("Why",
     html("p", { class: "verdict" }, unit.reason),
     unit.action && html("p", { class: "action" }, html("b", {}, "Do: "), unit.action),
-    findings.length > 0 && html("h3", {}, "Each limit that is passed, with the best grade that it allows"),
+    facts({ "Model's drivers": unit.drivers, "Outside the training data": unit.unfamiliar_inputs }));
+}
+
+function findingsCard(findings, found) {
+  const part = (name) => html("div", {}, name, data.failureModes[name] && faint(`: ${data.failureModes[name]}`));
+  return findings.length > 0 && card(["Every limit that is passed", faint("With the best grade that it allows")],
     descending(findings, "rank").reverse().map((finding) => html("p", { class: "finding" }, badge(finding.floor), html("span", {}, finding.text))),
-    facts({
-      "Points to": found.points_to?.map((part) => html("div", {}, part, data.failureModes[part] && faint(`: ${data.failureModes[part]}`))),
-      "Model's drivers": unit.drivers, "Outside the training data": unit.unfamiliar_inputs,
-    }));
+    facts({ "Points to": found.points_to?.map(part) }));
 }
 
 function probabilityCard(unit) {

@@ -1,5 +1,6 @@
 // The work list, the components and the plan, as lists and on a unit's page.
 
+const MOST_PAPER_YEARS = 100;
 const money = (amount, currency) => `${currency ?? ""} ${grouped(Math.round(amount))}`.trim();
 const chance = (share) => (share < 0.001 ? "<0.1%" : `${figures(share * 100, 2)}%`);
 const taskText = (task) => [html("b", {}, capital(words(task.task))), small(listed(task.component !== MAIN_TANK && task.component, task.tests))];
@@ -10,7 +11,10 @@ LOOKS.work = {
   cells: { task: taskText, due_on: (task) => dueDate(task.due_on) },
   controls: (task) => doneButton(task),
 };
-LOOKS.components = { about: "Main tanks, tap changers, bushings and windings. The worst component's floor is its unit's." };
+LOOKS.components = {
+  about: "Main tanks, tap changers, bushings and windings. The worst component's floor is its unit's.",
+  cells: { reason: (part) => [clamped(part.reason), part.action && toDo(part)] },
+};
 LOOKS.plan = {
   about: "What to replace, refurbish or treat in each year, to remove the most risk within the budget.",
   empty: "No job matches.", cells: { action: (job) => [tag(job.action), small(job.work)] },
@@ -38,10 +42,10 @@ function rowsCard(name, rows) {
 
 function outlookCard([outlook]) {
   return outlook && card(["Outlook", faint(`From the sample of ${outlook.counted_from}`)], facts({
-    "Gas fault": outlook.p_2y == null ? "The newest sample is past the level of a fault already"
+    "Gas fault": outlook.p_2y == null ? "already there"
       : `${chance(outlook.p_1y)} within a year · ${chance(outlook.p_2y)} within two`,
     Drivers: outlook.drivers,
-    "Paper's years left": outlook.paper_years_left != null &&
+    "Paper's years left": outlook.paper_years_left_low >= MOST_PAPER_YEARS ? `${MOST_PAPER_YEARS} or more` : outlook.paper_years_left != null &&
       [figures(outlook.paper_years_left, 2), faint(` (${figures(outlook.paper_years_left_low, 2)} to ${figures(outlook.paper_years_left_high, 2)})`)],
   }));
 }
