@@ -1,6 +1,8 @@
-"""`thi ingest` beside `read_csv` and `to_sql`. `python -m benchmarks.ingest` shows how its memory grows."""
+"""`thi ingest` beside `read_csv` and `to_sql`. `python -m benchmarks.ingest` times a workbook and shows memory."""
 
 import sys
+import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,8 @@ from pyarrow import csv
 from benchmarks.fleets import LAST_SAMPLE, NEWS, SAMPLES, THI, Home, simulated_home
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.hosting.database import address
+from thi_platform.intake.preview import preview
+from thi_platform.intake.profile import Profile
 from thi_platform.simulation.fleet import simulate
 from thi_platform.store.analyst import as_url
 
@@ -92,6 +96,16 @@ def run(seed: int, rows: int = ROWS) -> list[dict[str, Any]]:
     ]
 
 
+def workbook(seed: int = 0, rows: int = 200_000) -> None:
+    """Reading and checking only, in processor time."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "export.xlsx")
+        next(_samples(seed, long=False)).head(rows).to_excel(path, index=False, engine="xlsxwriter")
+        start = time.process_time()
+        read = preview(path, Profile())[0].rows
+        print(f"A workbook of {read:,} rows: {read / (time.process_time() - start):,.0f} rows a second")
+
+
 def memory(seed: int = 0) -> None:
     print("| Form | Rows | Seconds | Peak MB | Again, with new rows: seconds | Peak MB |\n|---|---|---|---|---|---|")
     for long in (False, True):
@@ -107,4 +121,5 @@ def memory(seed: int = 0) -> None:
 
 
 if __name__ == "__main__":
+    workbook()
     memory()

@@ -54,7 +54,7 @@ def test_every_word_of_the_vocabulary_names_its_own_column():
 
 
 def test_the_column_that_names_the_tests_is_known_by_its_cells(tmp_path):
-    content = "Transformer,sampled_date,analysis,name,reported_value,units\n"
+    content = "Transformer,sampled_date,analysis,name,RESULT_NUM,units\n"
     content += "T1,2024-02-01,DGA,Hydrogen - H2,22,PPM\nT1,2024-02-01,OQ,Water Content,16,WT_PPM\n"
     assert samples(tmp_path, content) == {DAY: {"h2_ppm": 22, "water_ppm": 16}}
 
@@ -119,9 +119,22 @@ def test_a_measured_dp_is_read_and_an_estimated_one_is_not(tmp_path):
         "Unit,T1,T1\nSample date,2024-02-01,2024-03-01\nH2,22,30\nCH4,8,9\nFuran (ppb),120,\n",
         "Oil report\nTransformer:,T1\n\nTest,Method,Units,2024-02-01,2024-03-01,Limit\n"
         "Hydrogen,D3612,ppm,22,30,100\nMethane,D3612,ppm,8,9,120\n2-FAL,D5837,ppb,120,,\nRemarks,,,none\n",
+        "Transformer,Gas,2024-02-01,2024-03-01\nT1,H2,22,30\n,CH4,8,9\n,Furan ppb,120,\n",
         "Transformer: T1\nNo,Gas,Unit,1 Feb 2024,1 Mar 2024\n1,H2,ppm,22,30\n2,CH4,ppm,8,9\n3,Furan,ppb,120,-\n",
     ],
 )
 def test_a_report_with_one_column_a_sample_is_read(tmp_path, content):
     first, second = {"h2_ppm": 22, "ch4_ppm": 8, "furan_ppm": 0.12}, {"h2_ppm": 30, "ch4_ppm": 9}
     assert samples(tmp_path, content) == {DAY: first, ("T1", "2024-03-01"): second}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Unit,T1\nDate,2024-02-01\nH2,5\nCH4,5\nUnit,T2\nDate,2024-02-01\nC2H2,90\n",
+        "Transformer,Gas,2024-02-01\nT1,H2,5\nT1,CH4,5\nT2,C2H2,90\n",
+    ],
+)
+def test_one_units_report_under_anothers_is_not_given_to_the_first(tmp_path, content):
+    with pytest.raises(ThiError, match="transpose"):
+        samples(tmp_path, content)

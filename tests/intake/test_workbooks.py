@@ -154,7 +154,7 @@ def test_every_format_gives_the_values_that_it_shows(tmp_path, form):
     assert samples(tmp_path, form()) == CLEAN
 
 
-def test_a_hidden_sheet_is_left_out_and_named_unless_the_profile_asks_for_it(tmp_path):
+def test_a_hidden_sheet_is_left_out_and_named_unless_the_profile_asks_for_it(tmp_path, load, db):
     def with_example(book, _):
         example = book.add_worksheet("Example")
         example.write_row("A1", ["Unit", "Date", "H2"])
@@ -163,7 +163,8 @@ def test_a_hidden_sheet_is_left_out_and_named_unless_the_profile_asks_for_it(tmp
 
     content = xlsx(change=with_example)
     assert samples(tmp_path, content) == CLEAN
-    assert account(tmp_path, content).ignored == {"sheet Example": "hidden"}
+    assert load(content).ignored == {"sheet Example": "hidden"}
+    assert db.execute("SELECT unit_id, source_sheet FROM thi.data_issues").fetchall() == [("X", "Example")]
     assert list(samples(tmp_path, content, 'sheets = ["Example"]')) == [("X", "2020-01-01")]
 
 

@@ -5,11 +5,9 @@ from datetime import date
 
 import msgspec
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from thi_platform.domain.components import MAIN_TANK
 from thi_platform.errors import ThiError
-from thi_platform.intake.omissions import dangerous
+from thi_platform.intake.omissions import with_dangerous_gas
 from thi_platform.intake.profile import UNANSWERED, Profile
 from thi_platform.intake.questions import Line, Question, UnansweredError
 from thi_platform.intake.report import FileReport
@@ -32,7 +30,7 @@ def every_question(read: Reader, profile: Profile, first: UnansweredError) -> Un
         profile = profile.answered(map(_on_trial, new))
         report, new = FileReport(""), []
         try:
-            units = {unit: None for readings in read(profile, report) for unit in _with_dangerous_gas(readings)}
+            units = {unit: None for readings in read(profile, report) for unit in with_dangerous_gas(readings)}
             asked += report.open_questions()
         except UnansweredError as error:
             new = [question for question in error.questions if question not in asked]
@@ -50,13 +48,6 @@ def _on_trial(question: Question) -> Line:
     return (
         question.typed if question.typed and question.typed.key == "unit_id" else question.answers[question.searching]
     )
-
-
-def _with_dangerous_gas(readings: pa.Table) -> list[str]:
-    gases = {name: readings[name].to_numpy() for name in readings.column_names if name.endswith("_ppm")}
-    of_main_tank = pc.equal(readings["component"], MAIN_TANK).to_numpy()
-    high = [readings["unit_id"].filter(is_high & of_main_tank) for is_high in dangerous(gases).values()]
-    return [unit for units in reversed(high) for unit in units.unique().to_pylist()]
 
 
 def draft_profile(profile: Profile, questions: Iterable[Question], remarks: dict[str, list[str]] | None = None) -> str:

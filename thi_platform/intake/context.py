@@ -10,7 +10,7 @@ from thi_platform.intake.headers import NEVER_DROPPED, NOT_RECOGNISED, Meaning, 
 from thi_platform.intake.lexicon import LOOSE, MAPPED, OWN_NAME, WEAK
 from thi_platform.intake.profile import IGNORE, Profile
 from thi_platform.intake.questions import Question, lines_for, which_column
-from thi_platform.intake.spelling import quoted, squashed
+from thi_platform.intake.spelling import quoted, squashed, tokens
 from thi_platform.intake.vocabulary import keys_for
 
 TESTS = {name for name, entry in CATALOGUE.items() if entry.panel != "context"}
@@ -23,7 +23,7 @@ _AT_25_BY_CUSTOM = re.compile(r"power|poten|^(oil|liquid|fluid)?(pf|fp)|924")
 
 def in_context(meanings: list[Meaning], top: Block, profile: Profile) -> list[Meaning]:
     meanings = _with_gas_panel(meanings, profile)
-    meanings = _with_test_names(meanings, top)
+    meanings = _with_test_names(_with_values(meanings, top), top)
     return [_reread(meaning, top.column(at), meanings) for at, meaning in enumerate(meanings)]
 
 
@@ -43,6 +43,19 @@ def _with_gas_panel(meanings: list[Meaning], profile: Profile) -> list[Meaning]:
         named = interpret(f"{CATALOGUE[gas].title} {meaning.unit or ''}", profile, meaning.header)
         meanings[at] = meaning if named.question else replace(named, header=meaning.header, rank=LOOSE)
     return meanings
+
+
+def _with_values(meanings: list[Meaning], top: Block) -> list[Meaning]:
+    """Every laboratory system has its own name for the value, such as RESULT_NUM."""
+    if {meaning.target for meaning in meanings} & {"value", *TESTS}:
+        return meanings
+    found = [
+        at
+        for at, meaning in enumerate(meanings)
+        if meaning.target is None and meaning.ignored == NOT_RECOGNISED and matching(top.column(at), NUMBER).any()
+        if any(recognise(word).target == "value" for word in tokens(meaning.header))
+    ]
+    return [replace(m, target="value", rank=LOOSE) if [at] == found else m for at, m in enumerate(meanings)]
 
 
 def _with_test_names(meanings: list[Meaning], top: Block) -> list[Meaning]:

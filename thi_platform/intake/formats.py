@@ -68,6 +68,8 @@ def _sheets(path: Path, profile: Profile, stack: ExitStack) -> list[Sheet]:
         return [_json_sheet(partial(_json_lines, path, encoding))]
     if re.match(r"\{|\[\s*\{", first + rest[:1000]):
         return [_json_sheet(partial(enumerate, _json_document(path, encoding), 1))]
+    if re.match(r'\{\s*"|\[\s*\{', rest.lstrip()):
+        raise ThiError("It is JSON under a line that is not. Remove the first line.")
     if first.lower().startswith(("<?xml", "<html", "<!doctype", "<table")):
         raise ThiError("It is an XML or HTML document. Open it in a spreadsheet, and save it as xlsx or CSV.")
     return [delimited_sheet(path, encoding, profile)]

@@ -4,8 +4,10 @@ from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from thi_platform.domain.checks import Check
+from thi_platform.domain.components import MAIN_TANK
 from thi_platform.domain.fleet import Bools, Floats
 from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, FAULT_GASES
 from thi_platform.errors import ThiError
@@ -51,8 +53,16 @@ def _looks_like_a_result(meaning: Meaning, layout: Layout, follows_a_result: boo
     return bool(meaning.resembles or meaning.ignored == OTHER_TEST or is_unknown)
 
 
-def dangerous(values: dict[str, Floats]) -> dict[str, Bools]:
+def _dangerous(values: dict[str, Floats]) -> dict[str, Bools]:
     return {name: values[name] >= level for name, level in _DANGER.items() if name in values}
+
+
+def with_dangerous_gas(readings: pa.Table) -> list[str]:
+    """The units whose main tank has it, those with acetylene first."""
+    gases = {name: readings[name].to_numpy() for name in _DANGER if name in readings.column_names}
+    of_main_tank = pc.equal(readings["component"], MAIN_TANK).to_numpy()
+    high = [readings["unit_id"].filter(is_high & of_main_tank) for is_high in _dangerous(gases).values()]
+    return list(dict.fromkeys(unit for units in reversed(high) for unit in units.unique().to_pylist()))
 
 
 def note_dangerous_skips(rows: Rows, find_mark: MarkFinder) -> None:
@@ -63,7 +73,7 @@ def note_dangerous_skips(rows: Rows, find_mark: MarkFinder) -> None:
         with suppress(ThiError):
             results = read_block(again, find_mark, refuse_rows=True)
         again.issues, named = [], np.zeros(len(again.block), bool)
-        for name, is_high in reversed(dangerous({name: found.numbers for name, found in results.items()}).items()):
+        for name, is_high in reversed(_dangerous({name: found.numbers for name, found in results.items()}).items()):
             cause = f"A sample with dangerous gas was skipped: {why}."
             again.note("unit", is_high & ~named, cause, results[name].column, Check.LEFT_OUT)
             named |= is_high

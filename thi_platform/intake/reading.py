@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
@@ -11,6 +12,7 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from thi_platform.domain.checks import Check
 from thi_platform.errors import ThiError
 from thi_platform.intake.asking import draft_profile, every_question
 from thi_platform.intake.blocks import Cells, Sheet, filled
@@ -19,6 +21,7 @@ from thi_platform.intake.formats import open_sheets
 from thi_platform.intake.merge import gather_tests
 from thi_platform.intake.monitors import with_series_by_cadence
 from thi_platform.intake.numbers import MarkFinder, ambiguous_number, marks_shown
+from thi_platform.intake.omissions import with_dangerous_gas
 from thi_platform.intake.profile import Profile
 from thi_platform.intake.questions import UnansweredError
 from thi_platform.intake.records import Conventions, read_records
@@ -29,6 +32,7 @@ from thi_platform.intake.tables import Table, find_tables, rows_of
 
 PROGRESS = logging.getLogger("thi.progress")
 _PROGRESS_ROWS = 100_000
+_HIDDEN = "A hidden sheet has dangerous gas, and was left out. To load it, unhide it or list it in a profile's sheets."
 
 
 @dataclass(frozen=True)
@@ -66,9 +70,10 @@ def read_file(path: Path, profile: Profile, report: FileReport, refuse_rows: boo
         with open_sheets(path, profile) as sheets:
             try:
                 yield from _batches(sheets, profile, report, refuse_rows)
+                yield from _warnings_of_hidden_sheets(sheets, profile, report)
             except UnansweredError as first:
                 asked = every_question(
-                    lambda *trial: (batch.readings for batch in _batches(sheets, *trial, refuse_rows)), profile, first
+                    lambda trial, scratch: (batch.readings for batch in _batches(sheets, trial, scratch, refuse_rows)), profile, first
                 )
                 report.questions, report.draft_profile = [], draft_profile(profile, asked.questions)
                 report.add_questions(asked.questions)
@@ -98,6 +103,18 @@ def _batches(sheets: list[Sheet], profile: Profile, report: FileReport, refuse_r
             yield Batch(
                 readings, records.nameplates, issues, not rows.layout.has_results, records.serials, records.unread
             )
+
+
+def _warnings_of_hidden_sheets(sheets: list[Sheet], profile: Profile, report: FileReport) -> Iterator[Batch]:
+    """Most hold an example, and are rightly left out. The batches have nothing but issues."""
+    for sheet in (sheet for sheet in sheets if sheet.is_hidden and not profile.sheets):
+        with suppress(ThiError):
+            for batch in _batches([replace(sheet, is_hidden=False)], profile, FileReport(report.name), False):
+                same = {"scope": "unit", "sheet": sheet.name, "cause": _HIDDEN, "check_name": Check.LEFT_OUT.value}
+                units = with_dangerous_gas(batch.readings)
+                issues = pa.Table.from_pylist([same | {"unit_id": unit, "raw_text": unit} for unit in units], ISSUES)
+                report.add_issues(issues)
+                yield Batch(batch.readings[:0], batch.nameplates[:0], issues, False, [], batch.unread[:0])
 
 
 def _note_unheaded(rows: Rows, report: FileReport) -> None:

@@ -15,11 +15,12 @@ from thi_platform.intake.questions import UnansweredError
 from thi_platform.intake.report import UNDECIDED, FileReport
 from thi_platform.intake.rows import Rows
 from thi_platform.intake.spelling import quoted, squashed
-from thi_platform.intake.transposed import label_column, transposed
+from thi_platform.intake.transposed import transposed
 
 _NO_TABLE = (
     "No header names a measurement or a nameplate item. `thi ingest --dry-run` shows how each column is read, and "
-    "docs/measurements.md lists the names that thi knows."
+    "docs/measurements.md lists the names that thi knows. Map others under [columns] in a profile, and if the "
+    "letters look wrong, name the file's encoding there, such as cp1251."
 )
 
 
@@ -77,15 +78,10 @@ def _table_in(sheet: Sheet, profile: Profile) -> Table | None:
     top = _top_of(sheet)
     rows = [top.row(at) for at in range(len(top))] if top else []
     table = _headed(sheet, top, rows, profile) if top else None
-    is_upright = table and (table.layout.is_long or len(table.layout.results) > 1 or profile.header_row)
-    if (
-        not is_upright
-        and not (table and table.layout.electrical)
-        and (labels := label_column(rows, profile)) is not None
-    ):
-        turned = transposed(sheet, labels, profile)
-        if (top := _top_of(turned)) and len(top) > 1:
-            return _headed(turned, top, [top.row(0)], profile)
+    if table and (table.layout.is_long or len(table.layout.results) > 1 or table.layout.electrical):
+        return table
+    if not profile.header_row and (turned := transposed(sheet, rows, profile)) and (top := _top_of(turned)):
+        return _headed(turned, top, [top.row(0)], profile)
     return table
 
 
