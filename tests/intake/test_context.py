@@ -138,3 +138,9 @@ def test_a_report_with_one_column_a_sample_is_read(tmp_path, content):
 def test_one_units_report_under_anothers_is_not_given_to_the_first(tmp_path, content):
     with pytest.raises(ThiError, match="transpose"):
         samples(tmp_path, content)
+
+
+@pytest.mark.parametrize("other", ["", "T1,2024-02-01,Winding power factor CH,0.3,%\n"])
+def test_a_formula_among_the_tests_is_a_gas_and_not_a_bushing_or_a_winding(tmp_path, other):
+    rows = "".join(f"T1,2024-02-01,{gas},{ppm},ppm\n" for gas, ppm in (("H2", 22), ("CH4", 8), ("C2H2", 0)))
+    assert samples(tmp_path, f"Transformer,Date,Test,Value,Unit\n{rows}{other}") == {DAY: GASES}

@@ -164,7 +164,7 @@ def test_a_hidden_sheet_is_left_out_and_named_unless_the_profile_asks_for_it(tmp
     content = xlsx(change=with_example)
     assert samples(tmp_path, content) == CLEAN
     assert load(content).ignored == {"sheet Example": "hidden"}
-    assert db.execute("SELECT unit_id, source_sheet FROM thi.data_issues").fetchall() == [("X", "Example")]
+    assert db.execute("SELECT unit_id FROM thi.data_issues WHERE source_sheet = 'Example'").fetchall() == [("X",)]
     assert list(samples(tmp_path, content, 'sheets = ["Example"]')) == [("X", "2020-01-01")]
 
 

@@ -5,10 +5,10 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from thi_platform.domain.electrical import READING, REDUCED_TO, STANDARD_TEMPERATURE_C, TEMPERATURE, Test
-from thi_platform.domain.measurements import CATALOGUE
+from thi_platform.domain.measurements import CATALOGUE, in_panel
 from thi_platform.intake import electrical_words as words
 from thi_platform.intake.blocks import Block, distinct, matching
-from thi_platform.intake.headers import MAPPED, NOT_A_RESULT, OWN_NAME, WEAK, Meaning
+from thi_platform.intake.headers import MAPPED, NOT_A_RESULT, OWN_NAME, WEAK, Meaning, recognise
 from thi_platform.intake.places import WHERE, Said, is_understood, said_by, test_named
 from thi_platform.intake.profile import Profile, line_for
 from thi_platform.intake.questions import Question, lines_for
@@ -126,7 +126,8 @@ def _context(free: dict[int, Meaning], meanings: list[Meaning], top: Block) -> d
         if meaning.target == "uom" or key in ("uom", "unit", "units"):
             role = "uom"
         elif meaning.target == "test" or key in ("test", "testtype"):
-            cells = distinct(top.column(at))[0]
+            # C2H2 is acetylene, and not the C2 of bushing H2.
+            cells = [text for text in distinct(top.column(at))[0] if recognise(text).target not in in_panel("gas")]
             # A test set may call C1 and C2, or CH and CL, its tests.
             names_modes = any("mode" in said_by(text, Test.POWER_FACTOR) for text in cells)
             role = "test" if any("test" in said_by(text) for text in cells) else "mode" if names_modes else None

@@ -73,7 +73,9 @@ def read_file(path: Path, profile: Profile, report: FileReport, refuse_rows: boo
                 yield from _warnings_of_hidden_sheets(sheets, profile, report)
             except UnansweredError as first:
                 asked = every_question(
-                    lambda trial, scratch: (batch.readings for batch in _batches(sheets, trial, scratch, refuse_rows)), profile, first
+                    lambda trial, scratch: (batch.readings for batch in _batches(sheets, trial, scratch, refuse_rows)),
+                    profile,
+                    first,
                 )
                 report.questions, report.draft_profile = [], draft_profile(profile, asked.questions)
                 report.add_questions(asked.questions)
