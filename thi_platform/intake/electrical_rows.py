@@ -19,10 +19,11 @@ from thi_platform.domain.electrical import (
     Test,
 )
 from thi_platform.domain.fleet import Floats
-from thi_platform.domain.measurements import CATALOGUE, NORMAL
+from thi_platform.domain.measurements import CATALOGUE, NORMAL, in_panel
 from thi_platform.intake import electrical_words as words
 from thi_platform.intake.blocks import Cells, as_typed, distinct, translated
 from thi_platform.intake.electrical_layout import PLACE_COLUMNS, ElectricalColumns
+from thi_platform.intake.headers import recognise
 from thi_platform.intake.measures import Conversion
 from thi_platform.intake.numbers import UNREADABLE, MarkFinder, read_results
 from thi_platform.intake.places import Said, bushing_name, is_understood, said_by, test_named
@@ -137,6 +138,9 @@ class _Reader:
         """All that the header and a row's cells say of a reading. Empty if it is not an electrical one."""
         own_test, said = said_by(header).get("test"), {}
         if "test" in cells:
+            if recognise(cells["test"]).target in in_panel("gas") and not own_test:
+                # C2H2 is acetylene, and not the C2 of bushing H2.
+                return {}
             row_test = test_named(cells["test"])
             if row_test and is_understood(said_by(cells["test"], row_test)):
                 test, said = own_test or row_test, dict(said_by(cells["test"], row_test))
