@@ -59,6 +59,7 @@ def test_a_row_may_be_mended_by_a_file_of_another_name(db, send):
 def test_a_file_with_every_row_refused_has_not_been_read(db, send, thi):
     send("lab.csv", HEADER + "T1,2999-01-01,5,60\nT2,2999-01-01,5,60\n")
     assert "lab.csv" in said(checks.files_were_read(db))
+    assert db.execute("SELECT status FROM thi.source_files").fetchall() == [("refused",)]
     status = thi("status").stdout
     assert "Refused in the last week: lab.csv" in status
     assert "Last file" not in status

@@ -39,7 +39,9 @@ def _running(program: Path, *arguments: str, **options: Any) -> Iterator[IO[byte
             yield process.stdout
         if process.returncode:
             errors.seek(0)
-            raise ThiError(f"{program.name} failed: {errors.read().decode(errors='replace').strip()}")
+            said = errors.read().decode(errors="replace").strip()
+            cure = "\nA newer PostgreSQL wrote it. Install that one's programs." * ("unsupported version" in said)
+            raise ThiError(f"{program.name} failed: {said}{cure}")
 
 
 def _pg_dump(db: Connection, settings: Settings) -> Path:

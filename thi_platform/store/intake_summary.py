@@ -5,14 +5,12 @@ from thi_platform.store.units import Row, rows
 
 # Counting more would take longer than the rest of a quiet night.
 _MOST_COUNTED = 2_000_000
-GAVE_SOMETHING = "status = 'loaded' AND (refused = 0 OR accepted + merged > 0)"
-"""A condition on thi.source_files."""
 # A file that is sent again under its name answers for itself.
-_RECENT_FILES = f"""
+_RECENT_FILES = """
     SELECT * FROM thi.source_files AS this
     WHERE loaded_at > now() - interval '7 days' AND status <> 'withdrawn' AND NOT EXISTS (
         SELECT FROM thi.source_files AS later
-        WHERE later.name = this.name AND {GAVE_SOMETHING} AND later.loaded_at > this.loaded_at)"""
+        WHERE later.name = this.name AND later.status = 'loaded' AND later.loaded_at > this.loaded_at)"""
 # So does a later file of any name with results for the unit.
 _NOT_MENDED = """
     NOT EXISTS (
@@ -23,8 +21,8 @@ _NOT_MENDED = """
 def refused_files(db: Connection) -> list[Row]:
     """The `file` and `cause` of each that gave nothing in the last week and has not been mended, newest first."""
     query = f"""
-        SELECT name AS file, coalesce(error, 'Every row was refused.') AS cause FROM ({_RECENT_FILES}) AS recent
-        WHERE NOT ({GAVE_SOMETHING}) AND (status = 'refused' OR EXISTS (
+        SELECT name AS file, error AS cause FROM ({_RECENT_FILES}) AS recent
+        WHERE status = 'refused' AND (refused > 0 IS NOT TRUE OR EXISTS (
             SELECT FROM thi_data.issues WHERE issues.file_id = recent.file_id AND {_NOT_MENDED}))
         ORDER BY loaded_at DESC"""
     return rows(db, query)

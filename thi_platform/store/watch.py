@@ -6,11 +6,11 @@ from typing import Any
 from psycopg.rows import dict_row
 
 from thi_platform.store.connection import Connection
-from thi_platform.store.intake_summary import GAVE_SOMETHING, refused_files
+from thi_platform.store.intake_summary import refused_files
 
 
 def vital_signs(db: Connection) -> dict[str, Any]:
-    query = f"""
+    query = """
         WITH latest AS (
             SELECT DISTINCT ON (job) * FROM thi.runs WHERE status <> 'running' AND job <> 'replay'
             ORDER BY job, started_at DESC
@@ -24,7 +24,7 @@ def vital_signs(db: Connection) -> dict[str, Any]:
              FROM latest WHERE status = 'failed' AND (job = 'retraining' OR started_at >= good.started_at IS NOT FALSE)
             ) AS failures,
             (SELECT max(sampled_on) FROM thi_data.panel_totals) AS newest_sample_on,
-            (SELECT max(loaded_at) FROM thi.source_files WHERE {GAVE_SOMETHING}) AS last_loaded_at,
+            (SELECT max(loaded_at) FROM thi.source_files WHERE status = 'loaded') AS last_loaded_at,
             (SELECT coalesce(json_agg(active ORDER BY kind), '[]') FROM (
                 SELECT kind, model_id, trained_at::date AS trained_on FROM thi_data.models WHERE status = 'active'
              ) AS active) AS models,

@@ -43,6 +43,11 @@ _COUNTS = {
     "values_set_aside": "Impossible or unreadable values in rows that were kept",
 }
 
+# The ledger calls such a file loaded, since its rows' issues are on record and it can be withdrawn.
+_GAVE_NOTHING = (
+    """status = 'loaded' AND report @> '{"accepted": 0, "merged": 0}' AND (report->>'refused')::bigint > 0"""
+)
+
 VIEWS = [
     View(
         "inspections",
@@ -89,8 +94,8 @@ VIEWS = [
         {
             "file_id": ("file_id", "The number that `thi files` takes"),
             "name": ("name", "The file's name; in the inbox, its path"),
-            "status": ("status", "loaded, refused or withdrawn"),
-            "error": ("error", "Why it was refused"),
+            "status": (f"CASE WHEN {_GAVE_NOTHING} THEN 'refused' ELSE status END", "loaded, refused or withdrawn"),
+            "error": (f"CASE WHEN {_GAVE_NOTHING} THEN 'Every row was refused.' ELSE error END", "Why it was refused"),
             **{name: (f"(report->>'{name}')::bigint", comment) for name, comment in _COUNTS.items()},
             "ignored_columns": ("report->'ignored'", "The columns and tests that were not read"),
             "size_bytes": ("size_bytes", "Its size"),

@@ -160,7 +160,7 @@ LOOKS.files = {
   about: "Every file that was loaded, refused or withdrawn.", empty: "No file matches.",
   above: () => mayAct && uploadCard(),
   cells: { name: (file) => [file.name, small(listed(file.loaded_by && `loaded by ${file.loaded_by}`, file.withdrawn_by && `withdrawn by ${file.withdrawn_by}`))] },
-  controls: (file) => file.status === "loaded" && button("Withdraw", () => openForm({
+  controls: (file) => (file.status === "loaded" || (file.status === "refused" && file.refused > 0)) && button("Withdraw", () => openForm({
     title: `Withdraw ${file.name}`, about: "Its results stop counting, and its units are graded again. It stays on record.",
     submit: "Withdraw", action: "withdraw", fieldsOf: () => ({ file_id: file.file_id }),
   })),
