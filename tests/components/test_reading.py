@@ -223,6 +223,11 @@ SHEETS = {
         "",
         {("winding", OHMS + "tap 1; phase A"): 1.2},
     ),
+    "a row of units": (
+        "Unit,Date,Bushing,PF,Nameplate PF,Capacitance\n,,,%,%,pF\nT,2026-03-01,H1,0.4,,410\n",
+        "",
+        {("bushing H1", PF + "mode C1"): 0.4, ("bushing H1", CAP + "mode C1"): 410},
+    ),
     "the same place twice": (
         sheet("Tap,Phase,Ratio", "1,A,9", "1,A,8"),
         "",

@@ -10,7 +10,7 @@ from tests.standards.cases import findings_of
 from thi_platform.domain.fleet import to_days
 from thi_platform.intake.fleet_files import read_fleet_file
 from thi_platform.intake.profile import parse_profile
-from thi_platform.workflows.loading import load_files, withdraw_file
+from thi_platform.workflows.loading import load_files
 from thi_platform.workflows.scoring import score_fleet
 
 AFTER_TOA4 = date(2016, 4, 1)
@@ -40,22 +40,24 @@ def test_toa4s_tap_changers_are_graded_and_move_no_main_tank(settings, db, toa4)
         query = "SELECT unit_id, grade, reason FROM thi.component_health WHERE kind = 'main_tank' AND grade > 0"
         return sorted(db.execute(query))
 
-    reports = load_files(settings, toa4, parse_profile('keep.apprtype = "XFMR"'))
+    load_files(settings, toa4, parse_profile('keep.apprtype = "XFMR"'))
     score_fleet(settings, AFTER_TOA4)
     alone = tanks()
-    for report in reports:
-        withdraw_file(settings, report.file_id)
-    load_files(settings, toa4)
+    load_files(settings, toa4, parse_profile('date_order = "ymd"'))
     score_fleet(settings, AFTER_TOA4)
     assert tanks() == alone
 
     def count(source):
         return db.execute(f"SELECT count(*) FROM thi.{source}").fetchone()[0]
 
-    print(
-        db.execute("select component, grade, count(*) from thi.component_health group by 1,2 order by 1,2").fetchall(),
-        count("fleet_health WHERE in_service AND grade >= 4"),
-    )
-    assert count("component_health WHERE kind = 'tap_changer' AND grade IS NOT NULL") >= 140
+    assert count("component_health WHERE kind = 'tap_changer' AND grade IS NOT NULL") == 159
     assert count("fleet_health WHERE in_service AND grade >= 4") <= 20
     assert count("open_alerts WHERE unit_id = '792948' AND kind = 'high_risk' AND component = 'tap changer'") == 1
+    assert count("tap_changers WHERE c2h4_percentile IS NOT NULL") > 40
+
+
+def test_the_transmission_fleets_tap_changers_are_no_transformers(reference_data):
+    profile = '[units]\nFURAN_2FAL = "ppb"\nTAN_DELTA = "fraction"\n[columns]\nTAN_DELTA = "df_90c_pct"'
+    fleet = read_fleet_file(reference_data / "transmission-fleet.csv", parse_profile(profile))
+    assert fleet.others["component"].tolist() == ["tap changer"] * 5
+    assert not np.isin(fleet.others["unit"], fleet.unit).any()

@@ -38,7 +38,7 @@ CORRECTED = r"corrected|corr|corregid[oa]|corrigid[oa]|korrigiert"
 UNITS = {
     "pct": r"pct|percent",
     "fraction": r"fraction|abs|absolute|pu",
-    "picofarad": r"picofarads?",
+    "picofarad": r"picofarads?|p f",
     "nanofarad": r"nf",
     "megaohm": r"mega? ?ohms?",
     "gigaohm": r"(?:g|giga) ?ohms?",

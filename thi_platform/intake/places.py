@@ -181,9 +181,12 @@ def joined_places(upper: list[str], lower: list[str], is_field: Callable[[str], 
     headers, group, joins = [], "", 0
     for above, below in zip_longest(upper, lower, fillvalue=""):
         group = above or group
-        if all(is_understood(said_by(text)) for text in (group, below, f"{group} {below}")) and not is_field(below):
-            headers.append(f"{group} {below}")
-            joins += 1
+        both = f"{group} {below}"
+        if is_field(below) or not _TOKEN.search(plain(below)):
+            headers.append(below if is_field(below) else above)
+        elif all(is_understood(said_by(text)) for text in (group, below, both)):
+            headers.append(both)
+            joins += bool(said_by(both).keys() & WHERE)
         else:
-            headers.append(below or above)
+            headers.append(below if above in ("", below) else both)
     return headers if joins >= 2 else None

@@ -21,6 +21,7 @@ ACTIONS = {
     MODERATE: "Sample {} again within 30 days, and plan its inspection if the result stands",
     BAD: "Sample {} again within a week, and inspect its contacts at the first outage",
 }
+_REACTOR = "tap changer reactor"
 _BY_IEC = {GOOD: "tap_changer.bdv_kv.watch", MODERATE: "tap_changer.bdv_kv.abnormal"}
 _OIL_TESTS = (
     {
@@ -87,7 +88,7 @@ def _types(compartments: pd.DataFrame, history: History) -> pd.Series:
     stated = stated.where(
         stated.isin(TAP_CHANGER_TYPES), np.where(name.str.startswith("diverter"), "diverter", UNKNOWN)
     )
-    return stated.mask(name.str.startswith(("selector", "tap changer reactor")), "selector")
+    return stated.mask(name.str.startswith(("selector", _REACTOR)), "selector")
 
 
 def _present_gas(analyses: pd.DataFrame, history: History) -> pd.DataFrame:
@@ -128,7 +129,9 @@ def _by_ratios(now: pd.DataFrame, is_high: np.ndarray, limits: UnitLimits) -> di
     by_level = ratios(ETHYLENE, ACETYLENE, arcs & is_high & ~stopped & (now[ACETYLENE] > 0))
     by_backstop = ratios(ETHYLENE, ACETYLENE, stopped)
     by_backstop["value"] = by_backstop["value"].replace(np.inf, np.nan).fillna(by_backstop["over"])
-    ethane = ratios(ETHANE, METHANE, arcs & is_high & (now[METHANE] > 0))
+    # A reactor has a winding and no contacts, and its oil makes more ethane than methane as a main tank's may.
+    has_contacts = ~now["component"].str.startswith(_REACTOR).to_numpy()
+    ethane = ratios(ETHANE, METHANE, arcs & has_contacts & is_high & (now[METHANE] > 0))
     ethylene = [
         past_limits(by_level, limits, rungs, at=True),
         past_limits(by_backstop, limits, {GOOD: "tap_changer.backstop.c2h4_c2h2", **rungs}, at=True),

@@ -18,7 +18,6 @@ Row: TypeAlias = SimpleNamespace
 """One component's share of a finding: its fields and its facts."""
 
 TAP_CHANGER_FAULTS = {
-    "N": "normal arcing",
     "X1": "overheating under 300 °C",
     "D1": "abnormal arcing",
     "X3": "coking under way, or abnormal arcing",
@@ -68,7 +67,7 @@ def _limit(row: Row) -> str:
 
 
 def _zone(row: Row) -> str:
-    if not isinstance(row.fault, str):
+    if not isinstance(row.fault, str) or row.fault == "N":
         return ""
     number, meaning = (1, FAULTS[row.fault]) if row.type == "vacuum" else (2, TAP_CHANGER_FAULTS[row.fault])
     return f". Duval's triangle {number} gives {row.fault}, {meaning}"
