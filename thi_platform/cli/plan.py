@@ -82,19 +82,19 @@ def _print_plan(stored: StoredPlan) -> None:
         table(("Year", "Unit", "Action", "Cost", "Why"), lines, "  ")
     if left_out := stored.left_out[:_LEFT_OUT_SHOWN]:
         _heading("In a poor state, and left out", len(left_out), stored.left_out_count, "plan_left_out")
-        lines = ((u["unit_id"], f"{u['risk_per_year']:,.0f}", u["why"]) for u in left_out)
-        table(("Unit", "Risk a year", "Why"), lines, "  ")
+        reasons = ((u["unit_id"], f"{u['risk_per_year']:,.0f}", u["why"]) for u in left_out)
+        table(("Unit", "Risk a year", "Why"), reasons, "  ")
 
     click.echo(f"\nThe fleet's risk in each year, {currency}")
     columns = [*(stored.of_strategy(each, "fleet_risk") for each in STRATEGIES), stored.of_strategy("plan", "cost")]
     totals = [*(sum(stored.of_strategy(each, "risk_removed")) for each in STRATEGIES), made["cost"]]
     by_year = [*zip(stored.of_strategy("plan", "year"), *columns, strict=True), ("Removed", *totals)]
-    lines = ((label, *(f"{amount:,.0f}" for amount in amounts)) for label, *amounts in by_year)
-    table(("Year", *map(str.capitalize, STRATEGIES), "Plan's cost"), lines, "  ")
+    years = ((label, *(f"{amount:,.0f}" for amount in amounts)) for label, *amounts in by_year)
+    table(("Year", *map(str.capitalize, STRATEGIES), "Plan's cost"), years, "  ")
 
     click.echo(f"\nRisk against budget, {currency}")
-    lines = ([f"{row[name]:,.0f}" for name in ("budget", "risk_removed", "fleet_risk")] for row in stored.budgets)
-    table(("Budget a year", "Risk removed", "Risk in the last year"), lines, "  ")
+    budgets = ([f"{row[name]:,.0f}" for name in ("budget", "risk_removed", "fleet_risk")] for row in stored.budgets)
+    table(("Budget a year", "Risk removed", "Risk in the last year"), budgets, "  ")
 
 
 def _heading(title: str, shown: int, count: int, view: str) -> None:

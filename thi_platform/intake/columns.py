@@ -13,6 +13,7 @@ from thi_platform.intake.blocks import Cells, as_typed, translated
 from thi_platform.intake.headers import ENTRIES, Meaning
 from thi_platform.intake.lexicon import OWN_NAME, WEAK
 from thi_platform.intake.numbers import UNREADABLE, MarkFinder, Values, read_results
+from thi_platform.intake.prices import PRICE, without_currency
 from thi_platform.intake.profile import Profile
 from thi_platform.intake.spelling import squashed
 
@@ -28,7 +29,9 @@ def read_column(cells: Cells, name: str, meaning: Meaning, profile: Profile, fin
         return Values(np.where(np.isfinite(index), 1.0 + passed, index))
     if read := _word_reader(name, meaning):
         return Values(meaning.convert(translated(as_typed(cells), lambda text: _or_gap(read, text), float)))
-    values = read_results(cells, entry, meaning.convert, find_mark, profile.decimal)
+    values = read_results(
+        without_currency(cells) if name == PRICE else cells, entry, meaning.convert, find_mark, profile.decimal
+    )
     if name.endswith("_deviation_pct"):
         # A ratio that is 2% low is as wrong as one that is 2% high.
         np.abs(values.numbers, out=values.numbers, where=values.numbers != UNREADABLE)

@@ -22,6 +22,7 @@ from thi_platform.intake.lexicon import (
     values,
 )  # fmt: skip
 from thi_platform.intake.measures import UNITS, Conversion, conversion, unit_named
+from thi_platform.intake.prices import PRICE, without_money
 from thi_platform.intake.profile import IGNORE, DateOrder, Profile, line_for
 from thi_platform.intake.questions import Question, lines_for, which_column
 from thi_platform.intake.spelling import plain, quoted, squashed, tokens
@@ -123,8 +124,15 @@ def _as_translated_field(header: str) -> Meaning | None:
     pieces = [piece for piece in _PIECES.split(header) if piece.strip()]
     known = [found for found in map(_as_field, pieces) if found]
     if len(pieces) == 2 and len(known) == 1 and known[0].rank < WEAK and not header.isascii():
-        return replace(known[0], header=header, rank=LOOSE)
+        # Beside a price, the strange words may be a multiple, such as lakh.
+        return replace(known[0], header=header, rank=LOOSE) if known[0].target != PRICE else None
     return None
+
+
+def _as_price(header: str) -> Meaning | None:
+    name, multiple = without_money(header)
+    found = _as_field(name) if name != header else None
+    return replace(found, header=header, convert=Conversion(multiple)) if found and found.target == PRICE else None
 
 
 def _as_measurement(header: str) -> Meaning:
@@ -222,7 +230,7 @@ def recognise(header: str) -> Meaning:
         return Meaning(header, name, OWN_NAME, (ENTRIES[name].unit or None) if name in ENTRIES else None)
     if not header or len(header) > LONGEST_HEADER:
         return Meaning(header)
-    meaning = _as_field(header) or _as_measurement(header)
+    meaning = _as_price(header) or _as_field(header) or _as_measurement(header)
     return meaning if meaning.target or meaning.resembles else _as_translated_field(header) or meaning
 
 

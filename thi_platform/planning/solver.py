@@ -51,7 +51,7 @@ class Problem:
 
     def spent(self, schedule: Ints) -> Floats:
         done = schedule != NOT_DONE
-        return np.bincount(schedule[done], self.cost[done], len(self.budget))
+        return np.bincount(schedule[done], self.cost[done], len(self.budget)).astype(float)
 
     def touched(self, schedule: Ints) -> Bools:
         return np.bincount(self.unit[schedule != NOT_DONE], minlength=len(self.must)) > 0

@@ -73,7 +73,7 @@ def make_plan(
 def appraise_fleet(
     db: Connection, keys: Ints, as_of: date, costs: Costs, years: int, stale_after_days: int, must: Ints, must_not: Ints
 ) -> Appraisal:
-    fresh_from, parts = int(to_days(as_of)) - stale_after_days, []
+    fresh_from, parts = int(to_days(np.datetime64(as_of))) - stale_after_days, []
     for fleet, scores in graded_batches(db, as_of, keys):
         batch, risk = pd.Index(fleet.units["unit_key"]), risk_of(fleet, scores, as_of, costs)
         findings = risks.read_serious_findings(db, batch.to_numpy())
