@@ -12,7 +12,7 @@ import pytest
 from thi_platform.errors import ConflictError, NotFoundError
 from thi_platform.intake.profile import Profile
 from thi_platform.simulation.fleet import simulate
-from thi_platform.simulation.untidy import Habits, deliveries
+from thi_platform.simulation.untidy import Habits, deliveries, holdings
 from thi_platform.workflows.deciding import record_decision
 from thi_platform.workflows.loading import load_files
 from thi_platform.workflows.responding import acknowledge_alerts, resolve_alerts
@@ -54,7 +54,7 @@ def acetylene_in(delivery, tonight):
         ppm, day = row["c2h2_ppm"], date.fromisoformat(str(row["sampled_on"])[:10])
         if pd.isna(ppm) and delivery.blank_is_zero and pd.notna(row["co2_ppm"]):
             ppm = 0
-        if pd.notna(ppm) and pd.isna(row.get("component")):
+        if pd.notna(ppm):
             yield Acetylene(row["unit_id"], day if day <= END else None, None if isinstance(ppm, str) else ppm, tonight)
 
 
@@ -87,7 +87,7 @@ def test_a_dangerous_result_that_no_person_has_seen_has_an_open_alert(seed, util
     simulated.samples.loc[arcing, "c2h2_ppm"] = rng.choice([12, 30, 90, 400], arcing.sum()) + rng.random(
         arcing.sum()
     ).round(2)
-    sent, results, checked = deliveries(simulated, seed, END, HABITS, files=5), [], 0
+    sent, results, checked = deliveries(holdings(simulated, seed, END, HABITS), seed, END, HABITS, files=5), [], 0
     for tonight in sorted({delivery.arrives_on for delivery in sent}):
         for delivery in rng.permutation([delivery for delivery in sent if delivery.arrives_on == tonight]):
             delivery.rows.to_csv(path := tmp_path / delivery.name, index=False)

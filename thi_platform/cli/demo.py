@@ -26,6 +26,7 @@ def demo(units: int) -> None:
     from thi_platform.hosting.database import connect
     from thi_platform.simulation.components import simulate_components
     from thi_platform.simulation.fleet import simulate
+    from thi_platform.simulation.untidy import Habits, holdings
     from thi_platform.store.fleet import count_samples
 
     settings = load_settings()
@@ -33,16 +34,19 @@ def demo(units: int) -> None:
     with connect(settings) as db:
         is_new = not count_samples(db, today, most=1)
     with tempfile.TemporaryDirectory() as folder:
-        equipment, earlier, latest = (
-            Path(folder, f"simulated-{name}.csv") for name in ("equipment", "history", "month")
+        equipment, earlier, latest, monitors = (
+            Path(folder, f"simulated-{name}.csv") for name in ("equipment", "history", "month", "monitors")
         )
         if is_new:
-            simulated = simulate(units, _SEED, end=today, graded=min(_GRADED_SHARE, 300 / units))
+            tidy = simulate(units, _SEED, end=today, graded=min(_GRADED_SHARE, 300 / units))
+            simulated = holdings(tidy, _SEED, today, Habits(untested=(), abandoned=0.04))
             month_ago = today - timedelta(days=30)
             is_recent = simulated.samples["sampled_on"].dt.date > month_ago
             simulated.units.to_csv(equipment, index=False)
             simulated.samples[~is_recent].to_csv(earlier, index=False)
-            simulated.samples[is_recent].to_csv(latest, index=False)
+            for rows, path in ((simulated.samples[is_recent], latest), (simulated.readings, monitors)):
+                if len(rows):
+                    rows.to_csv(path, index=False)
             components = simulate_components(simulated.units["unit_id"], _SEED, month_ago).write(Path(folder))
             click.echo(f"Loading and grading {units} simulated transformers, as of a month ago...")
             run_nightly(settings, [equipment, earlier, *components], as_of=month_ago)
@@ -50,5 +54,5 @@ def demo(units: int) -> None:
         for training in run_retraining(settings):
             click.echo(f"  {training.kind}: {training.summary}")
         click.echo("Running tonight's job...")
-        night = run_nightly(settings, [latest] if is_new and is_recent.any() else [])
+        night = run_nightly(settings, [path for path in (latest, monitors) if path.exists()])
     print_night(settings, night, demo=True)

@@ -95,7 +95,7 @@ def _print_grade(dossier: Dossier) -> None:
     click.secho(f"{printable(unit['unit_id'])}: {grade}", bold=True)
     built = unit["year_built"] and f"built {unit['year_built']}"
     rating = unit["rated_kv"] and f"{unit['rated_kv']:g} kV"
-    service = not unit["in_service"] and "out of service"
+    service = "assumed in service" if unit["in_service_assumed"] else not unit["in_service"] and "out of service"
     paragraph(_listed(unit["station"], unit["maker"], rating, built, service, f"as of {unit['as_of']}"))
     if dossier.is_outdated:
         paragraph("Samples or decisions have arrived since this grade. They take effect at the next run.")

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from thi_platform.domain.components import MONITOR, ROUTINE
 from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES
-from thi_platform.intake.blocks import matching
+from thi_platform.intake.blocks import filled, matching
 from thi_platform.intake.merge import MONITOR_READINGS_A_DAY, TIME_ALONE
 from thi_platform.intake.rows import Rows
 
@@ -41,7 +41,11 @@ def with_series_by_cadence(readings: pa.Table, rows: Rows) -> pa.Table:
     source = ["unit_id", "component"]
     frame = readings.select([*source, "sampled_on", "slot"]).to_pandas(date_as_object=False)
     is_sensed = has(_SENSED) & ~has(CATALOGUE.keys() - _SENSED)
-    is_timed, is_untimed = frame["slot"].str.match(TIME_ALONE, na=False), frame["slot"].isna()
+    # Midnight is read as no time at all, so the cells say whether it was written.
+    has_clock = matching(rows.cells("sampled_on"), ":") | filled(rows.cells("time"))
+    is_untimed = frame["slot"].isna()
+    at_midnight = is_untimed & np.isin(readings["source_row"], rows.block.numbers[has_clock])
+    is_timed = frame["slot"].str.match(TIME_ALONE, na=False)
     with_gas = frame.assign(slot=frame["slot"].where(is_timed), untimed=is_untimed)[
         is_sensed & has(set(COMBUSTIBLE_GASES))
     ]
@@ -54,8 +58,8 @@ def with_series_by_cadence(readings: pa.Table, rows: Rows) -> pa.Table:
     if monitors.empty:
         return readings
     own = frame.join(monitors, on=source)
-    # Midnight is read as no time at all. A reading without one on most days is the monitor's, and a rare one is not.
-    at_midnight = is_untimed & (own["untimed"] > 0.5)
+    # A workbook does not write it. A reading without a time on most days is the monitor's, and a rare one is not.
+    at_midnight |= is_untimed & (own["untimed"] > 0.5) & (not rows.block.is_delimited)
     # Its first day may be a part of one.
     is_monitor = is_sensed & (is_timed | at_midnight) & (own["sampled_on"] >= own["first"] - pd.Timedelta(days=1))
     series = pc.if_else(is_monitor.to_numpy(), MONITOR, readings["series"])

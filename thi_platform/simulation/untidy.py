@@ -6,9 +6,8 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from thi_platform.domain.components import MAIN_TANK
 from thi_platform.domain.fleet import DAYS_PER_YEAR
-from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, FAULT_GASES, Panel
+from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, FAULT_GASES, Panel, in_panel
 from thi_platform.simulation.fleet import Simulated
 
 _GASES = list(COMBUSTIBLE_GASES)
@@ -49,44 +48,51 @@ class Delivery:
     """Its laboratory leaves a gas blank when it finds none."""
 
 
-def deliveries(
-    simulated: Simulated, seed: int, end: date, habits: Habits | None = None, files: int = 6
-) -> list[Delivery]:
-    """In order of arrival, the last on `end`. Each laboratory sends its history, and then a file a quarter."""
-    rng, habits = np.random.default_rng(seed), habits or Habits()
-    ids, last = simulated.units["unit_id"].to_numpy(), pd.Timestamp(end)
+@dataclass(frozen=True)
+class Holdings:
+    """All that a utility has measured, before any of it is mislaid or mistyped."""
 
-    def some(share: float) -> np.ndarray:
-        return rng.choice(ids, round(share * len(ids)), replace=False)
+    units: pd.DataFrame
+    samples: pd.DataFrame
+    """The laboratories'."""
+    readings: pd.DataFrame
+    """The monitors', several a day."""
 
-    untested = (
-        [panel for panel in _OFTEN_UNTESTED if rng.random() < 0.5] if habits.untested is None else habits.untested
+
+def holdings(simulated: Simulated, seed: int, end: date, habits: Habits) -> Holdings:
+    rng, last = np.random.default_rng(seed), pd.Timestamp(end)
+    abandoned, degassed, weekly, monitored = (
+        _some(simulated.units, share, rng)
+        for share in (habits.abandoned, habits.degassed, habits.weekly, habits.monitored)
     )
-    samples = simulated.samples.drop(
-        columns=[n for n in simulated.samples if n in CATALOGUE and CATALOGUE[n].panel in untested]
-    )
+    untested = habits.untested
+    if untested is None:
+        untested = tuple(panel for panel in _OFTEN_UNTESTED if rng.random() < 0.5)
+    samples = simulated.samples.drop(columns=[name for panel in untested for name in in_panel(panel)], errors="ignore")
     samples = samples.dropna(subset=list(samples.filter(CATALOGUE)), how="all", ignore_index=True)
-    abandoned = some(habits.abandoned)
-    samples = _degassed(_abandoned(samples, abandoned, rng), some(habits.degassed), rng)
-    newest = samples[_is_main_tank(samples)].dropna(subset=_GASES).drop_duplicates("unit_id", keep="last")
+    samples = _degassed(_abandoned(samples, abandoned, rng), degassed, rng)
+    newest = samples.dropna(subset=_GASES).drop_duplicates("unit_id", keep="last")
     newest = newest[~newest["unit_id"].isin(abandoned)].set_index("unit_id")
-    weekly = _watched(newest[newest.index.isin(some(habits.weekly))], last, pd.Timedelta(weeks=1), _WEEKS_WATCHED, rng)
-    weekly[_GASES] = (weekly[_GASES] * rng.lognormal(0, _WEEKLY_SCATTER, (len(weekly), len(_GASES)))).round(1)
-    samples = pd.concat([samples, weekly], ignore_index=True)
-
+    watched = _watched(newest[newest.index.isin(weekly)], last, pd.Timedelta(weeks=1), _WEEKS_WATCHED, rng)
+    watched[_GASES] = (watched[_GASES] * rng.lognormal(0, _WEEKLY_SCATTER, (len(watched), len(_GASES)))).round(1)
     # Nobody has told the equipment list what became of an abandoned unit.
     units = simulated.units.astype({"in_service": "boolean"})
     units["in_service"] = units["in_service"].mask(units["unit_id"].isin(abandoned))
-    days = [last - pd.Timedelta(days=_FILE_DAYS * back) for back in reversed(range(files))]
-    sent = [Delivery(days[0].date(), "equipment.csv", units)]
-    sent += _from_laboratories(samples, days, some(habits.blank_for_not_detected), habits, rng)
-    if len(readings := _monitored(newest[newest.index.isin(some(habits.monitored))], last, rng)):
-        sent.append(Delivery(end, "monitors.csv", readings))
-    return sent
+    readings = _monitored(newest[newest.index.isin(monitored)], last, rng)
+    return Holdings(units, pd.concat([samples, watched], ignore_index=True), readings)
 
 
-def _is_main_tank(samples: pd.DataFrame) -> pd.Series:
-    return samples.get("component", pd.Series(MAIN_TANK, samples.index)).fillna(MAIN_TANK) == MAIN_TANK
+def deliveries(held: Holdings, seed: int, end: date, habits: Habits, files: int) -> list[Delivery]:
+    """In order of arrival, the last on `end`. Each laboratory sends its history, and then a file a quarter."""
+    rng = np.random.default_rng(seed)
+    days = [pd.Timestamp(end) - pd.Timedelta(days=_FILE_DAYS * back) for back in reversed(range(files))]
+    sent = [Delivery(days[0].date(), "equipment.csv", held.units)]
+    sent += _from_laboratories(held.samples, days, _some(held.units, habits.blank_for_not_detected, rng), habits, rng)
+    return [*sent, Delivery(end, "monitors.csv", held.readings)] if len(held.readings) else sent
+
+
+def _some(units: pd.DataFrame, share: float, rng: np.random.Generator) -> np.ndarray:
+    return rng.choice(units["unit_id"].to_numpy(), round(share * len(units)), replace=False)
 
 
 def _turning_day(samples: pd.DataFrame, ids: np.ndarray, rng: np.random.Generator) -> pd.Series:
@@ -102,9 +108,7 @@ def _abandoned(samples: pd.DataFrame, ids: np.ndarray, rng: np.random.Generator)
 def _degassed(samples: pd.DataFrame, ids: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
     """With no record of it. The gas creeps back out of the paper, or the fault makes more."""
     years = (samples["sampled_on"] - _turning_day(samples, ids, rng)).dt.days / DAYS_PER_YEAR
-    left = (1 - (1 - _LEFT_BY_DEGASSING) * np.exp(-years / _YEARS_TO_RECOVER)).where(
-        (years >= 0) & _is_main_tank(samples), 1
-    )
+    left = (1 - (1 - _LEFT_BY_DEGASSING) * np.exp(-years / _YEARS_TO_RECOVER)).where(years >= 0, 1)
     return samples.assign(**samples[_GASES].mul(left, axis=0).round(1))
 
 
@@ -139,7 +143,7 @@ def _from_laboratories(
     samples: pd.DataFrame, days: list[pd.Timestamp], leave_blanks: np.ndarray, habits: Habits, rng: np.random.Generator
 ) -> list[Delivery]:
     def drawn(share: float) -> np.ndarray:
-        return (rng.random(len(samples)) < share) & _is_main_tank(samples).to_numpy()
+        return rng.random(len(samples)) < share
 
     final = len(days) - 1
     turn = pd.DatetimeIndex(days).searchsorted(samples["sampled_on"])

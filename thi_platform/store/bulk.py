@@ -7,7 +7,6 @@ from functools import cache
 from typing import Any
 
 import adbc_driver_postgresql
-import numpy as np
 import pandas as pd
 import psycopg
 import pyarrow as pa
@@ -60,27 +59,11 @@ def read_sparse(
 ) -> pd.DataFrame:
     """`SELECT keys, floats source`, without the float columns that are wholly NULL.
 
-    The driver takes as long over a NULL as over a number, and a sample is three quarters NULL. Sent as one array a row,
-    and unpacked a column at a time, they cost less than half as much.
+    The driver takes as long over a NULL as over a number, and most fleets never fill half of the columns.
     """
-    table = read_arrow(db, f"SELECT {keys}, array_send(ARRAY[{', '.join(floats)}]) AS packed {source}", params)
-    frame = table.drop_columns("packed").to_pandas(date_as_object=False)
-    if frame.empty:
-        return frame
-    _, offsets, content = table["packed"].cast(pa.large_binary()).combine_chunks().buffers()
-    starts = np.frombuffer(offsets, np.int64, len(frame) + 1)
-    words = np.frombuffer(content, ">u4", starts[-1] // 4).astype(np.uint32)
-    # After five words of header, each element is its length, 8 or -1 for NULL, and then its bytes.
-    at, columns = starts[:-1] // 4 + 5, {}
-    for name in floats:
-        rows = np.flatnonzero(words[at] == 8)
-        at += 1
-        if len(rows):
-            first = at[rows]
-            columns[name] = np.full(len(frame), np.nan)
-            columns[name][rows] = (words[first].astype(np.uint64) << np.uint64(32) | words[first + 1]).view(np.float64)
-            at[rows] = first + 2
-    return pd.DataFrame(dict(frame.items()) | columns, copy=False)
+    counts = read_arrow(db, f"SELECT {', '.join(f'count({name}) AS {name}' for name in floats)} {source}", params)
+    used = [name for name in floats if counts[name][0].as_py()]
+    return read_frame(db, f"SELECT {', '.join([keys, *used])} {source}", params)
 
 
 def write_arrow(db: Connection, table: str, rows: pa.Table) -> None:

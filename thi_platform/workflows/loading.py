@@ -241,6 +241,7 @@ class Loader:
                 if entry.relies_on_serials:
                     storing.withdraw_records(db, entry.file_id)
                     files.doubt_repeats(db, entry.file_id)
+                storing.withdraw_nameplates(db, entry.file_id)
                 files.clear_issues(db, entry.file_id, but_of_units=True)
                 batches = _batches(path, entry.name, parse_profile(entry.profile), report)
                 stored = storing.store_file(db, entry.file_id, batches, report, limits, entry.relies_on_serials)

@@ -170,6 +170,12 @@ def withdraw_records(db: Connection, file_id: int) -> pd.DataFrame:
     return pd.DataFrame({"unit_key": keys}, dtype="int32")
 
 
+def withdraw_nameplates(db: Connection, file_id: int) -> None:
+    """So that they can be read afresh."""
+    nameplates.withdraw(db, file_id)
+    scratch.empty(db, "affected", "taken_entries")
+
+
 def settle_contested(db: Connection) -> None:
     """Gives the days in `contested` a current row again, from their readings in force."""
     for days in readings.contested_days(db):
