@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from thi_platform.domain.fleet import Bools, Floats
 from thi_platform.domain.measurements import COMBUSTIBLE_GASES, FAULT_GASES, in_panel
-from thi_platform.intake.blocks import filled
+from thi_platform.intake.blocks import filled, matching
 from thi_platform.intake.rows import Result, Rows
 
 _NO_GAS_ANALYSIS = "Every gas is zero, even those that oil always holds, so no analysis was made."
@@ -40,7 +40,11 @@ def set_aside_placeholders(rows: Rows, measured: dict[str, Result], as_read: dic
         | (count(FAULT_GASES, zero) == len(FAULT_GASES)) & (count(("co_ppm",), zero) + count(_OIL, other) > 0)
         | (count(COMBUSTIBLE_GASES, zero) == 0)
     ) & (count(gases, {name: as_read[name] > 0 for name in measured}) + count(COMBUSTIBLE_GASES, other) == 0)
-    no_test = (count(_NEVER_ZERO_IN_OIL, zero) > 0) & (count(_OIL, other) == 0)
+    # Such a zero has been read as a blank already.
+    impossible = {
+        name: matching(rows.cells(name), r"^0+([.,]0*)?$") for name in rows.layout.place.keys() & _NEVER_ZERO_IN_OIL
+    }
+    no_test = (count(_NEVER_ZERO_IN_OIL, impossible) > 0) & (count(_OIL, other) == 0)
     for names, untested, cause in ((gases, no_analysis, _NO_GAS_ANALYSIS), (_OIL, no_test, _NO_OIL_TEST)):
         for name in names:
             if name in measured and untested.any():
