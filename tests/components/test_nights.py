@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from tests.intake.lab import write
+from thi_platform.intake.profile import parse_profile
 from thi_platform.workflows.loading import load_files
 from thi_platform.workflows.scoring import score_fleet
 
@@ -72,3 +73,15 @@ def test_a_new_tap_changer_sample_is_new_data(night, db):
     newest = "SELECT grade, cause FROM thi.health_history ORDER BY run_id DESC"
     assert db.execute(newest).fetchone() == (3, "new data")
     assert ("T", "abnormal_result", "selector") in alerts(db)
+
+
+def test_a_file_whose_tap_changers_were_skipped_gives_them_when_it_is_read_again(settings, db, tmp_path):
+    content = (
+        "Unit,Date,Station,Compartment,Model,C2H2\nT,2026-03-01,North,Main tank,,0\nT,2026-03-01,North,LTC,RMV,9\n"
+    )
+    load_files(settings, [write(tmp_path, content)], parse_profile('skip.Compartment = "LTC"'))
+    # As release 0.1.0 left it, and as the upgrade marks it.
+    db.execute("UPDATE thi_data.files SET profile = '', to_reread = true")
+    load_files(settings, [])
+    assert db.execute("SELECT tap_changer_type, tap_changer_model FROM thi.units").fetchall() == [("vacuum", "RMV")]
+    assert db.execute("SELECT component, c2h2_ppm FROM thi.component_samples").fetchall() == [("tap changer", 9)]

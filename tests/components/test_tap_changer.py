@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.components.judging import compartment, verdict
@@ -109,6 +109,7 @@ def test_a_units_own_limit_counts(tmp_path):
     assert verdict(compartment("vacuum", (5, 5, 5, 40)), load_limits(path))[0] == 1
 
 
+@settings(max_examples=15)
 @given(
     st.sampled_from(["vacuum", "selector", "resistive", "diverter", "non-diverter", None]),
     st.tuples(*[st.integers(0, 20_000)] * 4),

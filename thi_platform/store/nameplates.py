@@ -96,13 +96,18 @@ _DIFFERS = " OR ".join(
         "said.in_service IS NOT NULL AND NOT u.in_service_given",
     ]
 )
+# Release 0.1.0 skipped a file's tap changers, so its entry may lack what the file says of them.
+_IS_WHOLE = " AND ".join(
+    f"(said.{name} IS NULL OR nameplates.{name} IS NOT NULL)" for name in ("tap_changer_type", "tap_changer_model")
+)
 # Chosen before any is inserted: a plan made for an empty table would scan the growing one for each unit.
 _CHOOSE = f"""
     WITH said AS ({_last_word("described", "unit_key, named_key")}), chosen AS (
         INSERT INTO affected SELECT said.*, newest IS NOT NULL FROM said JOIN thi_data.units u USING (unit_key)
             CROSS JOIN LATERAL (
                 SELECT max(file_id) AS newest,
-                    bool_or(file_id = %(file)s AND named_key IS NOT DISTINCT FROM said.named_key) AS is_entered
+                    bool_or(file_id = %(file)s AND named_key IS NOT DISTINCT FROM said.named_key AND {_IS_WHOLE})
+                        AS is_entered
                 FROM thi_data.nameplates WHERE unit_key = said.unit_key) others
         WHERE is_entered IS NOT TRUE AND (newest IS NULL OR newest > %(file)s OR {_DIFFERS}) RETURNING was_described)
     SELECT count(*), count(*) FILTER (WHERE was_described) > 0, count(*) < (SELECT count(*) FROM said) FROM chosen"""
