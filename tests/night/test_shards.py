@@ -2,24 +2,17 @@
 
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import pytest
 
+from tests.waiting import eventually
 from thi_platform.hosting.database import connect
 from thi_platform.simulation.fleet import simulate
 
 distributed = pytest.importorskip("distributed")
 UNITS = 64
-
-
-def wait_for(condition, what):
-    deadline = time.monotonic() + 240
-    while not condition():
-        assert time.monotonic() < deadline, f"Gave up waiting for {what}"
-        time.sleep(0.05)
 
 
 @pytest.fixture
@@ -44,17 +37,17 @@ def test_a_worker_killed_mid_run_loses_nothing_and_nothing_partial_shows(workers
     service.night()
     alone, published = service.results(), service.rows("SELECT DISTINCT run_id FROM thi.fleet_health")
     service.db.execute("UPDATE thi_data.published SET basis = 'another model'")
-    wait_for(lambda: len(cluster.scheduler.workers) == 2, "both workers")
+    eventually(lambda: len(cluster.scheduler.workers) == 2)
 
     # Holding the table that every step writes to keeps both workers in the middle of a step.
     waiting = "SELECT count(*) FROM pg_locks WHERE relation = 'thi_data.history'::regclass AND NOT granted"
     hidden = "SELECT count(*) FROM thi_data.scores WHERE run_id > (SELECT run_id FROM thi_data.published)"
     with ThreadPoolExecutor() as pool, connect(settings) as holder:
         run = pool.submit(subprocess.run, [sys.executable, "-m", "thi_platform", "run"], capture_output=True, text=True)
-        wait_for(lambda: run.done() or service.rows(hidden)[0]["count"], "the first shard")
+        eventually(lambda: run.done() or service.rows(hidden)[0]["count"])
         with holder.transaction():
             holder.execute("LOCK thi_data.history IN SHARE MODE")
-            wait_for(lambda: run.done() or service.rows(waiting)[0]["count"] == 2, "both workers to be writing")
+            eventually(lambda: run.done() or service.rows(waiting)[0]["count"] == 2)
             assert not run.done(), run.result().stderr
             victim.kill()
             assert 0 < service.rows(hidden)[0]["count"] < UNITS

@@ -14,10 +14,10 @@ from thi_platform.settings import load_settings
 from thi_platform.store.bulk import read_arrow
 
 ARCING = f"unit_id,sampled_on,c2h2_ppm\nT1,{date.today()},500\n"
-SLOW = "SELECT count(pg_sleep(0.4)::text) AS slept"
+TIMEOUTS = "SELECT max(setting) AS longest FROM pg_settings WHERE name ~ '^(statement|idle.*session)_timeout'"
 UNHELPFUL = (
-    "-cDateStyle=German -cIntervalStyle=sql_standard -cextra_float_digits=-10 -cstatement_timeout=300 "
-    "-cidle_session_timeout=300 -cidle_in_transaction_session_timeout=300 -cdefault_transaction_isolation=serializable"
+    "-cDateStyle=German -cIntervalStyle=sql_standard -cextra_float_digits=-10 -cstatement_timeout=60s "
+    "-cidle_session_timeout=60s -cidle_in_transaction_session_timeout=60s -cdefault_transaction_isolation=serializable"
 )
 
 
@@ -28,10 +28,10 @@ def test_a_servers_own_timeouts_and_date_style_break_nothing(thi, settings, new_
     assert thi("run", tmp_path / "lab.csv").exit_code == 0
     assert thi("backup", tmp_path).exit_code == 0
     with connect(load_settings()) as db, open_instance(load_settings()) as instance:
-        assert read_arrow(db, SLOW).to_pylist() == [{"slept": 1}]
+        assert read_arrow(db, TIMEOUTS).to_pylist() == [{"longest": "0"}]
         with instance.run_storage.connect() as dagster:
-            assert dagster.exec_driver_sql(SLOW).scalar() == 1
-        assert db.execute(SLOW).fetchone() == (1,)
+            assert dagster.exec_driver_sql(TIMEOUTS).scalar() == "0"
+        assert db.execute(TIMEOUTS).fetchone() == ("0",)
         assert db.execute("SELECT last_sampled_on, grade FROM thi.fleet_health").fetchall() == [(date.today(), 5)]
 
 
