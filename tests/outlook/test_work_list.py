@@ -185,6 +185,17 @@ def test_saying_that_a_sample_was_taken_does_not_silence_a_dangerous_unit(servic
             record_work(service.settings, "T", task, "Ada", on=on)
 
 
+def test_an_override_relaxes_sampling_only_for_the_results_that_were_loaded_before_it(service):
+    service.sample("T", "2020-01-01", c2h4_ppm=300)
+    service.night("2020-01-05")
+    record_decision(service.settings, "T", "override", "Ada", "Old gas", grade=2, until=date(2021, 1, 1))
+    service.night("2020-01-06")
+    assert due(service, "T")["sample_gas"] == "2020-07-01"
+    service.sample("T", "2020-01-01", c2h4_ppm=300, c2h2_ppm=400)
+    service.night("2020-01-07")
+    assert due(service, "T")["sample_gas"] == "2020-01-02"
+
+
 def test_time_lowers_urgency_and_asks_whether_the_unit_is_still_there_without_scoring_it(service):
     load(service, T={"c2h2_ppm": 300, "water_ppm": 50})
     service.night("2020-01-05")

@@ -69,8 +69,8 @@ def work(
 
 
 def print_task(row: Row, opening: str, is_early: bool = False) -> None:
-    component = row["component"] != MAIN_TANK and f" of the {row['component']}"
-    what = Task(row["task"]).words + (component or "") + (f" ({row['tests']})" if row["tests"] else "")
+    component = "" if row["component"] == MAIN_TANK else f"{row['component']}: "
+    what = component + Task(row["task"]).words + (f" ({row['tests']})" if row["tests"] else "")
     urgency = Severity(int(row["priority"]))
     late = row["days_late"] and f"{counted(row['days_late'], 'day')} late"
     parts = (

@@ -86,7 +86,7 @@ def _overridden(floor: pd.Series, unit: Ints | pd.Series, measured_on: pd.Series
     if overrides.empty:
         return floor.to_numpy()
     chosen = overrides.reindex(unit)
-    covered = day_numbers(measured_on) <= day_numbers(chosen["seen_through"])
+    covered = day_numbers(measured_on) <= day_numbers(chosen["covers_through"])
     return np.where(covered, np.fmin(floor, chosen["grade"].to_numpy(float)), floor).astype(np.int8)
 
 

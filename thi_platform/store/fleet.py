@@ -24,11 +24,13 @@ _UNITS = f"""
     SELECT unit_key, unit_id, {", ".join(item.name for item in FLEET_ITEMS)}, revision,
         (SELECT count(*) FROM thi_data.issues i WHERE i.unit_id BETWEEN u.unit_id AND u.unit_id) AS data_issues
     FROM thi_data.units u WHERE listed"""
-_DECISIONS = (
-    "SELECT decision_id, unit_key, kind, component, task, effective_on, until, grade, seen_through, who, why, "
-    "seen_at "
-    "FROM thi_data.decisions WHERE revoked_at IS NULL"
-)
+# An override covers no result from the date of the first one that was loaded after it.
+_DECISIONS = """
+    SELECT decision_id, unit_key, kind, component, task, effective_on, until, grade, who, why, seen_at,
+        CASE kind WHEN 'override' THEN (
+            SELECT least(min(sampled_on) - 1, d.seen_through) FROM thi_data.samples s
+            WHERE s.unit_key = d.unit_key AND superseded_at IS NULL AND loaded_at > d.seen_at) END AS covers_through
+    FROM thi_data.decisions d WHERE revoked_at IS NULL"""
 
 Keys = Ints | Sequence[int]
 
