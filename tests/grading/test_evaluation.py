@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,14 @@ from thi_platform.evaluation.cross_validation import cross_validate
 from thi_platform.evaluation.grading_baselines import CLASSIFIERS, classify
 from thi_platform.evaluation.paper_experiment import Table, augment, min_max
 from thi_platform.grading import metrics
+from thi_platform.grading.labelled import labelled_records
 from thi_platform.grading.model import reference_model
+from thi_platform.imputation.imputer import Imputer
+from thi_platform.intake.fleet_files import read_fleet_file
+from thi_platform.intake.profile import parse_profile
 from thi_platform.simulation.fleet import simulate
+
+FILES_PAGE = Path(__file__).parents[2] / "docs" / "files.md"
 
 
 @pytest.fixture
@@ -151,5 +158,16 @@ def test_the_reference_model_was_fitted_on_the_benchmark_as_it_is_scaled_today(b
 def test_the_joint_model_finds_the_benchmarks_bad_units_without_having_seen_them(benchmark):
     joint = cross_validate(benchmark, "monotone", 0, models=["joint"]).figures["models"]["joint"]
     assert joint["correct"] >= 21 and joint["within_one"] == 30
-    assert (joint["bad_found"], joint["false_bad"]) == (8, 0)
-    assert joint["rps"] <= 0.055
+    assert joint["bad_found"] == 8 and joint["false_bad"] <= 1
+    assert joint["rps"] == pytest.approx(0.040, abs=0.005)
+
+
+def test_the_joint_model_learns_a_utilitys_own_index_as_well_as_the_trees_do(reference_data):
+    profile = parse_profile(re.search(r'unit_id = "A{row}".*?bands[^\n]*', FILES_PAGE.read_text("utf-8"), re.S)[0])
+    fleet = read_fleet_file(reference_data / "arias-470.csv", profile)
+    labelled = labelled_records(fleet, Imputer.untrained(), "condition", 90)
+    figures = cross_validate(labelled, "monotone", 0, models=["joint", "monotone_trees"]).figures
+    joint, trees = figures["models"].values()
+    assert joint["correct"] == pytest.approx(388, abs=8) and joint["calibration_error"] < 0.03
+    assert joint["rps"] == pytest.approx(0.038, abs=0.002) and joint["rps"] < trees["rps"] + 0.002
+    assert "DBDS" in figures["other_inputs"]

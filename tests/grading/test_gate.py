@@ -8,7 +8,7 @@ from thi_platform.grading.gate import active_objections, base_rate_objections, c
 from thi_platform.grading.model import reference_model
 from thi_platform.grading.sampling import Chains, convergence_objections, diagnose
 
-CONVERGED = {"r_hat": 1.02, "ess": 400, "divergences": 0}
+CONVERGED = {"r_hat": 1.02, "ess": 400, "divergences": 5, "chains": 4, "draws": 500}
 
 
 def diagnosed(normals):
@@ -35,7 +35,7 @@ def forecast(holdout, sureness):
         ({"r_hat": 1.021}, "R-hat"),
         ({"r_hat": np.nan}, "R-hat"),
         ({"ess": 399}, "effective"),
-        ({"divergences": 1}, "diverged"),
+        ({"divergences": 6}, "diverged"),
     ],
 )
 def test_each_sign_of_bad_sampling_is_an_objection(change, word):

@@ -19,8 +19,8 @@ class Objective(NamedTuple):
     fused: float
 
 
-# With halves, no parameter sees a label more than once, so the posterior is no surer than the labels allow.
-OBJECTIVES = {"wide": Objective(1.0, 0.0, 0.0), "deep": Objective(0.0, 1.0, 0.0), "joint": Objective(0.5, 0.5, 0.5)}
+# The parts count in full, as in the paper. With less, fifty labels leave the model far less sure than it should be.
+OBJECTIVES = {"wide": Objective(1.0, 0.0, 0.0), "deep": Objective(0.0, 1.0, 0.0), "joint": Objective(1.0, 1.0, 0.5)}
 
 
 class Observations(NamedTuple):

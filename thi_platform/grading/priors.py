@@ -28,7 +28,7 @@ _ROOT_SLOPE = 1.1
 """At zero. A leaky ReLU can fall to a tenth of it, which is the root's slope at the end of the scale."""
 _DISTRUST = 2.0
 """One standard deviation of `trust` cuts the weight of every input that the labels had to about a fifth."""
-_LOOSEST, _LABELS_TO_LOOSEN = 2.0, 400
+_LOOSEST, _LABELS_TO_LOOSEN = 2.0, 60
 
 
 def vague_prior(fusion_penalty: float = FUSION_PENALTY) -> ModelPrior:

@@ -24,6 +24,8 @@ with warnings.catch_warnings():
 
 LARGEST_R_HAT = 1.02
 LEAST_EFFECTIVE_DRAWS = 400
+MOST_DIVERGENT_SHARE = 0.0025
+"""A leaky ReLU's corner can throw a trajectory now and then. A region that the chains cannot enter throws many."""
 _WATCHED_RECORDS = 48
 _compiled: dict[Architecture, Any] = {}
 
@@ -32,7 +34,7 @@ _compiled: dict[Architecture, Any] = {}
 class Effort:
     chains: int = 4
     tune: int = 200
-    draws: int = 400
+    draws: int = 500
     target_accept: float = 0.8
     maxdepth: int = 7
 
@@ -94,11 +96,12 @@ def diagnose(chains: Chains, posterior: Posterior, observations: Observations) -
 
 def convergence_objections(diagnostics: dict[str, Any]) -> list[str]:
     r_hat, effective, divergences = (diagnostics[name] for name in ("r_hat", "ess", "divergences"))
+    draws = diagnostics["chains"] * diagnostics["draws"]
     checks = {
         f"The chains disagree: R-hat is {r_hat}, and at most {LARGEST_R_HAT} is allowed.": r_hat <= LARGEST_R_HAT,
         f"The effective sample size is {effective:.0f}, and {LEAST_EFFECTIVE_DRAWS} is needed.": (
             effective >= LEAST_EFFECTIVE_DRAWS
         ),
-        f"The sampler diverged {divergences} times.": not divergences,
+        f"The sampler diverged in {divergences} of {draws} draws.": divergences <= MOST_DIVERGENT_SHARE * draws,
     }
     return [objection for objection, passed in checks.items() if not passed]

@@ -13,8 +13,8 @@ from thi_platform.grading.ramps import Ramps
 MOST_STEPS = 32
 MOST_OTHER_INPUTS = 8
 FEWEST_RECORDS = 5
-"""Below where a step starts, and above it."""
-LEAST_T = 2.0
+"""Below where a step starts, and above it. There is also at most one step for so many records."""
+LEAST_T = 2.5
 """The t statistic that a step needs. It is low, since the prior shrinks a step that was chosen by chance."""
 # What is asked on top of that of another input's first step, and of a step that shows at only one cut between grades.
 _OTHER_INPUT_T, _ONE_CUT_T = 0.5, 1.0
@@ -43,7 +43,8 @@ def find_steps(severity: Floats, measured: Bools, place: Floats, expected: Float
     left -= left @ explained @ explained.T
 
     chosen: list[int] = []
-    for freedom in range(len(place) - explained.shape[1] - 1, FEWEST_RECORDS, -1)[:MOST_STEPS]:
+    for count_so_far in range(min(MOST_STEPS, len(place) // FEWEST_RECORDS)):
+        freedom = len(place) - explained.shape[1] - count_so_far - 1
         squares = np.einsum("fr,fr->f", left, left)
         gain = left[count:] @ left[:count].T / np.sqrt(squares[:count] + _ROUNDING * sizes)
         t = gain / np.sqrt(np.maximum(squares[count:, None] - gain**2, _ROUNDING) / freedom)
