@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pytensor
 from threadpoolctl import threadpool_limits
 
 from thi_platform.domain.fleet import Floats
@@ -57,7 +58,9 @@ def compiled(problem: Problem) -> Any:
     """Compiled once in a process for each architecture. PyTensor keeps most of the work on disk for the next."""
     architecture = problem.prior.architecture
     if architecture not in _compiled:
-        _compiled[architecture] = nutpie.compile_pymc_model(build(problem))
+        # numba does all that needs speed, so no C compiler is waited for, or needed.
+        with pytensor.config.change_flags(cxx=""):
+            _compiled[architecture] = nutpie.compile_pymc_model(build(problem))
     return _compiled[architecture].with_data(**problem.data)
 
 
