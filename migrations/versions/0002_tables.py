@@ -44,6 +44,14 @@ def upgrade() -> None:
         schema="thi_data",
     )
     op.create_index("components_by_run", "components", ["run_id"], unique=False, schema="thi_data")
+    op.create_index(
+        "sisters",
+        "components",
+        ["model"],
+        unique=False,
+        schema="thi_data",
+        postgresql_where=sa.text("model IS NOT NULL"),
+    )
     op.create_table(
         "findings",
         sa.Column("unit_key", sa.Integer(), autoincrement=False, nullable=False),

@@ -85,3 +85,13 @@ def test_a_file_whose_tap_changers_were_skipped_gives_them_when_it_is_read_again
     load_files(settings, [])
     assert db.execute("SELECT tap_changer_type, tap_changer_model FROM thi.units").fetchall() == [("vacuum", "RMV")]
     assert db.execute("SELECT component, c2h2_ppm FROM thi.component_samples").fetchall() == [("tap changer", 9)]
+
+
+def test_a_second_part_in_trouble_raises_an_acknowledged_alert_again(night, db, thi):
+    night("2026-03-05", f"{GAS}T,2026-03-01,{TANK}\nT,2026-03-01,selector,,,90,300,90,900,200\n")
+    query = "SELECT alert_id, acknowledged_at IS NULL FROM thi.open_alerts WHERE kind = 'abnormal_result'"
+    [(alert, _)] = db.execute(query)
+    assert thi("alerts", "ack", alert).exit_code == 0
+    night("2026-03-06", BUSHING + "T,2026-03-02,H1,0.51\n")
+    assert db.execute(query).fetchall() == [(alert, True)]
+    assert "selector type" in thi("explain", "T").output

@@ -21,11 +21,11 @@ def print_components(found: ComponentDossier) -> None:
     )
     table(("Component", "Grade", "Last tested", ""), lines, "  ")
     for row in found.tap_changers:
-        if ranks := [f"{row[name]}% have less {gas}" for name, gas in _SISTERS.items() if row[name] is not None]:
+        if ranks := [f"{row[name]}% have less {gas}" for name, gas in _SISTERS.items() if row.get(name) is not None]:
             paragraph(f"Of the {row['component']}'s {row['sisters']} sisters, {', '.join(ranks)}.", "  ")
     if found.gas_samples:
         click.secho("\nTheir newest gas samples, in ppm", bold=True)
-        lines = (
+        samples = (
             (
                 row["component"],
                 row["sampled_on"],
@@ -33,11 +33,13 @@ def print_components(found: ComponentDossier) -> None:
             )
             for row in found.gas_samples
         )
-        table(("Component", "Date", *(CATALOGUE[gas].title for gas in FAULT_GASES)), lines, "  ")
+        table(("Component", "Date", *(CATALOGUE[gas].title for gas in FAULT_GASES)), samples, "  ")
 
 
 def _about(row: Row) -> str:
     level = row["gas_level"] and f"gas level {row['gas_level']} of 4"
     return ", ".join(
-        filter(None, (f"{row['type']} type", row["model"], level, row["fault"] and f"zone {row['fault']}"))
+        filter(
+            None, (row["type"] and f"{row['type']} type", row["model"], level, row["fault"] and f"zone {row['fault']}")
+        )
     )

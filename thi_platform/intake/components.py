@@ -2,6 +2,7 @@
 
 import re
 
+from thi_platform.domain.components import OPENINGS, OTHER_KINDS
 from thi_platform.domain.electrical import Test
 from thi_platform.intake.places import bushing_name, is_understood, said_by
 from thi_platform.intake.spelling import tokens
@@ -35,4 +36,6 @@ def component_named(text: str) -> str | None:
     if "bushing" in said:
         return bushing_name(said | {"label": said.get("unknown", "").upper()})
     is_winding = "winding" in words or (is_understood(said) and said.keys() & {"mode", "winding"})
-    return WINDING if is_winding else None
+    if is_winding:
+        return WINDING
+    return words if words.startswith(tuple(name for kind in OTHER_KINDS for name in OPENINGS[kind])) else None

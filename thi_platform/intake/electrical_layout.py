@@ -41,7 +41,8 @@ def find_electrical(
 ) -> tuple[list[Meaning], ElectricalColumns | None]:
     """Reads each column again in the light of the others. Power factor beside capacitance is not the oil's."""
     targets = {meaning.target for meaning in meanings}
-    if not ("sampled_on" in targets or profile.sampled_on or profile.test) and targets & _RATINGS:
+    has_bushings = any(words.COLUMNS.get(squashed(meaning.header)) == "bushing" for meaning in meanings)
+    if not ("sampled_on" in targets or profile.sampled_on or profile.test or has_bushings) and targets & _RATINGS:
         # An equipment list has phases, a ratio and an impedance too.
         return meanings, None
     free = {at: m for at, m in enumerate(meanings) if _is_free(m, at, profile)}

@@ -106,7 +106,7 @@ def _tap_changers(unit_ids: pd.Series, end_day: int, rng: np.random.Generator) -
 def _bushings(outages: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     rows = outages.merge(pd.DataFrame({"Bushing": _BUSHINGS}), how="cross")
     count, keys = len(rows), ["unit_id", "Bushing"]
-    loss, capacitance = (_trait(rows, keys, rng.uniform(*span, count)) for span in ((0.22, 0.38), (250, 550)))
+    loss, capacitance = (_trait(rows, keys, rng.uniform(low, high, count)) for low, high in ((0.22, 0.38), (250, 550)))
     is_wet, is_shorted = (_is_faulty(rows, keys, FAULTY_SHARE / 6, rng) for _ in range(2))
     wetting, shorting = np.where(is_wet, rng.uniform(2, 5, count), 1), 1 + is_shorted * rng.uniform(0.07, 0.2, count)
     columns = {

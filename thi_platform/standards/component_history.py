@@ -17,6 +17,7 @@ from thi_platform.domain.severity import Severity
 from thi_platform.standards.ladder import UnitLimits
 
 KEY = ["unit", "component"]
+_DOUBLED = 0.31
 _FIELDS = ("unit", "component", "floor", "day", "value", "limit", "source", "excess", "alert")
 
 
@@ -107,6 +108,8 @@ def as_finding(rule: Rule, measurement: str, found: pd.DataFrame, **same: Any) -
     found = found.assign(**same).drop(columns="measurement", errors="ignore")
     if "alert" not in found:
         found["alert"] = np.where(found["floor"] >= MODERATE, Severity.MEDIUM, Severity.NONE)
+    # One more part in trouble must raise an acknowledged alert again, as a gas that has doubled does.
+    found["excess"] = found.get("excess", 0.0) + _DOUBLED * (found["floor"] >= MODERATE)
     types = {"unit": int, "floor": np.int8, "day": float, "alert": int, "component": object, "source": object}
     fields = {name: found[name].to_numpy(types.get(name, float)) for name in _FIELDS if name in found}
     return Finding(

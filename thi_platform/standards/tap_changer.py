@@ -56,7 +56,10 @@ def examine(history: History, limits: UnitLimits) -> Verdicts:
     ]
     tested = history.samples.filter([name for methods in _OIL_TESTS for name in methods]).notna().any(axis=1)
     judged = pd.concat([now[KEY], history.samples.loc[tested, KEY]]).drop_duplicates()
-    judged = judged.assign(type=_types(judged, history), model=history.nameplate("tap_changer_model", judged["unit"]))
+    model = history.nameplate("tap_changer_model", judged["unit"]).astype("str")
+    judged = judged.assign(
+        type=_types(judged, history), model=model.str.upper().str.replace(r"[-_ ]+", " ", regex=True)
+    )
     now["fault"] = now["fault"].where(now["gas_level"] > VERY_GOOD)
     now["c2h4_c2h2_ratio"] = _fingerprint(now, limits)
     shown = [*KEY, "gas_level", "fault", *GASES, "c2h4_c2h2_ratio"]

@@ -31,7 +31,7 @@ class Measure:
 
 def measures_of(readings: pd.DataFrame) -> tuple[list[Measure], pd.DataFrame]:
     """Also the readings again, with the doubts that only a comparison could raise."""
-    measures, checked = [], [readings.iloc[:0]]
+    measures, checked = list[Measure](), [readings.iloc[:0]]
     for test, rows in with_baselines(readings).groupby("test"):
         rows = _with_doubts(rows, Test(str(test)))
         measures += _BY_TEST[Test(str(test))](rows)

@@ -20,4 +20,5 @@ components = sa.Table(
     sa.Column("gas_level", sa.SmallInteger),
     *(sa.Column(name, sa.Double) for name in ("ch4_ppm", "c2h6_ppm", "c2h4_ppm", "c2h2_ppm", "c2h4_c2h2_ratio")),
     sa.Index("components_by_run", "run_id"),
+    sa.Index("sisters", "model", postgresql_where=sa.text("model IS NOT NULL")),
 )
