@@ -41,7 +41,7 @@ def test_a_sheet_reads_the_same_in_any_language(tmp_path, headers, day, none):
     assert samples(tmp_path, f"{headers}\nT1,{day},22,8,{none}\n") == {DAY: GASES}
 
 
-@pytest.mark.parametrize("form", ["{} (µmol)", "LTC {}"])
+@pytest.mark.parametrize("form", ["{} (µmol)", "LTC {}", "{} max"])
 def test_gases_in_an_unknown_unit_or_of_another_tank_are_asked_about(tmp_path, form):
     with pytest.raises(ThiError, match="may or may not be c2h2_ppm"):
         samples(tmp_path, f"Unit,Date,Water,{','.join(map(form.format, ['H2', 'CH4', 'C2H2']))}\nT1,2024-02-01,9,5,5,5")
@@ -66,6 +66,7 @@ def test_the_column_that_names_the_tests_is_known_by_its_cells(tmp_path):
         *((text, "transformer") for text in ("PTR31.5MVA", "Transformer with LTC", "Силовой трансформатор", "主变")),
         *((text, "other") for text in ("PTR OLTC", "OLTC of main transformer", "LTC main tank", "Transformer bushing")),
         *((text, "other") for text in ("CT 400KV", "Transformador de corriente", "Comutador do transformador", "套管")),
+        *((text, "transformer") for text in ("OLTC-equipped transformer", "Transformer (LTC)", "Main tank under LTC")),
         ("ISO 33KV", "unknown"),
     ],
 )
@@ -76,6 +77,8 @@ def test_an_item_is_what_its_main_noun_says(text, kind):
 def test_a_bare_voltage_is_the_rating_except_on_a_test_sheet(tmp_path):
     assert nameplate(tmp_path, "Unit,Date,Voltage,Water\nT1,2024-02-01,132,9\n")["rated_kv"] == 132
     assert nameplate(tmp_path, "Unit,Voltage\nT1,22000\n")["rated_kv"] == 22
+    breakdowns = "Unit,Date,Voltage,Water\nT1,2024-02-01,55,9\nT1,2024-03-01,61,9\n"
+    assert nameplate(tmp_path, breakdowns).isna()["rated_kv"]
     megger = "Unit,Date,Voltage (kV),Polarisation index\nT1,2024-02-01,5,1.8\n"
     assert nameplate(tmp_path, megger).isna()["rated_kv"]
 
@@ -94,6 +97,7 @@ def test_a_bare_voltage_is_the_rating_except_on_a_test_sheet(tmp_path):
         ("Oil type", "UNINHIBITED", "inhibited", False),
         ("Oil type", "Inhibited mineral oil", "inhibited", True),
         ("Oil type", "UNINHIBITED", "fluid", "mineral"),
+        ("Nº de série do equipamento", "88", "serial_number", "88"),
         ("Circuit name", "North 1", "circuit", "North 1"),
         ("Transformer manufacturer", "Acme", "maker", "Acme"),
     ],

@@ -65,7 +65,7 @@ def test_one_odd_test_costs_only_itself_and_is_named(tmp_path, odd):
     assert [issue["unit_id"] for issue in account(tmp_path, content).first_issues] == ["T2"]
 
 
-@pytest.mark.parametrize("header", ["Acidity (ppm)", "Resistivity", "Methanol (ppb)", "Zq", "OLTC H2", "Max C2H2"])
+@pytest.mark.parametrize("header", ["Acidity (ppm)", "Resistivity", "Methanol (ppb)", "Zq", "OLTC H2", "C2H2 rate"])
 def test_a_column_that_looks_like_a_result_is_never_dropped_in_silence(tmp_path, header):
     content = f"Unit,Date,H2,{header}\nT1,2024-01-01,5,7\nT1,2024-02-01,5,7\nT2,2024-02-01,5,\n"
     [issue] = account(tmp_path, content).first_issues

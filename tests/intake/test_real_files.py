@@ -3,7 +3,8 @@ import pytest
 
 from tests.intake.lab import adds_up, inspections, samples_of
 from thi_platform.intake.fleet_files import read_fleet_file
-from thi_platform.intake.profile import parse_profile
+from thi_platform.intake.preview import preview
+from thi_platform.intake.profile import Profile, parse_profile
 from thi_platform.workflows.loading import load_files
 
 ARIAS = """
@@ -42,3 +43,15 @@ def test_a_table_with_no_ids_or_dates_loads_with_a_short_profile(settings, db, r
     assert (report.rows, report.accepted, list(report.ignored)) == (470, 470, ["Life expectation"])
     assert len(report.read_as) == 15
     assert {values["condition_grade"] for values in inspections(db).values()} == {1, 2, 3, 4, 5}
+
+
+def test_a_transmission_fleet_loads_after_one_round_of_questions(reference_data):
+    path = reference_data / "transmission-fleet.csv"
+    right = {"ppb", "fraction", "df_90c_pct", "10^12 ohm cm", "MVA", "not detected"}
+    questions = preview(path, Profile())[0].open_questions()
+    answers = [line for asked in questions for line in asked.choices if line.value in right]
+    assert len(answers) == len(questions) == len(right)
+    graded = {unit for unit, _ in samples_of(read_fleet_file(path, Profile().answered(answers)))}
+    raw = pd.read_csv(path, dtype=str).fillna({"Object Type": "PTR"})
+    is_transformer = raw["Object Type"].str.match("[PS]TR(?! OLTC)")
+    assert graded == set(raw.loc[is_transformer, "Equipment No"])

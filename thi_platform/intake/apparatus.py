@@ -23,8 +23,12 @@ _FITTED_WITH = re.compile(rf"(?:{_any_of('fitted_with')}).*")
 _WHERE = re.compile(
     r"\b(?:bushings?|o?ltc|tap ?changer|cable(?: box)?) (?:side|end|turret|wall)\b|\b(?:lado|lato|cote) .*"
 )
-_KIND = re.compile(r"\b(?:o?ltc|(?:load )?tap ?changing) (?=(?:power |auto ?)?(?:transformer|xfmr)s?$)")
-_MAIN_TANK = re.compile(r"(?i)\s*(?:transformer )?main[ _-]?tank\s*(?:[(\[,:;]| - |$)")
+_KIND = re.compile(
+    r"\b(?:o?ltc|(?:load )?tap ?chang(?:ing|er)) (?:equipped |fitted |type )?"
+    r"(?=(?:power |auto ?)?(?:transformer|xfmr)s?$)"
+)
+_MAIN_TANK = re.compile(r"(?i)\s*(?:(?:transformer )?main|transformer)[ _-]?tank\s*(?:[(\[,:;]| - |$)")
+_OF_THAT_KIND = re.compile(r"(?i)(?:power |auto ?)?transformer ?\(o?ltc\)")
 
 
 def apparatus_named(text: str) -> Literal["transformer", "other", "unknown", ""]:
@@ -34,7 +38,7 @@ def apparatus_named(text: str) -> Literal["transformer", "other", "unknown", ""]
     """
     if squashed(text) in MISSING:
         return ""
-    if _MAIN_TANK.match(text):
+    if _MAIN_TANK.match(text) or _OF_THAT_KIND.fullmatch(text):
         return "transformer"
     words = _FITTED_WITH.sub("", " ".join(tokens(text)))
     if _OTHER.search(_KIND.sub("", _WHERE.sub("", words).strip())):

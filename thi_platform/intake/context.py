@@ -24,7 +24,7 @@ _AT_25_BY_CUSTOM = re.compile(r"power|poten|^(oil|liquid|fluid)?(pf|fp)|924")
 def in_context(meanings: list[Meaning], top: Block, profile: Profile) -> list[Meaning]:
     meanings = _with_gas_panel(meanings, profile)
     meanings = _with_test_names(_with_values(meanings, top), top)
-    return [_reread(meaning, top.column(at), meanings) for at, meaning in enumerate(meanings)]
+    return [_reread(meaning, top.column(at), meanings, top) for at, meaning in enumerate(meanings)]
 
 
 def _with_gas_panel(meanings: list[Meaning], profile: Profile) -> list[Meaning]:
@@ -75,7 +75,7 @@ def _with_test_names(meanings: list[Meaning], top: Block) -> list[Meaning]:
     return [Meaning(m.header, "test", OWN_NAME) if at == best else m for at, m in enumerate(meanings)]
 
 
-def _reread(meaning: Meaning, cells: Cells, meanings: list[Meaning]) -> Meaning:
+def _reread(meaning: Meaning, cells: Cells, meanings: list[Meaning], top: Block) -> Meaning:
     header, target = meaning.header, meaning.target
     if not header and "sampled_on" not in (other.target for other in meanings) and _holds_dates(cells):
         # A monitor's export, like a data frame's, leaves its time stamps without a header.
@@ -85,6 +85,8 @@ def _reread(meaning: Meaning, cells: Cells, meanings: list[Meaning]) -> Meaning:
         return Meaning(header)
     if target == "rated_kv" and meaning.rank >= WEAK and _is_a_test_sheet(meanings):
         return Meaning(header, ignored="the voltage of a test, not the rating")
+    if target == "rated_kv" and meaning.rank >= WEAK and _varies_within_units(cells, meanings, top):
+        return Meaning(header, ignored="varies within a unit, so it is not the rating", resembles="bdv_kv")
     if target == "rated_mva" and not meaning.unit and meaning.rank > OWN_NAME and matching(cells, NUMBER).any():
         doubt = f"{quoted(header)} may be the rated power, and has no unit of measure."
         return replace(
@@ -111,6 +113,12 @@ def _is_a_test_sheet(meanings: list[Meaning]) -> bool:
         "value",
     } <= targets
     return "electrical" in panels or (not is_of_oil and bool(targets & {"sampled_on", "df_pct"}))
+
+
+def _varies_within_units(cells: Cells, meanings: list[Meaning], top: Block) -> bool:
+    ids = [top.column(at).to_pylist() for at, m in enumerate(meanings) if m.target in ("unit_id", "serial_number")]
+    pairs = {row for row in zip(cells.to_pylist(), *ids, strict=True) if row[0]}
+    return len(pairs) >= 2 * len({row[1:] for row in pairs}) > 0
 
 
 def temperature_question(meaning: Meaning) -> Question | None:

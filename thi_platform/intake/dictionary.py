@@ -6,7 +6,6 @@ from textwrap import fill
 from thi_platform.domain.measurements import CATALOGUE, Measurement
 from thi_platform.domain.nameplate import ITEMS
 from thi_platform.intake import words
-from thi_platform.intake.fields import FIELDS
 from thi_platform.intake.headers import UNIT_NEEDED
 
 _PANELS = {
@@ -72,7 +71,7 @@ def page() -> str:
         parts += [_paragraph(_METHODS)] if panel == "oil" else []
     defects = ", ".join(f"`{name}`" for name in words.DEFECTS)
     presence = f"For {defects}, yes or present is also abnormal, and no, none or absent is normal."
-    fields = [(f"`{name}`", _FIELDS[name]) for name in FIELDS]
+    fields = [(f"`{name}`", meaning) for name, meaning in _FIELDS.items()]
     parts += ["## Verdicts", _paragraph(f"{_VERDICTS} {presence}"), "## Other columns"]
     return "\n\n".join([*parts, _entries(fields)]) + "\n"
 

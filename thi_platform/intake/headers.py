@@ -30,6 +30,7 @@ from thi_platform.intake.spelling import plain, quoted, squashed, tokens
 ENTRIES = CATALOGUE | NAMEPLATE_NUMBERS
 LONGEST_HEADER = 200
 NOT_A_RESULT = "a limit, rate or note, not a result"
+PERHAPS_NOT_A_RESULT = "perhaps a limit or an earlier result"
 NOT_RECOGNISED = "not recognised"
 OTHER_TEST = "a test that thi does not judge"
 NEVER_DROPPED = (*FAULT_GASES, "furan_ppm")
@@ -159,7 +160,7 @@ def _as_measurement(header: str) -> Meaning:
     if targets == {"winding_pf_pct", "df_pct"}:
         targets = {"winding_pf_pct"}
     if len(targets) != 1:
-        is_note = "helper" in kinds and not targets
+        is_note = bool(kinds & {"helper", "hedge"}) and not targets
         why = "derived from several results" if targets else NOT_A_RESULT if is_note else NOT_RECOGNISED
         return Meaning(header, unit=unit, ignored=why)
     entry = CATALOGUE[targets.pop()]
@@ -168,6 +169,8 @@ def _as_measurement(header: str) -> Meaning:
     is_rate = unit is not None and unit.startswith("ppm/") and entry.unit != "ppm/day"
     if "helper" in kinds or is_rate or (entry.name, unit) == ("water_ppm", "%"):
         return Meaning(header, unit=unit, ignored=NOT_A_RESULT, resembles=entry.name)
+    if "hedge" in kinds:
+        return Meaning(header, unit=unit, ignored=PERHAPS_NOT_A_RESULT, resembles=entry.name)
     takes_temperature = entry.family == "loss" or entry.panel in ("oil", "electrical")
     temperatures = values(words, "temperature")
     stray = (temperatures and not takes_temperature) or ("gap" in kinds and entry.family != "breakdown")

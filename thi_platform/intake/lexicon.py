@@ -44,7 +44,7 @@ _UNIT_WORDS = {key: Word("unit", unit) for key, unit in UNITS.items()}
 MEASUREMENT_WORDS = {
     **{
         key: Word(kind)
-        for kind in ("filler", "mean", "helper", "qualifier", "other_test")
+        for kind in ("filler", "mean", "helper", "hedge", "qualifier", "other_test")
         for key in keys_for("headers", kind)
     },
     **_UNIT_WORDS,
@@ -53,7 +53,9 @@ MEASUREMENT_WORDS = {
     **_names(MEASUREMENT_NAMES, ranked=False),
 }
 FIELD_WORDS = {
-    **dict.fromkeys(keys("UTC, GMT, local, hh:mm, hh:mm:ss, 1-5, Y/N, HV/LV"), Word("filler")),
+    **dict.fromkeys(
+        keys("UTC, GMT, local, hh:mm, hh:mm:ss, 1-5, Y/N, HV/LV, of, the, de, del, do, da, di, du"), Word("filler")
+    ),
     **_names(FIELDS, ranked=True),
     **{key: word for key, word in _UNIT_WORDS.items() if word.value in _FIELD_UNITS},
 }

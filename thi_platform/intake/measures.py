@@ -10,6 +10,7 @@ from thi_platform.intake.spelling import keys, squashed
 
 _SPELLINGS = {
     "ppm": "ppm, ppmv, ppmw, ppm v/v, ppm w/w, ppm vol, ppm wt, µl/l, ml/m3, mg/kg, µg/g, g/t, parts per million, "
+    "µl per l, mg per kg, "
     "wt ppm, vol ppm, ppm m/m, vppm, wppm, мкл/л, г/т, мг/кг",
     "ppb": "ppb, ppbv, ppbw, ppb w/w, nl/l, µg/kg, ng/g, parts per billion",
     "mg/l": "mg/l, µg/ml",

@@ -13,7 +13,14 @@ from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, FAULT
 from thi_platform.errors import ThiError
 from thi_platform.intake.blocks import filled, matching
 from thi_platform.intake.context import NUMBER
-from thi_platform.intake.headers import NEVER_DROPPED, NOT_A_RESULT, NOT_RECOGNISED, OTHER_TEST, Meaning
+from thi_platform.intake.headers import (
+    NEVER_DROPPED,
+    NOT_A_RESULT,
+    NOT_RECOGNISED,
+    OTHER_TEST,
+    PERHAPS_NOT_A_RESULT,
+    Meaning,
+)
 from thi_platform.intake.layout import Layout
 from thi_platform.intake.numbers import MarkFinder
 from thi_platform.intake.questions import Line, Question
@@ -47,7 +54,7 @@ def note_unread_columns(rows: Rows) -> None:
 
 
 def _looks_like_a_result(meaning: Meaning, layout: Layout, follows_a_result: bool) -> bool:
-    if meaning.ignored == NOT_A_RESULT:
+    if meaning.ignored in (NOT_A_RESULT, PERHAPS_NOT_A_RESULT):
         return meaning.resembles in NEVER_DROPPED and meaning.resembles not in layout.place
     is_unknown = meaning.ignored == NOT_RECOGNISED and (follows_a_result or meaning.unit not in _UNITS_OF_NO_RESULT)
     return bool(meaning.resembles or meaning.ignored == OTHER_TEST or is_unknown)

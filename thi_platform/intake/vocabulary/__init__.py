@@ -4,7 +4,7 @@ Each entry is a text with commas between its words, or a list of such texts from
 
 [columns]    Names of each column of thi, beside the English ones in the catalogues. One marked ~ gives way to others.
 [headers]    Words that may stand beside a name. A `filler` changes nothing, a `helper` makes the column a limit, rate
-             or note, and an `other_test` is a test that thi does not judge.
+             or note, a `hedge` may do so, and an `other_test` is a test that thi does not judge.
 [cells]      Words that stand for a value.
 [apparatus]  Words for what a row was taken from. A * stands for any letters.
 """
