@@ -21,6 +21,7 @@ DAY = ("T1", "2024-02-01")
         ("ND,ND,ND,ND,<1,ND,,,12,60", 0),
         (",,,,0,,,,12,60", 0),
         ("5,0,0,0,0,0,,,0,0", 1),
+        (",,,,,,,,0,0", 0),
     ],
 )
 def test_a_panel_of_zeros_is_no_test_and_a_zero_beside_a_result_is_one(tmp_path, cells, set_aside):

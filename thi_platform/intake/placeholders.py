@@ -45,6 +45,7 @@ def set_aside_placeholders(rows: Rows, measured: dict[str, Result], as_read: dic
         name: matching(rows.cells(name), r"^0+([.,]0*)?$") for name in rows.layout.place.keys() & _NEVER_ZERO_IN_OIL
     }
     no_test = (count(_NEVER_ZERO_IN_OIL, impossible) > 0) & (count(_OIL, other) == 0)
+    rows.skip(no_test & (count(tuple(measured), other) + count(gases, zero) == 0), "no results")
     for names, untested, cause in ((gases, no_analysis, _NO_GAS_ANALYSIS), (_OIL, no_test, _NO_OIL_TEST)):
         for name in names:
             if name in measured and untested.any():
