@@ -114,7 +114,7 @@ def test_a_files_questions_are_answered_once_for_its_laboratory(page, utility, s
     expect(page.locator("#list tr", has_text="march.csv")).to_contain_text("loaded by Ada")
 
     drop("april.csv", "Unit,Date,Acetylene\nT3,01/04/2020,0\n")
-    page.get_by_label("Laboratory").select_option("Oil & Co")
+    page.get_by_label("Laboratory", exact=True).select_option("Oil & Co")
     load.click()
     expect(page.locator("#list tr", has_text="april.csv")).to_be_visible()
     assert utility.query("SELECT 1 FROM thi.inspections WHERE unit_id = 'T3' AND sampled_on = '2020-04-01'")

@@ -144,7 +144,8 @@ def test_a_large_fleets_report_holds_the_worst_units_and_says_so(page, thi, monk
     file = Path(thi("report").output.strip())
     page.goto(file.as_uri())
     expect(page.locator("#notices")).to_contain_text("only the worst 3 of its 62 units")
-    assert ('"Arcing"' in file.read_text(), '"Never sampled"' in file.read_text()) == (True, False)
+    turn_to(page, "units", "Fleet")
+    assert set(page.locator("#list td:first-child b").all_text_contents()) == {"Arcing", "Newcomer", MARKUP}
 
 
 def test_an_empty_homes_report_says_how_to_begin(page, thi, new_database, monkeypatch):

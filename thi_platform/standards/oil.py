@@ -31,7 +31,7 @@ POOR = OIL_CLASSES.index("poor")
 COUNTED_TESTS = tuple(test for test in OIL_TESTS if test != "resistivity")
 # When these fail, the oil may flash over. The others mean that it is ageing.
 _DIELECTRIC = ("breakdown", "water")
-_BY_IEEE_CLASS = ("bdv_d1816_1mm_kv", "bdv_d1816_2mm_kv")
+BY_IEEE_CLASS = ("bdv_d1816_1mm_kv", "bdv_d1816_2mm_kv")
 
 
 def rated_kv(fleet: Fleet) -> Floats:
@@ -49,7 +49,7 @@ def voltage_class(fleet: Fleet, limits: UnitLimits, by_ieee: bool = False) -> In
 
 def examine_oil(fleet: Fleet, state: State, limits: UnitLimits) -> Examination:
     everyone, iec_class = np.arange(len(fleet)), voltage_class(fleet, limits)
-    voltage = dict.fromkeys(_BY_IEEE_CLASS, voltage_class(fleet, limits, by_ieee=True))
+    voltage = dict.fromkeys(BY_IEEE_CLASS, voltage_class(fleet, limits, by_ieee=True))
     has_no_margin = rated_kv(fleet) > limits.get("rules.dielectric_kv", everyone)
 
     def limit(name: str, kind: str) -> Floats:

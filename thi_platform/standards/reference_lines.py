@@ -11,7 +11,7 @@ from thi_platform.standards import duval
 from thi_platform.standards.gas import GASES, TDCG
 from thi_platform.standards.ladder import UnitLimits
 from thi_platform.standards.limits import AGE_BANDS, Limits
-from thi_platform.standards.oil import _BY_IEEE_CLASS, OIL_TESTS, voltage_class
+from thi_platform.standards.oil import BY_IEEE_CLASS, OIL_TESTS, voltage_class
 from thi_platform.standards.paper import DP, FURAN
 
 _LABELLED = dict[tuple[str, str, str], Floats]
@@ -57,7 +57,7 @@ def _of_gases(fleet: Fleet, limits: UnitLimits, everyone: Ints) -> _LABELLED:
 def _of_oil(fleet: Fleet, limits: UnitLimits, everyone: Ints) -> _LABELLED:
     lines = {}
     for name in (name for methods in OIL_TESTS.values() for name in methods):
-        rating = voltage_class(fleet, limits, by_ieee=name in _BY_IEEE_CLASS)
+        rating = voltage_class(fleet, limits, by_ieee=name in BY_IEEE_CLASS)
         good, poor = (limits.get(f"{name}.{kind}", everyone, rating) for kind in ("good", "poor"))
         lines |= {(name, "fair", "warn"): np.where(good == poor, np.nan, good), (name, "poor", "alarm"): poor}
     return lines

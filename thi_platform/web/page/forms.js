@@ -20,7 +20,7 @@ async function act(name, fields, control) {
   await show();
 }
 
-const labelled = (label, control, hint) => html("label", { class: "field" }, html("span", {}, label), control, small(hint));
+const labelled = (label, control, hint) => html("label", { class: "field" }, html("span", {}, label), fill(control, { "aria-label": label }, []), small(hint));
 const input = (label, name, more = {}, hint = null) => labelled(label, html("input", { name, ...more }), hint);
 const textArea = (label, name, more = {}, text = "") => labelled(label, html("textarea", { name, rows: 3, ...more }, text));
 // Options are [value, text].
