@@ -127,6 +127,9 @@ def test_an_admins_gate_takes_tokens_and_closes_a_removed_users_socket(settings,
     with serving(Gate(app, settings, Role.ADMIN, lambda: True)) as url:
         statuses = [Visitor(url).get("/graphql", headers=each).status_code for each in ({}, ended, engineer, admin)]
         assert statuses == [401, 401, 403, 200]
+        in_browser = Visitor(url)
+        in_browser.sign_in("Ada")
+        assert [in_browser.get(path).status_code for path in ("/graphql", "/graphql?query=mutation")] == [200, 403]
         address = f"{url.replace('http', 'ws')}/graphql"
         for headers in ({}, engineer, admin | {"Origin": "http://127.0.0.1:1"}):
             with pytest.raises(InvalidStatus, match="403"):

@@ -17,7 +17,9 @@ _GRADE = Column("grade", "Grade", "grade", sorted_by="graded_index")
 _BY_STATION = Filter("station", "Station")
 _BY_GRADE = Filter("grade", "Grade", (*map(str, reversed(GRADES)), NONE))
 _BY_EVIDENCE = Filter("evidence", "Evidence", ("complete", "partial", "stale", "insufficient"))
-_BY_SERVICE = Filter("service", "Service", ("in service", "out of service"), default="in service")
+_IN_SERVICE = {"in service": "in_service", "out of service": "NOT in_service"}
+_SEEN = {"not acknowledged": "acknowledged_at IS NULL", "acknowledged": "acknowledged_at IS NOT NULL"}
+_BY_SERVICE = Filter("service", "Service", tuple(_IN_SERVICE), "in service", _IN_SERVICE)
 _SERVICE = "CASE WHEN {}.in_service THEN 'in service' ELSE 'out of service' END AS service"
 _GRADED_INDEX = "CASE WHEN h.grade IS NOT NULL THEN h.health_index END AS graded_index"
 
@@ -99,7 +101,7 @@ alerts = Listing(
         Filter("kind", "Kind", KINDS),
         Filter("severity", "Severity", SEVERITIES[::-1]),
         _BY_STATION,
-        Filter("seen", "Acknowledged", ("not acknowledged", "acknowledged")),
+        Filter("seen", "Acknowledged", tuple(_SEEN), conditions=_SEEN),
         Filter("assigned_to", "Assigned to"),
     ),
     ("unit_id", "serial_number", "station", "message", "assigned_to", "work_order"),
@@ -182,7 +184,7 @@ work = Listing(
 components = Listing(
     "components",
     "Components",
-    f"""SELECT h.*, coalesce(h.grade, 0) AS ranked, f.station, {_SERVICE.format("f")}, {_SERIAL_NUMBER}
+    f"""SELECT h.*, coalesce(h.grade, 0) AS ranked, f.station, f.in_service, {_SERVICE.format("f")}, {_SERIAL_NUMBER}
         FROM thi.component_health h JOIN thi.fleet_health f USING (unit_id)""",
     (
         _UNIT,

@@ -37,6 +37,8 @@ class Filter:
     """With none, they are the values that the list holds."""
     default: str = ""
     """It gives way to a search, which looks everywhere."""
+    conditions: Mapping[str, str] = field(default_factory=dict)
+    """SQL for a choice, on plain columns. The planner cannot tell how many rows have a value that is worked out."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ class Selection:
 
     def matching(self) -> tuple[str, dict[str, Any]]:
         """The query from FROM to its conditions, and its parameters."""
-        conditions = [_condition(self.listing, name, choice) for name, choice in self.chosen.items()]
+        own = {each.name: each.conditions for each in self.listing.filters}
+        conditions = [own[name].get(it) or _condition(self.listing, name, it) for name, it in self.chosen.items()]
         if self.sought:
             conditions.append("(" + " OR ".join(f"{name} ~ %(sought)s" for name in self.listing.searched) + ")")
         where = " AND ".join(conditions) or "true"

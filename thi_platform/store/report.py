@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from thi_platform.alerts.kinds import CRITICAL
 from thi_platform.domain.electrical import READING
 from thi_platform.domain.grades import MODERATE
 from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, TEST_PANELS
+from thi_platform.domain.severity import Severity
 from thi_platform.store import listings, totals
 from thi_platform.store.connection import Connection
 from thi_platform.store.paging import Listing
@@ -127,6 +129,18 @@ def read_summary(db: Connection) -> Row:
         FROM (SELECT) always LEFT JOIN thi_data.published p ON true"""
     groups = totals.by_grade(db)
     return rows(db, run)[0] | {"units": sum(group["units"] for group in groups), "groups": groups}
+
+
+def read_urgent_counts(db: Connection) -> Row:
+    """`critical` alerts and `late` tasks, each from an index."""
+    query = f"""
+        SELECT
+            (SELECT count(*) FROM thi_data.alerts
+             WHERE resolved_at IS NULL AND priority >= {Severity.CRITICAL:d} AND severity = '{CRITICAL}') AS critical,
+            (SELECT count(*) FROM thi_data.tasks
+             WHERE due_on < (SELECT as_of FROM thi_data.published)
+               AND run_id <= (SELECT run_id FROM thi_data.published)) AS late"""
+    return rows(db, query)[0]
 
 
 def read_coverage(db: Connection) -> Row:

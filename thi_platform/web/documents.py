@@ -23,6 +23,7 @@ def _summary(db: Connection, settings: Settings) -> dict[str, Any]:
 DOCUMENTS: dict[str, Callable[[Connection, Settings], Any]] = {
     "summary": _summary,
     "alert_counts": lambda db, _: alerts.count_open(db),
+    "urgent": lambda db, _: report.read_urgent_counts(db),
     "coverage": lambda db, _: report.read_coverage(db),
     "manager": lambda db, _: manager.read_manager(db),
     "plan": lambda db, _: next(iter(plans.list_plans(db, 1)), None),

@@ -32,7 +32,10 @@ SCRIPTS = {
 
 def render_frame(mode: str, lists: Iterable[Listing], given: dict[str, Any]) -> str:
     """`given` is the whole of a snapshot, or who is signed in to the live pages."""
-    data = _vocabulary() | {"lists": {each.name: asdict(each) | {"source": None} for each in lists}, mode: given}
+    data = _vocabulary() | {
+        "lists": {each.name: asdict(each, dict_factory=_without_sql) for each in lists},
+        mode: given,
+    }
     script = "\n".join(Path(FOLDER, f"{name}.js").read_text(encoding="utf-8") for name in SCRIPTS[mode])
     return render(
         "page.html",
@@ -42,6 +45,10 @@ def render_frame(mode: str, lists: Iterable[Listing], given: dict[str, Any]) -> 
         # Inside a script element, only "<" can end the data early.
         data=to_json(data).decode().replace("<", "\\u003c"),
     )
+
+
+def _without_sql(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: value for name, value in fields if name not in ("source", "conditions")}
 
 
 @cache

@@ -28,6 +28,10 @@ _HEADERS = {"X-Frame-Options": "SAMEORIGIN", "X-Content-Type-Options": "nosniff"
 _log = logging.getLogger("thi.web")
 
 
+def _is_graphql(scope: Scope) -> bool:
+    return scope["path"].startswith("/graphql")
+
+
 def is_own_request(scope: Scope, names: Collection[str]) -> bool:
     """A page open in the browser could otherwise act through loopback, or point a name of its own at 127.0.0.1."""
     headers = Headers(scope=scope)
@@ -41,7 +45,7 @@ def is_own_request(scope: Scope, names: Collection[str]) -> bool:
     if origin.netloc != host and origin.hostname not in names:
         return False
     # A link from elsewhere may open a page and no more. Dagster runs mutations on GET too.
-    is_a_page = scope.get("method", "GET") == "GET" and not scope["path"].startswith(("/graphql", "/api"))
+    is_a_page = scope.get("method", "GET") == "GET" and not (_is_graphql(scope) or scope["path"].startswith("/api"))
     return headers.get("sec-fetch-site") in (None, "none", "same-origin") or is_a_page
 
 
@@ -81,6 +85,9 @@ class Gate:
             return self.doors.app
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         is_script = scheme.lower() == "bearer"
+        # Over plain HTTP a browser does not say whose link it followed, and a link can hold a mutation.
+        if not is_script and scope.get("method") == "GET" and "query" in request.query_params and _is_graphql(scope):
+            return PlainTextResponse("Send a GraphQL query by POST.", 403)
         scope["auth"] = (PassKind.TOKEN, token) if is_script else (PassKind.SESSION, request.cookies.get(self.cookie))
         try:
             scope["user"] = account = await self._account(scope)

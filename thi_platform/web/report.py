@@ -1,5 +1,6 @@
 """Writes the fleet report: the workbench's pages as a read-only snapshot."""
 
+import zlib
 from pathlib import Path
 
 from thi_platform.errors import ThiError
@@ -14,6 +15,7 @@ from thi_platform.web.frame import render_frame
 
 WHOLE_FLEET_UP_TO = 10_000
 WORST_OF_A_LARGER_FLEET = 1_000
+_QUICKEST = 1
 
 
 def write_report(settings: Settings, folder: Path | None = None, units: int | None = None) -> Path:
@@ -23,6 +25,7 @@ def write_report(settings: Settings, folder: Path | None = None, units: int | No
         size = documents["summary"]["units"]
         shown = worst_units(db, units or (size if size <= WHOLE_FLEET_UP_TO else WORST_OF_A_LARGER_FLEET))
         snapshot = {"documents": documents, "shown": len(shown), **read_units(db, settings, shown, REPORTED)}
+    snapshot["tables"] = {name: zlib.compress(table, _QUICKEST) for name, table in snapshot["tables"].items()}
     page = private_folder(folder or settings.home / "report") / "index.html"
     text = render_frame("snapshot", REPORTED, snapshot)
     try:

@@ -12,11 +12,12 @@ _COMPONENT = {"component": ("s.component", "Such as diverter or bushing H1")}
 _PUBLISHED = "JOIN thi_data.units u USING (unit_key) JOIN thi_data.published p ON s.run_id <= p.run_id"
 _TANK_TESTED_ON = f"greatest({', '.join(f'd.{panel}_sampled_on' for panel in TEST_PANELS)})"
 
+# Each branch has the unit's id, so that a query for one unit reads only that unit's rows.
 component_health = View(
     "component_health",
     "One row for each unit and component. An override changes the unit's grade, and none of these",
     {
-        **_UNIT,
+        "unit_id": ("s.unit_id", "The transformer"),
         "component": ("s.component", "The main tank, or such as diverter or bushing H1"),
         "kind": ("s.kind", ", ".join(ComponentKind)),
         "grade": ("s.grade", "Its own grade, from 1 (very good) to 5; NULL if nothing could be judged"),
@@ -25,15 +26,16 @@ component_health = View(
         "last_tested_on": ("s.last_tested_on", "The date of its newest sample or test"),
     },
     f"""FROM (
-    SELECT unit_key, run_id, component, kind, grade, reason, action, last_tested_on
-    FROM thi_data.components WHERE component <> '{MAIN_TANK}'
+    SELECT unit_id, run_id, component, kind, grade, reason, action, last_tested_on
+    FROM thi_data.components JOIN thi_data.units USING (unit_key) WHERE component <> '{MAIN_TANK}'
     UNION ALL
-    SELECT unit_key, run_id, '{MAIN_TANK}', '{ComponentKind.MAIN_TANK}',
+    SELECT unit_id, run_id, '{MAIN_TANK}', '{ComponentKind.MAIN_TANK}',
         CASE WHEN c.kind IS NULL THEN s.computed_grade ELSE c.grade END, coalesce(c.reason, s.reason),
         CASE WHEN c.kind IS NULL THEN s.action ELSE c.action END, {_TANK_TESTED_ON}
     FROM thi_data.scores s JOIN thi_data.diagnostics d USING (unit_key, run_id)
         LEFT JOIN (SELECT * FROM thi_data.components WHERE component = '{MAIN_TANK}') c USING (unit_key, run_id)
-) s {_PUBLISHED}""",
+        JOIN thi_data.units USING (unit_key)
+) s WHERE s.run_id <= (SELECT run_id FROM thi_data.published)""",
 )
 
 

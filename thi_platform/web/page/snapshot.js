@@ -5,17 +5,25 @@ const data = JSON.parse(document.getElementById("data").textContent);
 
 const source = {
   document: async (name) => data.snapshot.documents[name],
-  page: async (list, query, start, size) => selected(list, query).slice(start, start + size),
+  page: (list, query, start, size) => unpack(list.name).then(() => selected(list, query).slice(start, start + size)),
   count: async (list, query) => matching(list, query).length,
   everything: selected,
-  choices: async (list) => Object.fromEntries(list.filters.map(({ name }) =>
-    [name, [...new Set(allRows(list).map((row) => String(row[name] ?? NONE)))]])),
-  unit: async (id) => dossierOf(data.snapshot, id),
+  choices: (list) => unpack(list.name).then(() => Object.fromEntries(list.filters.map(({ name }) =>
+    [name, [...new Set(allRows(list).map((row) => String(row[name] ?? NONE)))]]))),
+  unit: (id) => Promise.all(Object.keys(data.snapshot.tables).map(unpack)).then(() => dossierOf({ ...data.snapshot, tables }, id)),
 };
+
+// The tables are compressed, so that the file can be mailed. Each is unpacked when it is first needed.
+const [tables, unpacking] = [{}, {}];
+function unpack(name) {
+  const text = () => new Blob([Uint8Array.from(atob(data.snapshot.tables[name]), (letter) => letter.charCodeAt(0))])
+    .stream().pipeThrough(new DecompressionStream("deflate"));
+  return (unpacking[name] ??= new Response(text()).json().then((columns) => { tables[name] = columns; }));
+}
 
 const listRows = new Map();
 function allRows(list) {
-  if (!listRows.has(list)) listRows.set(list, rowsOf(data.snapshot.tables[list.name]));
+  if (!listRows.has(list)) listRows.set(list, rowsOf(tables[list.name]));
   return listRows.get(list);
 }
 

@@ -9,7 +9,6 @@ const EVIDENCE = {
 
 const inService = (wanted = () => true) => sum(summary.groups.filter((group) => group.in_service && wanted(group)), (group) => group.units);
 const firstOf = (name, query, size) => source.page(data.lists[name], new URLSearchParams(query), 0, size);
-const countOf = (name, query) => source.count(data.lists[name], new URLSearchParams(query));
 const tally = (kind, to, ...children) => html("a", { class: `tally ${kind}`, href: to }, children);
 
 function tile(title, count, under, to, isBad = false) {
@@ -66,15 +65,15 @@ PAGES.today = {
   title: "Today",
   async render() {
     const unseen = { seen: "not acknowledged" };
-    const counts = source.document("alert_counts");
+    const [counts, urgent] = [source.document("alert_counts"), source.document("urgent")];
     const alerts = await firstOf("alerts", unseen, FIRST_ALERTS);
     const workbook = data.live && html("a", { class: "button", href: source.workbook(), download: true }, "Download workbook");
     return [
       heading("Today", "What needs attention, and the state of the fleet.", workbook, printButton()),
       html("div", { class: "tiles" },
         tile("Alerts to acknowledge", counts.then((rows) => sum(rows, (row) => row.alerts - row.acknowledged)), "Open, and seen by nobody yet", address("alerts", unseen)),
-        tile("Critical alerts", countOf("alerts", { severity: "critical" }), "On live evidence", address("alerts", { severity: "critical" }), true),
-        tile("Tasks that are late", countOf("work", { due: "late" }), "Samples, tests and treatments", address("work", { due: "late" })),
+        tile("Critical alerts", urgent.then(({ critical }) => critical), "On live evidence", address("alerts", { severity: "critical" }), true),
+        tile("Tasks that are late", urgent.then(({ late }) => late), "Samples, tests and treatments", address("work", { due: "late" })),
         tile("Bad or very bad", inService((group) => group.grade >= 4), `Of ${counted(inService(), "unit")} in service`, address("units"))),
       html("div", { class: "cards lead" },
         html("div", {},
