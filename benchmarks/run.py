@@ -6,7 +6,7 @@ import secrets
 
 import click
 
-BENCHMARKS = ("sampling", "ingest", "inbox", "one_file", "night", "risk", "scale")
+BENCHMARKS = ("sampling", "ingest", "inbox", "one_file", "night", "components", "risk", "scale")
 
 
 def _seconds(seconds: float) -> str:
