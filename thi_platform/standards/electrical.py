@@ -1,11 +1,11 @@
-"""Electrical tests and inspections: each is normal, on watch or abnormal."""
+"""Electrical tests, inspections, and any measurement with a `watch` limit: each is normal, on watch or abnormal."""
 
 import numpy as np
 
 from thi_platform.domain.findings import Finding
 from thi_platform.domain.fleet import Fleet
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
-from thi_platform.domain.measurements import ABNORMAL, CATALOGUE, NORMAL, VERDICTS, WATCH, in_panel
+from thi_platform.domain.measurements import ABNORMAL, CATALOGUE, NAMES, NORMAL, VERDICTS, WATCH, in_panel
 from thi_platform.domain.rules import Rule
 from thi_platform.domain.state import State
 from thi_platform.standards.examination import Examination
@@ -23,7 +23,7 @@ _ACTIONS = (
 
 def examine_tests(fleet: Fleet, state: State, limits: UnitLimits) -> Examination:
     everyone = np.arange(len(fleet))
-    tests = [name for name in TESTS if CATALOGUE[name].is_verdict or f"{name}.watch" in limits]
+    tests = [name for name in NAMES if f"{name}.watch" in limits or (name in TESTS and CATALOGUE[name].is_verdict)]
 
     def ladder(name: str) -> Ladder:
         if CATALOGUE[name].is_verdict:
@@ -39,8 +39,9 @@ def examine_tests(fleet: Fleet, state: State, limits: UnitLimits) -> Examination
         value, day, steps = state.last[name], state.last_day[name], ladder(name)
         floor = steps.floor(value)
         verdict = np.select([np.isnan(value), floor > GOOD, floor == GOOD], [-1, ABNORMAL, WATCH], NORMAL)
-        panel = CATALOGUE[name].panel
-        worst, classes[panel] = np.maximum(worst, floor), np.maximum(classes[panel], verdict)
+        worst = np.maximum(worst, floor)
+        if (panel := CATALOGUE[name].panel) in classes:
+            classes[panel] = np.maximum(classes[panel], verdict)
 
         unit = np.flatnonzero(floor > 1)
         about = {"unit": unit, "floor": floor[unit], "day": day[unit], "value": value[unit]}
