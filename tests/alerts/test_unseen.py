@@ -107,6 +107,16 @@ def test_no_decision_covers_a_result_that_was_loaded_after_it(utility, settings,
     assert unseen() == {*units, "EXCLUDED"} - {"HARMLESS"}
 
 
+def test_a_fault_that_arrives_with_a_clean_sample_after_it_reopens_a_resolved_alert(utility, settings, lab):
+    lab(f"T,2024-01-01,{ARCING}", f"U,2024-01-01,{ARCING}")
+    utility.night("2024-01-05")
+    resolve_alerts(settings, [], *SIGNED, unit_id="T")
+    record_decision(settings, "U", "override", *SIGNED, grade=2, until=date(2025, 1, 1))
+    lab("T,2024-02-01,15,8,6,4,240,150", f"T,2024-03-01,{CLEAN}", f"U,2024-03-01,{CLEAN}")
+    utility.night("2024-03-05")
+    assert ("high_risk" in utility.alerts("T"), set(utility.alerts("U"))) == (True, set())
+
+
 def test_an_exclusion_follows_its_values_and_hides_no_others(utility, settings, lab):
     def shown():
         return tuple(utility.query("SELECT c2h2_ppm, furan_ppm, excluded FROM thi.inspections")[0].values())

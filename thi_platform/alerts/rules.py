@@ -96,7 +96,7 @@ def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: da
     held = (
         units["gas_hold"]
         & (~units["overridden"] | units["override_is_outrun"])
-        & units.index.isin(old.index[~old["dismissed"]])
+        & units.index.isin(old.index[~old["dismissed"] | old["has_news"]])
     )
     chosen = units[high | held]
     grade, high = grade[chosen.index], high[chosen.index]

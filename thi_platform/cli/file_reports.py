@@ -108,7 +108,8 @@ def print_lifted(report: FileReport) -> None:
     if report.floors_lifted:
         units = counted(report.floors_lifted, "unit")
         paragraph(
-            f"A floor of 4 or 5 was lifted from {units}. For each in service, an alert waits to be acknowledged.", "  "
+            f"A floor of 4 or 5 was lifted from {units}. Each that is still in service gets an alert to acknowledge.",
+            "  ",
         )
 
 

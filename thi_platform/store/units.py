@@ -40,6 +40,10 @@ def rows(db: Connection, query: str, params: Any = None) -> list[Row]:
 def unit_key(db: Connection, unit_id: str) -> int:
     if found := db.execute("SELECT unit_key FROM thi_data.units WHERE unit_id = %s AND listed", (unit_id,)).fetchone():
         return found[0]
+    joined = """
+        SELECT unit_id FROM thi_data.units WHERE unit_key = (SELECT alias_of FROM thi_data.units WHERE unit_id = %s)"""
+    if found := db.execute(joined, (unit_id,)).fetchone():
+        raise NotFoundError("alias", f"{unit_id!r} is another id of {found[0]!r}. Use that one.")
     query = """
         SELECT unit_id FROM thi_data.units
         WHERE listed AND (strpos(lower(unit_id), nullif(lower(ltrim(%(id)s, '0')), '')) > 0 OR serial_number = %(id)s)

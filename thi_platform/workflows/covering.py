@@ -55,11 +55,12 @@ def with_what_nobody_has_seen(
     unread, lifts = unread_by_unit(read_unread(db, as_of, keys)), lifts_by_unit(doubts.show_lifts(db, keys))
     results = results.join(unread, on="unit_key").join(lifts, on="unit_key")
 
-    leading = ["newest_finding_on", "leading_panel", "high_risk_findings"]
+    leading = ["newest_finding_on", "leading_panel", "high_risk_findings", "computed_grade"]
     late = _unseen(db, results.loc[results["overridden"], ["unit_key", "seen_at", *leading]], as_of, limits)
     is_behind_it = (late["sampled_on"] == late["newest_finding_on"]) & (late["panel"] == late["leading_panel"])
     # A grade that no finding sets is a model's, and may rest on any result.
-    outrun = late.loc[(late["floor"] >= BAD) | is_behind_it | (late["high_risk_findings"] == 0), "label"]
+    is_behind_it |= late["high_risk_findings"] == 0
+    outrun = late.loc[(late["floor"] >= BAD) | is_behind_it & (late["computed_grade"] >= BAD), "label"]
 
     seen = live[(live["acknowledged"] | live["dismissed"]) & live["kind"].isin((HIGH_RISK, POSSIBLY_HIGH_RISK))]
     late = _unseen(db, seen[["unit_key", "seen_at", "dismissed", "component", "panel", "awaits_after"]], as_of, limits)
