@@ -197,7 +197,7 @@ components = Listing(
         Column("last_tested_on", "Tested", "date"),
         Column("service", "Service", on_page=False),
     ),
-    ("-ranked", "unit_id", "component"),
+    ("-ranked", "-last_tested_on", "unit_id", "component"),
     (Filter("kind", "Kind", tuple(map(str, ComponentKind))), _BY_GRADE, _BY_STATION, _BY_SERVICE),
 )
 

@@ -70,7 +70,8 @@ function questionField(question) {
 }
 
 function columnsTable({ report, targets }) {
-  const rows = [...Object.entries(report.read_as), ...Object.entries(report.ignored).map(([header, why]) => [header, faint(`not read: ${why}`)])];
+  const meaning = (how) => (how === "undecided" ? tag(how) : [how, data.measurements[how] && faint(` · ${targetName(how)}`)]);
+  const rows = [...Object.entries(report.read_as).map(([header, how]) => [header, meaning(how)]), ...Object.entries(report.ignored).map(([header, why]) => [header, faint(`not read: ${why}`)])];
   const given = (table, key) => upload.answers.get(lineKey({ table, key }))?.value;
   const target = ([key]) => html("select", { "aria-label": `Read ${key} as`, onchange: (event) => answer({ table: "columns", key, value: event.target.value }) },
     ["", ...targets].map((name) => html("option", { value: name, selected: name === given("columns", key) }, name || "no change")));
@@ -78,7 +79,7 @@ function columnsTable({ report, targets }) {
     "aria-label": `Unit of ${key}`, size: 8, value: given("units", key), onchange: (event) => answer({ table: "units", key, value: event.target.value.trim() }),
   });
   return rows.length > 0 && [html("h3", {}, "How each column will be read"),
-    table([plain("Column", ([header]) => html("b", {}, header), "unit"), plain("Read as", ([, how]) => how, "prose"), plain("Change to", target), plain("Its unit", unit)], rows)];
+    table([plain("Column", ([header]) => html("b", {}, header), "unit"), plain("Read as", ([, how]) => how), plain("Change to", target), plain("Its unit", unit)], rows)];
 }
 
 function firstRows(first) {

@@ -40,7 +40,10 @@ const LOOKS = {
     about: `Grades that changed in the last ${data.changeDays} days, poor units that are new, and poor units that got worse.`,
     empty: "No change matches.", cells: { grade: gradeChange, unit_id: (row) => [unitLink(row.unit_id), !row.in_service && small("out of service")] },
   },
-  gaps: { about: "Units in service whose evidence is not complete, and the test to do next.", above: () => later(coverageCard()) },
+  gaps: {
+    about: "Units in service whose evidence is not complete, and the test to do next.", above: () => later(coverageCard()),
+    cells: Object.fromEntries(data.panels.map((panel) => [`${panel}_on`, (unit) => unit[`${panel}_on`] ?? faint("never")])),
+  },
   decisions: {
     about: "What engineers have recorded. A decision is made on its unit's page.", empty: "No decision matches.",
     cells: { kind: (row) => decisionText(row) }, controls: (row) => revokeButton(row),

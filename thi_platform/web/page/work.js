@@ -3,7 +3,7 @@
 const MOST_PAPER_YEARS = 100;
 const money = (amount, currency) => `${currency ?? ""} ${grouped(Math.round(amount))}`.trim();
 const chance = (share) => (share < 0.001 ? "<0.1%" : `${figures(share * 100, 2)}%`);
-const taskText = (task) => [html("b", {}, capital(words(task.task))), small(listed(task.component !== MAIN_TANK && task.component, task.tests))];
+const taskText = (task) => [html("b", { class: "task" }, capital(words(task.task))), small(listed(task.component !== MAIN_TANK && task.component, task.tests))];
 
 LOOKS.work = {
   about: "Every task, the most pressing first. A result closes a test, and a treatment closes when it is marked done.",
