@@ -40,10 +40,6 @@ def begin_run(db: Connection, job: str, as_of: date, dagster_run_id: str | None)
         return db.execute(query, (job, as_of, dagster_run_id)).fetchall()[0][0]
 
 
-def dagster_run_id(db: Connection, run_id: int) -> str | None:
-    return db.execute("SELECT dagster_run_id FROM thi_data.runs WHERE run_id = %s", (run_id,)).fetchall()[0][0]
-
-
 def is_running(db: Connection, run_id: int) -> bool:
     """In a transaction, the answer holds until it ends: no later run can sweep this one away meanwhile."""
     query = "SELECT FROM thi_data.runs WHERE run_id = %s AND status = 'running' FOR SHARE"
