@@ -31,6 +31,8 @@ _UNITS_PER_FILE = 50_000
 @dataclass(frozen=True)
 class Timing:
     seconds: float
+    cpu_seconds: float
+    """With PostgreSQL's."""
     peak_mb: float
     output: str
 
@@ -43,7 +45,7 @@ class Home:
     def timed(self, *command: str | Path) -> Timing:
         """A whole process, imports and all."""
         variables = {name: value for name, value in os.environ.items() if not name.startswith("THI_")}
-        started = time.perf_counter()
+        started, cpu_before = time.perf_counter(), self._cpu_seconds()
         environment = variables | {"THI_HOME": str(self.settings.home)}
         with (
             psutil.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as child,
@@ -55,7 +57,17 @@ class Home:
         # `thi status` reports through its exit code.
         if child.returncode and "status" not in command:
             raise RuntimeError(f"{command} failed:\n{output}")
-        return Timing(seconds, peak.result(), output)
+        return Timing(seconds, self._cpu_seconds() - cpu_before, peak.result(), output)
+
+    def _cpu_seconds(self) -> float:
+        """Of this process's ended children, and of the server with all of its own."""
+        pid_file = next(self.settings.home.glob("*/postmaster.pid"))
+        server = psutil.Process(int(pid_file.read_text().split()[0]))
+        seconds = sum(os.times()[2:4])
+        for process in (*server.children(), server):
+            with suppress(psutil.NoSuchProcess):
+                seconds += sum(process.cpu_times()[:4])
+        return seconds
 
     def night(self, *files: Path) -> Timing:
         return self.timed(THI, "run", *files, "--as-of", str(AS_OF))
@@ -97,7 +109,7 @@ def _peak_mb(process: psutil.Process) -> float:
     return peak / 2**20
 
 
-def _load(settings: Settings, frame: Any, name: str) -> None:
+def load(settings: Settings, frame: Any, name: str) -> None:
     report = load_frame(settings, frame, name)
     if report.error or report.refused:
         raise RuntimeError(report)
@@ -112,8 +124,8 @@ def simulated_home(units: int, seed: int) -> Iterator[Home]:
             for first in range(0, units, _UNITS_PER_FILE):
                 count = min(_UNITS_PER_FILE, units - first)
                 simulated = simulate(count, seed + first, samples=SAMPLES, end=LAST_SAMPLE, first=first + 1)
-                _load(settings, simulated.units, f"equipment-{first}")
-                _load(settings, simulated.samples, f"samples-{first}")
+                load(settings, simulated.units, f"equipment-{first}")
+                load(settings, simulated.samples, f"samples-{first}")
             home = Home(settings, units)
             home.settle()
             yield home

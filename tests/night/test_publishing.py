@@ -25,7 +25,7 @@ def test_a_night_that_scores_only_the_news_gives_the_tables_of_a_full_night(serv
     incremental = service.results()
 
     service.db.execute("UPDATE thi_data.units SET revision = revision + 1")
-    monkeypatch.setattr(scoring, "BATCH_UNITS", 17)
+    monkeypatch.setattr("thi_platform.store.batches.BATCH_UNITS", 17)
     counts = service.night("2026-01-01").counts
     assert (counts["units scored"], counts["results changed"]) == (60, 0)
     assert service.results() == incremental

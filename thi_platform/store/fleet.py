@@ -100,12 +100,6 @@ def labelled_unit_keys(db: Connection, *labels: str) -> Ints:
     return read_keys(db, f"SELECT DISTINCT unit_key FROM thi_data.samples WHERE {USABLE} AND ({labelled})")
 
 
-def spread_unit_keys(db: Connection, most: int) -> Ints:
-    """At most that many units, chosen by a hash of their ids, so that the choice hardly changes as a fleet grows."""
-    query = "SELECT unit_key FROM thi_data.units WHERE listed ORDER BY md5(unit_id) LIMIT %(most)s"
-    return read_keys(db, query, {"most": most})
-
-
 def count_samples(db: Connection, as_of: date, most: int) -> int:
     """Counts no further than `most`."""
     query = f"SELECT count(*) FROM (SELECT FROM thi_data.samples WHERE {USABLE} AND sampled_on <= %s LIMIT %s) s"

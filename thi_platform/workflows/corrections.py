@@ -13,12 +13,12 @@ from thi_platform.intake.report import MOST_LISTED, FileReport
 from thi_platform.settings import Settings
 from thi_platform.standards.limits import Limits, load_limits
 from thi_platform.store import doubts
+from thi_platform.store.batches import batches
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import Keys, read_fleet
 from thi_platform.wording.doubts import lifted
 from thi_platform.workflows.judging import examined
 
-_UNITS_AT_ONCE = 25_000
 _FINDING = ["unit_key", "component", "measurement"]
 
 
@@ -65,7 +65,7 @@ class Corrections:
     def _grave(self, keys: Keys) -> Iterator[pd.DataFrame]:
         # A sample may be dated tomorrow.
         as_of = self.settings.today() + timedelta(days=1)
-        for start in range(0, len(keys), _UNITS_AT_ONCE):
-            fleet = read_fleet(self.db, as_of, keys[start : start + _UNITS_AT_ONCE])
+        for batch in batches(self.db, keys):
+            fleet = read_fleet(self.db, as_of, batch)
             rows = examined(fleet, self.limits, self.settings.state_window_days).rows
             yield rows[rows["floor"] >= BAD].join(fleet.units[["unit_key", "unit_id"]], on="unit")

@@ -16,7 +16,8 @@ from thi_platform.intake.fleet_files import read_fleet_file
 from thi_platform.intake.profile import Profile
 from thi_platform.settings import Settings
 from thi_platform.standards.limits import load_limits
-from thi_platform.store.fleet import read_fleet, spread_unit_keys
+from thi_platform.store.batches import spread_unit_keys
+from thi_platform.store.fleet import read_fleet
 from thi_platform.store.models import active_model_ids
 from thi_platform.workflows.scoring import load_models
 

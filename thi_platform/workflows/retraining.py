@@ -19,8 +19,9 @@ from thi_platform.outlook.model import Forecaster
 from thi_platform.outlook.shipped import never_fitted_on
 from thi_platform.standards.limits import load_limits
 from thi_platform.store import models
+from thi_platform.store.batches import spread_unit_keys
 from thi_platform.store.connection import Connection
-from thi_platform.store.fleet import count_samples, labelled_unit_keys, read_fleet, spread_unit_keys
+from thi_platform.store.fleet import count_samples, labelled_unit_keys, read_fleet
 from thi_platform.store.runs import read_published
 from thi_platform.workflows.turn import Turn
 

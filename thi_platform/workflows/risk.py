@@ -16,13 +16,12 @@ from thi_platform.planning.inputs import inputs_of
 from thi_platform.planning.risk import Risk, major_failure_scale
 from thi_platform.settings import Settings
 from thi_platform.store import risks
+from thi_platform.store.batches import batches
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import read_fleet
 from thi_platform.store.results import read_previous
 from thi_platform.store.runs import read_published
 from thi_platform.store.units import unit_key
-
-_BATCH_UNITS = 25_000
 
 
 def costs_for_a_run(db: Connection, settings: Settings) -> Costs:
@@ -48,8 +47,8 @@ def risk_rows(fleet: Fleet, scores: pd.DataFrame, as_of: date, costs: Costs) -> 
 
 def graded_batches(db: Connection, as_of: date, keys: Ints) -> Iterator[tuple[Fleet, pd.DataFrame]]:
     """These units' records, each batch with its published scores."""
-    for start in range(0, len(keys), _BATCH_UNITS):
-        fleet = read_fleet(db, as_of, keys[start : start + _BATCH_UNITS])
+    for batch in batches(db, keys):
+        fleet = read_fleet(db, as_of, batch)
         yield fleet, read_previous(db, fleet.units["unit_key"].to_numpy(), ("grade", "in_service", "override_id"))
 
 

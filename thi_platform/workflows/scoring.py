@@ -29,6 +29,7 @@ from thi_platform.planning.schedule import Schedule
 from thi_platform.settings import Settings
 from thi_platform.standards.limits import Limits, load_limits
 from thi_platform.store import results
+from thi_platform.store.batches import BATCH_UNITS, batches
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import StoredFleet, read_records, unit_keys
 from thi_platform.store.models import active_model_ids, read_artefact
@@ -43,7 +44,6 @@ from thi_platform.workflows.retraining import provide_imputer, provide_outlook, 
 from thi_platform.workflows.risk import Restatement, costs_for_a_run, risk_rows
 from thi_platform.workflows.turn import Turn, take_turn
 
-BATCH_UNITS = 12_500
 # Each thread holds a batch in memory.
 THREADS = min(os.cpu_count() or 1, 4)
 _FEWEST_FOR_A_THREAD = 2_000
@@ -134,6 +134,7 @@ def score_units(settings: Settings, assignment: Assignment, keys: Ints) -> Count
     with connect(settings) as db:
         models, outlook_id = load_models(db, assignment.model_ids), assignment.model_ids.get("outlook")
         lookout = Lookout(load_forecaster(db, outlook_id), outlook_id, assignment.schedule, assignment.as_of)
+        pieces = list(batches(db, keys, min(THREADS, len(keys) // _FEWEST_FOR_A_THREAD)))
 
     def score_batch(batch: Ints) -> Counter[str]:
         with connect(settings) as db:
@@ -156,7 +157,7 @@ def score_units(settings: Settings, assignment: Assignment, keys: Ints) -> Count
     pool = ThreadPoolExecutor(THREADS)
     try:
         with threadpool_limits(1):
-            return sum(pool.map(score_batch, _batches(keys)), Counter())
+            return sum(pool.map(score_batch, pieces), Counter())
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -187,17 +188,12 @@ def _replay(turn: Turn, assignment: Assignment) -> Outcome:
     models = load_models(db, assignment.model_ids)
     with db.transaction():
         results.clear_replay(db)
-        for batch in _batches(unit_keys(db)):
+        for batch in batches(db, unit_keys(db)):
             scores, assessment = _score(_read(db, assignment, batch), assignment, models)
             results.write_replay(db, scores, assignment.as_of, turn.settings.stale_after_days)
             counts += _counts(scores, assessment)
         turn.close(must_publish=False)
     return Outcome(counts, {})
-
-
-def _batches(keys: Ints) -> list[Ints]:
-    count = max(-(-len(keys) // BATCH_UNITS), min(THREADS, len(keys) // _FEWEST_FOR_A_THREAD))
-    return np.array_split(keys, count) if count else []
 
 
 def _read(db: Connection, assignment: Assignment, keys: Ints) -> StoredFleet:
