@@ -61,7 +61,7 @@ class Home:
 
     def _cpu_seconds(self) -> float:
         """Of this process's ended children, and of the server with all of its own."""
-        pid_file = next(self.settings.home.glob("*/postmaster.pid"))
+        pid_file = Cluster(self.settings).data / "postmaster.pid"
         server = psutil.Process(int(pid_file.read_text().split()[0]))
         seconds = sum(os.times()[2:4])
         for process in (*server.children(), server):
