@@ -50,6 +50,7 @@ def test_the_worst_component_grades_the_unit_and_leaves_the_main_tank_alone(nigh
     assert (grade, reason.startswith("Bushing H1: C1 power factor 2.5%"), "bushing H1" in action) == (4, True, True)
     ranks = "SELECT sisters, c2h4_percentile FROM thi.tap_changers WHERE unit_id IN ('BUSY', 'COKING') ORDER BY unit_id"
     assert db.execute(ranks).fetchall() == [(0, None), (10, 100)]
+    assert db.execute("SELECT unit_id FROM thi.tap_changers WHERE stands_out").fetchall() == [("COKING",)]
     assert "Of the diverter's 10 sisters, 100% have less ethylene" in thi("explain", "COKING").output
     places = "SELECT component, test, mode, value, unit_of_measure FROM thi.electrical_readings ORDER BY value DESC"
     assert db.execute(places).fetchone() == ("bushing H1", "power factor", "C1", 2.5, "%")

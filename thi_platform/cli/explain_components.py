@@ -22,7 +22,8 @@ def print_components(found: ComponentDossier) -> None:
     table(("Component", "Grade", "Last tested", ""), lines, "  ")
     for row in found.tap_changers:
         if ranks := [f"{row[name]}% have less {gas}" for name, gas in _SISTERS.items() if row.get(name) is not None]:
-            paragraph(f"Of the {row['component']}'s {row['sisters']} sisters, {', '.join(ranks)}.", "  ")
+            verdict = "It stands out from them." if row["stands_out"] else "It is much like them."
+            paragraph(f"Of the {row['component']}'s {row['sisters']} sisters, {', '.join(ranks)}. {verdict}", "  ")
     if found.gas_samples:
         click.secho("\nTheir newest gas samples, in ppm", bold=True)
         samples = (

@@ -6,7 +6,7 @@ from thi_platform.domain.measurements import CATALOGUE, TEST_PANELS, in_panel
 from thi_platform.store.usable import USABLE
 from thi_platform.store.views.base import View
 
-FEWEST_SISTERS = 10
+FEWEST_SISTERS, _HIGH_PERCENTILE, _TIMES_USUAL = 10, 90, 3
 _UNIT = {"unit_id": ("u.unit_id", "The transformer")}
 _COMPONENT = {"component": ("s.component", "Such as diverter or bushing H1")}
 _PUBLISHED = "JOIN thi_data.units u USING (unit_key) JOIN thi_data.published p ON s.run_id <= p.run_id"
@@ -46,6 +46,13 @@ def _among_sisters(column: str) -> str:
     THEN round(100 * percent_rank() OVER ({sisters} ORDER BY s.{column}))::integer END"""
 
 
+def _stands_out(column: str, least: float) -> str:
+    """Against the geometric mean. Figures under `least` are all alike."""
+    figure = f"CASE WHEN s.{column} IS NOT NULL THEN ln(greatest(s.{column}, {least})) END"
+    usual = f"avg({figure}) OVER (PARTITION BY s.model, s.type)"
+    return f"({_among_sisters(column)} >= {_HIGH_PERCENTILE} AND {figure} > {usual} + ln({_TIMES_USUAL}))"
+
+
 # Sisters are ranked when the view is read, so that no unit's stored result depends on another's.
 tap_changers = View(
     "tap_changers",
@@ -75,6 +82,11 @@ tap_changers = View(
             )
             for name, column in {"c2h4": "c2h4_ppm", "c2h2": "c2h2_ppm", "ratio": "c2h4_c2h2_ratio"}.items()
         },
+        "stands_out": (
+            f"({_stands_out('c2h4_ppm', 10)} OR {_stands_out('c2h2_ppm', 2)} OR {_stands_out('c2h4_c2h2_ratio', 0.1)})"
+            " IS TRUE",
+            f"One of those three is above {_HIGH_PERCENTILE}% of its sisters, and {_TIMES_USUAL} times their usual",
+        ),
         "last_tested_on": ("s.last_tested_on", "The date of its newest sample"),
     },
     f"FROM thi_data.components s {_PUBLISHED} WHERE s.kind = '{ComponentKind.TAP_CHANGER}'",
