@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from thi_platform.alerts.kinds import SEVERITIES
+from thi_platform.alerts.kinds import OVERDUE, SEVERITIES
 from thi_platform.domain.codes import MEASUREMENT_CODES, SOURCES
 from thi_platform.domain.components import EVIDENCE
 from thi_platform.domain.fleet import Ints
@@ -31,7 +31,8 @@ _WORDING = (
 )
 _COLUMNS = ("unit_key", "kind", "due_on", "grade_before", *_WORDING)
 _NAMES = {code: name for name, code in MEASUREMENT_CODES.items()}
-_PRIORITY = f"""array_position(ARRAY{list(SEVERITIES)}, a.severity) - a.is_old::integer + (
+_PRIORITY = f"""array_position(ARRAY{list(SEVERITIES)}, a.severity)
+    - (a.is_old OR a.kind = '{OVERDUE}')::integer + (
     SELECT health_index * coalesce(criticality, 3) / 5 FROM thi_data.scores JOIN thi_data.units USING (unit_key)
     WHERE unit_key = a.unit_key)"""
 _LOG = "INSERT INTO thi_data.alert_events (alert_id, event, run_id, note)"

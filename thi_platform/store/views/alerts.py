@@ -18,7 +18,7 @@ open_alerts = View(
         "priority": (
             "a.priority",
             "Highest first: severity (1 to 4) + health index x criticality / 5, "
-            "with 3 for an unknown criticality; 1 less on old evidence",
+            "with 3 for an unknown criticality; 1 less on old evidence or a late sample",
         ),
         "message": ("a.message", "What is wrong"),
         "action": ("a.action", "What to do"),
