@@ -4,6 +4,7 @@ import statistics
 from typing import Any
 
 from benchmarks.fleets import THI, Home, simulated_home
+from tests.waiting import eventually
 
 UNITS, REPEATS = 300, 5
 
@@ -18,6 +19,8 @@ def run(seed: int) -> list[dict[str, Any]]:
         alone = _seconds(home, seed)
         try:
             home.timed(THI, "up")
+            # `thi up` does not wait for the standby process to finish its imports.
+            eventually((home.settings.home / "service" / "standby.sock").exists)
             served = _seconds(home, seed + REPEATS)
         finally:
             home.timed(THI, "down")
