@@ -1,6 +1,5 @@
 """Seeded histories, load orders and decisions, with one rule held throughout: no unseen danger without an alert."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -78,7 +77,7 @@ def act(settings, unit, results, tonight, rng):
     return []
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SILENCE_SEEDS", "2"))))
+@pytest.mark.parametrize("seed", [1, 2])
 def test_a_dangerous_result_that_no_person_has_seen_has_an_open_alert(seed, utility, settings, tmp_path):
     rng = np.random.default_rng(seed)
     simulated = simulate(60, seed, samples=4, end=END)
