@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from tests.components.sheets import fleet_of, readings, sheet
 from tests.intake.lab import account, xlsx
 from thi_platform.domain.electrical import Place
+from thi_platform.domain.measurements import in_panel
 from thi_platform.errors import ThiError
 from thi_platform.intake.components import component_named
 from thi_platform.intake.places import said_by
@@ -276,6 +277,16 @@ def test_oil_results_stay_the_oils_beside_a_phase_or_a_tap(tmp_path, headers):
 def test_a_nameplates_figures_beside_oil_results_are_no_readings(tmp_path, other):
     fleet = fleet_of(tmp_path, sheet(f"Rated voltage,Phase,H2,BDV,tan delta (%),{other}", "132,3,20,40,0.2,16"))
     assert (len(fleet.others), len(fleet.values), fleet.units.loc[0, "rated_kv"]) == (0, 3, 132)
+
+
+def test_the_catalogues_own_columns_stay_the_main_tanks(tmp_path):
+    names = [*in_panel("electrical"), *in_panel("inspection"), "oil_temperature_c"]
+    fleet = fleet_of(tmp_path, sheet(",".join(names), ",".join("1" * len(names))))
+    assert (sorted(fleet.values), len(fleet.others)) == (sorted(names), 0)
+
+
+def test_hydrogen_alone_beside_a_phase_is_hydrogen(tmp_path):
+    assert fleet_of(tmp_path, sheet("Phase,H2", "A,55")).values["h2_ppm"].tolist() == [55]
 
 
 def test_an_equipment_list_with_phases_and_an_impedance_is_no_test_sheet(tmp_path):

@@ -21,6 +21,7 @@ _SURELY_ELECTRICAL = r"(?i)capacitan|\bcap\w*\W+[pn]f\b|collar|turns?.?ratio|\bt
 _UNIT_IN_BRACKETS = re.compile(r"[(\[] ?([WA]) ?[)\]]")
 _CONTEXT_UNIT = re.compile(r"( (in|deg|degc|degf|oc|c|f|celsius|k ?v|v|w|m ?a))+$")
 _KEPT = ("unit_id", "sampled_on", "time", "sample_id", "exclude", "station")
+_OTHER_TESTS = ("electrical", "inspection")
 _RATINGS = {"rated_kv", "kv_ratings", "rated_mva", "year_built", "maker"}
 _OF_A_BUSHING = ("maker", "year_built", "rated_kv", "kv_ratings", "fluid", "in_service")
 
@@ -68,6 +69,8 @@ def find_electrical(
         for at, text in texts.items()
         if is_placed or meanings[at].target not in REDUCED_TO or said[at].keys() & WHERE
     }
+    if not texts and "watts" not in context:
+        return meanings, None
     texts = _with_the_low_side(texts, said)
     tests = _tests_of(texts, said, stated, context)
     # Sums and changes are cross-checks.
@@ -87,10 +90,11 @@ def find_electrical(
 
 
 def _is_free(meaning: Meaning, at: int, profile: Profile) -> bool:
+    """A header that surely names another measurement, such as a bushing CT's resistance, is left to it."""
     mapped = line_for(profile.columns, f"#{at + 1}", meaning.header)
-    return (
-        bool(meaning.header) and meaning.target not in _KEPT and mapped in (None, "test", "value", "uom", *REDUCED_TO)
-    )
+    entry = CATALOGUE.get(meaning.target or "")
+    is_taken = meaning.target in _KEPT or (entry and entry.panel in _OTHER_TESTS and entry.name not in REDUCED_TO)
+    return bool(meaning.header) and not is_taken and mapped in (None, "test", "value", "uom", *REDUCED_TO)
 
 
 def _is_plain_value(meaning: Meaning) -> bool:
@@ -227,7 +231,8 @@ def _asking_for_the_test(
         return meanings
     placed = [at for at, one in said.items() if one.keys() & WHERE]
     if len({tuple(said[at].get(name) for name in WHERE) for at in placed}) < 2:
-        placed = [at for at in said if context.keys() & {"tap", "phase", "mode"} and "test" not in context]
+        is_placed = context.keys() & {"tap", "phase", "mode"} and "test" not in context
+        placed = [at for at in said if is_placed and meanings[at].target != "h2_ppm"]
     filled = [at for at in placed if matching(top.column(at), r"\d").any()]
     if not filled:
         return meanings
