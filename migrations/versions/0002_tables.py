@@ -262,8 +262,8 @@ def upgrade() -> None:
         sa.Column("would_set", sa.SmallInteger(), nullable=False),
         sa.Column("loaded_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
         sa.CheckConstraint(
-            "why IN ('over range', 'unreadable', 'impossible', 'placeholder', 'refused', 'no unit')",
-            name="known_why_d3efe387",
+            "why IN ('over range', 'unreadable', 'impossible', 'placeholder', 'refused', 'no unit', 'out of scale', 'swapped')",
+            name="known_why_db1d8da6",
         ),
         schema="thi_data",
     )

@@ -57,7 +57,7 @@ def test_a_fault_in_one_unit_is_no_slip(db, load):
         ("Unit,Date,H2\nT1,2009-12-30,5\n", Check.BUILT, "2009-12-30 (built 2010)"),
         ("Unit,Date,H2,Age\nT1,2024-01-01,5,2\n", Check.AGE, "2 (built 2010)"),
         ("Unit,Date,H2,Rated kV\nT1,2024-01-01,5,10\n", Check.NAMEPLATE, '"T1": rated_kv 400, now 10'),
-        ("Unit,Date,H2,kV\nT1,2023-01-01,5,10\nT1,2024-01-01,5,400\n", Check.NAMEPLATE, "10"),
+        ("Unit,Date,H2,Rated kV\nT1,2023-01-01,5,10\nT1,2024-01-01,5,400\n", Check.NAMEPLATE, "10"),
         ("Unit,Date,H2,C2H2\nT1,2024-01-01,5,\n" + "T2,2024-01-01,5,2\n" * 4, Check.BLANKS, ""),
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -15,6 +16,8 @@ from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, FAULT
 from thi_platform.domain.state import AGE_TOLERANCE_YEARS
 from thi_platform.intake.report import FileReport
 from thi_platform.intake.rows import ISSUES
+from thi_platform.intake.suspects import Suspect, as_unread, exchanged, looks_treated, rescaled
+from thi_platform.intake.unread import UNREAD
 from thi_platform.intake.validation import Expectation, unexpected
 
 _GASES = (*COMBUSTIBLE_GASES, "co2_ppm", "o2_ppm", "n2_ppm")
@@ -52,20 +55,23 @@ class _Doubt:
     cause: str
     beside: tuple[str, Floats] | None = None
     """For each figure, the value that the reading was compared with, and its name."""
+    suspects: Callable[[], list[Suspect]] = list
+    """What the doubted columns would hold, if the expectation fails."""
 
 
-def find_slips(readings: pa.Table, nameplates: pa.Table, known: Known, report: FileReport) -> pa.Table:
-    """The issues, which are entered in `report` too."""
+def find_slips(readings: pa.Table, nameplates: pa.Table, known: Known, report: FileReport) -> tuple[pa.Table, pa.Table]:
+    """The issues, which are entered in `report` too, and as unread results the values that may be too good."""
     readings = readings.filter(pc.and_not(pc.equal(readings["component"], MAIN_TANK), readings["excluded"]))
     if not len(readings):
-        return ISSUES.empty_table()
+        return ISSUES.empty_table(), UNREAD.empty_table()
     sheet = _Sheet(readings)
     doubts = [*_short_sums(sheet), *_against_the_year(sheet, nameplates, known), *_against_history(sheet, known)]
     failures = unexpected({doubt.expectation: doubt.figures for doubt in doubts})
     report.checks.update({expectation.name: int(failed.sum()) for expectation, failed in failures.items()})
-    found = [sheet.issues(doubt, failed) for doubt in doubts if (failed := failures[doubt.expectation]).any()]
+    upheld = [doubt for doubt in doubts if failures[doubt.expectation].any()]
+    found = [sheet.issues(doubt, failures[doubt.expectation]) for doubt in upheld]
     report.add_issues(issues := pa.concat_tables([ISSUES.empty_table(), *found]))
-    return issues
+    return issues, as_unread(readings, [suspect for doubt in upheld for suspect in doubt.suspects()])
 
 
 class _Sheet:
@@ -129,8 +135,9 @@ def _against_history(sheet: _Sheet, known: Known) -> Iterator[_Doubt]:
         return
     rows, new, old = (dict(zip(names, matrix.T, strict=True)) for matrix in _last_two(sheet, names, known))
     with np.errstate(divide="ignore", invalid="ignore"):
-        for name in names:
-            ratio = np.where((new[name] > 0) & (old[name] > 0), new[name] / old[name], np.nan)
+        ratios = {name: np.where((new[name] > 0) & (old[name] > 0), new[name] / old[name], np.nan) for name in names}
+        is_treated = looks_treated(new, old, {name for name in names if (ratios[name] < 1 / _FACTOR_FOR_SEVERAL).any()})
+        for name, ratio in ratios.items():
             is_few = np.isfinite(ratio).sum() < _SEVERAL
             factor = _FACTOR_FOR_FEW if is_few else _FACTOR_FOR_SEVERAL
             # In one or two units, a leap of a fault gas is far likelier to be a fault.
@@ -140,7 +147,9 @@ def _against_history(sheet: _Sheet, known: Known) -> Iterator[_Doubt]:
                 f"{CATALOGUE[name].title} is far from the same units' earlier results, as with ppb for ppm or a "
                 "fraction for percent. It counts as it stands. If so, reload the file with the right unit."
             )
-            yield _Doubt(expectation, ratio, rows[name], name, cause, ("before:", old[name]))
+            is_explained = is_few and is_treated and CATALOGUE[name].panel == "gas"
+            suspects = list if is_explained else partial(rescaled, name, sheet.values[name], ratio)
+            yield _Doubt(expectation, ratio, rows[name], name, cause, ("before:", old[name]), suspects)
         gases = [name for name in names if name in _GASES]
         now, then = ({name: np.log1p(side[name]) for name in gases} for side in (new, old))
         for one, other in combinations(gases, 2):
@@ -150,7 +159,8 @@ def _against_history(sheet: _Sheet, known: Known) -> Iterator[_Doubt]:
                 np.abs(then[one] - then[other]) > np.log(_TELLING_FACTOR), straight / (crossed + 0.1), np.nan
             )
             expectation = Expectation(f"{one} is not {other}", Check.SWAP, high=_BETTER_FIT, of="median")
-            yield _Doubt(expectation, fit, rows[one], one, _swapped(one, other), ("before:", old[one]))
+            suspects = partial(exchanged, one, other, sheet.values)
+            yield _Doubt(expectation, fit, rows[one], one, _swapped(one, other), ("before:", old[one]), suspects)
         for one, other in _LESSER:
             if {one, other} <= {*gases}:
                 ratio = np.where((rows[one] == rows[other]) & (new[other] > 0), new[one] / new[other], np.nan)

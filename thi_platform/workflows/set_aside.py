@@ -7,7 +7,7 @@ import pyarrow as pa
 from thi_platform.domain.grades import MODERATE, VERY_GOOD
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.domain.severity import Severity
-from thi_platform.domain.unread import Unread
+from thi_platform.domain.unread import SLIPS, Unread
 from thi_platform.standards.limits import Limits
 from thi_platform.standards.unread import weighed
 from thi_platform.store import nameplates
@@ -19,7 +19,7 @@ _PANELS = {name: entry.panel for name, entry in CATALOGUE.items()}
 
 
 def worth_keeping(db: Connection, table: pa.Table, limits: Limits) -> pd.DataFrame:
-    """Rows for `thi_data.unread`. A refused row's harmless values are left out, and enter no new unit."""
+    """Rows for `thi_data.unread`. Harmless values, refused or doubted, are left out and enter no new unit."""
     unread = _not_overshadowed(table.to_pandas(date_as_object=False))
     unread["unit_key"] = nameplates.keys_of(db, unread["unit_id"].tolist()).fill_null(-1)
     is_judged = (unread["value"] > 0) | (unread["value"] == 0) & (unread["why"] != Unread.PLACEHOLDER)
@@ -30,7 +30,7 @@ def worth_keeping(db: Connection, table: pa.Table, limits: Limits) -> pd.DataFra
         db, judged[["unit_key", "component"]].join(values), limits
     ).astype(int)
     severity = weighed(unread)["severity"]
-    is_harmless = unread["why"].isin((Unread.REFUSED, Unread.NO_UNIT)) & (unread["would_set"] < MODERATE)
+    is_harmless = unread["why"].isin((Unread.REFUSED, Unread.NO_UNIT, *SLIPS)) & (unread["would_set"] < MODERATE)
     # What has neither a known unit nor a date may be no sample at all.
     least = np.select(
         [unread["unit_key"] >= 0, unread["sampled_on"].notna()], [Severity.NONE, Severity.MEDIUM], Severity.HIGH

@@ -64,10 +64,11 @@ def store_file(
     for batch in staging.placed(batches):
         # When a file is only read again, the doubts about its units are still on record.
         files.add_issues(db, file_id, batch.issues if check_ids else batch.issues.filter(pc.field("scope") != "unit"))
+        slips, doubted = find_slips(batch.readings, batch.nameplates, known, report if check_ids else FileReport(""))
         if check_ids:
-            files.add_issues(db, file_id, find_slips(batch.readings, batch.nameplates, known, report))
+            files.add_issues(db, file_id, slips)
         staging.add(batch)
-        if len(batch.unread) and len(unread := worth_keeping(db, batch.unread, limits)):
+        if len(found := pa.concat_tables([batch.unread, doubted])) and len(unread := worth_keeping(db, found, limits)):
             add_unread(db, file_id, unread)
     if check_ids:
         _report_doubts(db, file_id, report, staging.doubts_about_ids())
