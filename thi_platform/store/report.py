@@ -19,6 +19,7 @@ def _for_each_unit(query: str) -> str:
     return f"SELECT u.unit_id, each.* FROM thi_data.units u CROSS JOIN LATERAL ({query}) each"
 
 
+_OF_OIL_SAMPLES = tuple(name for name, entry in CATALOGUE.items() if entry.panel in ("gas", "oil", "furan"))
 _TOTAL = f"greatest(tdcg_ppm, round(({' + '.join(COMBUSTIBLE_GASES)})::numeric, 2)) AS tdcg_ppm"
 _SAMPLES = f"""
     SELECT sampled_on, component, nullif(series, '') AS series,
@@ -47,10 +48,10 @@ DETAILS = {
     "findings": """
         SELECT unit_id, rank, component, measurement, value, limit_value, measured_on, floor, text FROM thi.findings""",
     "samples": _for_each_unit(_SAMPLES),
-    "imputed": """
+    "imputed": f"""
         SELECT unit_id, measurement, round(value::numeric, 3) AS value, round(low::numeric, 3) AS low,
             round(high::numeric, 3) AS high
-        FROM thi.unit_inputs WHERE source = 'imputed'""",
+        FROM thi.unit_inputs WHERE source = 'imputed' AND measurement IN {_OF_OIL_SAMPLES}""",
     "history": _for_each_unit(f"""
         SELECT run_id, as_of, grade, previous_grade, health_index, cause, last_sampled_on FROM thi.health_history
         WHERE unit_id = u.unit_id ORDER BY run_id DESC LIMIT {MOST_CHANGES}"""),
