@@ -5,6 +5,7 @@ from typing import Any
 
 from benchmarks.fleets import THI, Home, simulated_home
 from tests.waiting import eventually
+from thi_platform.hosting.control import Service
 
 UNITS, REPEATS = 300, 5
 
@@ -23,7 +24,7 @@ def run(seed: int) -> list[dict[str, Any]]:
             eventually((home.settings.home / "service" / "standby.sock").exists)
             served = _seconds(home, seed + REPEATS)
         finally:
-            home.timed(THI, "down")
+            Service(home.settings).stop()
     return [
         {
             "work": f"One new file, {UNITS} units, with `thi up` running",
