@@ -1,37 +1,27 @@
-"""One new file on a small fleet, from `thi run` to its grade: with the service up, beside the same command alone."""
+"""One new file on a small fleet, from `thi run` to its grade, beside merely importing the libraries that it needs."""
 
 import statistics
+import sys
 from typing import Any
 
-from benchmarks.fleets import THI, Home, simulated_home
-from tests.waiting import eventually
-from thi_platform.hosting.control import Service
+from benchmarks.fleets import simulated_home
 
 UNITS, REPEATS = 300, 5
-
-
-def _seconds(home: Home, seed: int) -> float:
-    return statistics.median(home.night(home.news_file(0.02, seed + repeat)).seconds for repeat in range(REPEATS))
+_IMPORTS = "import dagster, dagster_postgres, pandas, psycopg, pyarrow"
 
 
 def run(seed: int) -> list[dict[str, Any]]:
     with simulated_home(UNITS, seed) as home:
         home.night()
-        alone = _seconds(home, seed)
-        try:
-            home.timed(THI, "up")
-            # `thi up` does not wait for the standby process to finish its imports.
-            eventually((home.settings.home / "service" / "standby.sock").exists)
-            served = _seconds(home, seed + REPEATS)
-        finally:
-            Service(home.settings).stop()
+        ours = statistics.median(home.night(home.news_file(0.02, seed + repeat)).seconds for repeat in range(REPEATS))
+        imports = statistics.median(home.timed(sys.executable, "-c", _IMPORTS).seconds for _ in range(REPEATS))
     return [
         {
-            "work": f"One new file, {UNITS} units, with `thi up` running",
-            "ours_seconds": served,
-            "peer": "the same without the service",
-            "peer_seconds": alone,
-            "target": 2,
+            "work": f"One new file, {UNITS} units",
+            "ours_seconds": ours,
+            "peer": "importing Dagster, pandas and psycopg",
+            "peer_seconds": imports,
+            "target": None,
             "note": f"the median of {REPEATS}",
         }
     ]

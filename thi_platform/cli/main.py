@@ -3,8 +3,6 @@
 import atexit
 import gc
 import importlib
-import sys
-from typing import Any
 
 import click
 
@@ -63,15 +61,6 @@ class LazyGroup(click.Group):
         if name not in COMMANDS:
             return None
         return getattr(importlib.import_module(f"{__package__}.{COMMANDS[name][0]}"), name)
-
-    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[Any, Any, list[str]]:
-        if args[0] == "run" and args == sys.argv[1:]:
-            from thi_platform.hosting.standby import hand_over
-            from thi_platform.settings import home_folder
-
-            if (code := hand_over(home_folder(), args)) is not None:
-                ctx.exit(code)
-        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

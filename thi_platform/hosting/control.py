@@ -18,7 +18,7 @@ from thi_platform.private_files import is_locked, locked, private_folder, write_
 from thi_platform.settings import Settings
 
 UI, WORKBENCH = "web", "workbench"
-ROLES = ("code", "daemon", UI, WORKBENCH, "standby")
+ROLES = ("code", "daemon", UI, WORKBENCH)
 DEFAULT_UI_PORT, DEFAULT_WORKBENCH_PORT = 3000, 8400
 # For each role that listens: its port's key in the state file, its setting and its usual number.
 _PORTS = {
