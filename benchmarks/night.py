@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks import plain_night
-from benchmarks.fleets import Home, simulated_home
+from benchmarks.fleets import AS_OF, Home, simulated_home
 from thi_platform.artefacts import Candidate
 from thi_platform.assessment.grade import DRAWS
 from thi_platform.grading.definition import Problem
@@ -30,28 +30,40 @@ _AGREEMENT = """
         avg((ours.ageing_grade = theirs.ageing_grade)::int) FILTER (WHERE evidence = 'complete'),
         count(*) FILTER (WHERE ours.limits_grade <> theirs.limits_grade), count(*)
     FROM thi.fleet_health ours JOIN plain.fleet_health theirs USING (unit_id)"""
+_SAME = {
+    "findings": "sum(hashtext(text))",
+    "components": "count(*)",
+    "outlooks": "sum(round(p_gas_fault_2y::numeric, 4))",
+    "tasks": "count(*) FILTER (WHERE task = 'sample_gas')",
+    "risks": "sum(round(main_score::numeric, 4))",
+}
 
 
-def run(seed: int) -> list[dict[str, Any]]:
-    with simulated_home(UNITS, seed) as home:
+def run(seed: int, units: int = UNITS) -> list[dict[str, Any]]:
+    with simulated_home(units, seed) as home:
         first = home.night()
         prepared = home.settings.home / "plain.pickle"
-        plain_night.prepare(home.settings, _share_a_model(home, seed), prepared)
+        plain_night.prepare(home.settings, AS_OF, _share_a_model(home, seed), prepared)
         ours = home.full_night()
         home.settle()
         plain = home.timed(sys.executable, "-m", "benchmarks.plain_night", prepared)
         ((same, same_if_complete, other_floors, compared),) = home.query(_AGREEMENT)
-    if compared != UNITS or other_floors or same_if_complete < 0.995:
-        raise AssertionError(f"The two nights disagree: {compared=}, {other_floors=}, {same_if_complete=}")
+        unlike = [
+            table for table, figure in _SAME.items()
+            if home.query(f"SELECT {figure} FROM thi_data.{table}") != home.query(f"SELECT {figure} FROM plain.{table}")
+        ]  # fmt: skip
+    if compared != units or other_floors or same_if_complete < 0.995 or unlike:
+        raise AssertionError(f"The two nights disagree: {compared=}, {other_floors=}, {same_if_complete=}, {unlike=}")
     stages = ", ".join(f"{stage} {seconds} s" for stage, seconds in json.loads(plain.output).items())
     note = (
         f"the same floors, the same model grade for {same_if_complete:.1%} of units with every input, "
         f"and the same final grade for {same:.1%} of all; the peer spends "
-        f"{stages}; thi's first night, which trains the imputer, takes {first.seconds:.0f} s"
+        f"{stages}; thi's first night, which trains the imputer, takes {first.seconds:.0f} s; "
+        f"CPU time {ours.cpu_seconds:.0f} s against {plain.cpu_seconds:.0f} s"
     )
     timings = {"ours_seconds": ours.seconds, "peer_seconds": plain.seconds}
     return [
-        {"work": f"A full night, {UNITS:,} units", "peer": "the plain script", "target": 10, "note": note} | timings
+        {"work": f"A full night, {units:,} units", "peer": "the plain script", "target": 10, "note": note} | timings
     ]
 
 

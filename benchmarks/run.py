@@ -1,12 +1,13 @@
 """`python -m benchmarks.run [NAME...]`: each benchmark beside its peer, as a Markdown table."""
 
 import importlib
+import inspect
 import os
 import secrets
 
 import click
 
-BENCHMARKS = ("sampling", "ingest", "inbox", "one_file", "night", "components", "risk", "scale")
+BENCHMARKS = ("sampling", "ingest", "inbox", "one_file", "night", "monitors", "components", "risk", "scale")
 
 
 def _seconds(seconds: float) -> str:
@@ -16,11 +17,13 @@ def _seconds(seconds: float) -> str:
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(BENCHMARKS))
 @click.option("--seed", type=int, default=lambda: secrets.randbelow(1_000_000), help="[default: a fresh one]")
-def main(names: tuple[str, ...], seed: int) -> None:
+@click.option("--units", type=int, help="The size of the fleet, for those that can take another.")
+def main(names: tuple[str, ...], seed: int, units: int | None) -> None:
     click.echo(f"Seed {seed}, {os.cpu_count()} cores. The ratio is the peer's time over thi's.\n")
     click.echo("| Work | thi | Peer | Its time | Ratio | Target | Note |\n|---|---|---|---|---|---|---|")
     for name in names or BENCHMARKS:
-        for row in importlib.import_module(f"benchmarks.{name}").run(seed):
+        run = importlib.import_module(f"benchmarks.{name}").run
+        for row in run(seed, units) if units and "units" in inspect.signature(run).parameters else run(seed):
             ours, theirs, target = row["ours_seconds"], row["peer_seconds"], row["target"]
             verdict = "" if target is None else f"{target}{'' if theirs / ours >= target else ', **missed**'}"
             ratio = f"{theirs / ours:,.{2 if theirs < 2 * ours else 1}f}"

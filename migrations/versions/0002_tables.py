@@ -245,6 +245,13 @@ def upgrade() -> None:
     )
     op.create_index("tasks_by_due_date", "tasks", ["due_on"], unique=False, schema="thi_data")
     op.create_index("tasks_by_priority", "tasks", ["priority"], unique=False, schema="thi_data")
+    op.create_index(
+        "tasks_by_priority_nulls_last",
+        "tasks",
+        [sa.literal_column("priority DESC NULLS LAST")],
+        unique=False,
+        schema="thi_data",
+    )
     op.create_index("tasks_by_run", "tasks", ["run_id"], unique=False, schema="thi_data")
     op.create_index("tasks_by_unit", "tasks", ["unit_key", "run_id"], unique=False, schema="thi_data")
     op.create_table(
@@ -600,6 +607,14 @@ def upgrade() -> None:
     op.drop_index(op.f("scores_by_last_gas"), table_name="scores", schema="thi_data")
     op.create_index("scores_by_last_seen", "scores", ["last_seen_on"], unique=False, schema="thi_data")
     op.create_index("scores_by_overdue_date", "scores", ["gas_overdue_on"], unique=False, schema="thi_data")
+    op.create_index("scores_by_risk", "scores", ["p_high_risk"], unique=False, schema="thi_data")
+    op.create_index(
+        "scores_by_risk_nulls_last",
+        "scores",
+        [sa.literal_column("p_high_risk DESC NULLS LAST")],
+        unique=False,
+        schema="thi_data",
+    )
     op.drop_constraint(op.f("grade_respects_its_floor"), "scores", schema="thi_data", type_="check")
     op.drop_constraint(op.f("probabilities_sum_to_one"), "scores", schema="thi_data", type_="check")
     op.create_check_constraint(

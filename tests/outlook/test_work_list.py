@@ -248,7 +248,10 @@ def test_thi_work_gives_a_crew_all_that_is_due_at_a_station(service, thi):
         "unit_outlook ORDER BY p_gas_fault_2y DESC",
         "unit_outlook ORDER BY p_gas_fault_1y DESC NULLS LAST",
         "work_list ORDER BY priority DESC",
+        "work_list ORDER BY priority DESC NULLS LAST",
         "work_list ORDER BY due_on",
+        "fleet_health ORDER BY p_high_risk DESC",
+        "fleet_health ORDER BY p_high_risk DESC NULLS LAST",
     ],
 )
 def test_the_head_of_each_list_can_be_read_from_an_index(db, query):

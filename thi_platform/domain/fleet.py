@@ -81,7 +81,7 @@ class Fleet:
         units = units.assign(**absent).reset_index(drop=True)
         position = pd.Index(units[key]).get_indexer
         unit, day = position(samples[key]), to_days(samples["sampled_on"])
-        order = np.lexsort((day, unit))
+        order = np.argsort((unit << 32) + day, kind="stable")
         order, others = order[unit[order] >= 0], no_others()
         if "component" in samples:
             by_monitor = (samples["series"] == MONITOR).to_numpy()
@@ -92,7 +92,7 @@ class Fleet:
             if len(aside):
                 others = samples.iloc[aside].filter([*_OTHERS_KEY, *NAMES, READING]).dropna(axis=1, how="all")
                 others = others.assign(unit=unit[aside], day=day[aside]).sort_values(_OTHERS_KEY, ignore_index=True)
-        present = [name for name in (*NAMES, *LABEL_NAMES, MONITOR) if name in samples and samples[name].notna().any()]
+        present = [name for name in (*NAMES, *LABEL_NAMES, MONITOR) if name in samples]
         values = {name: samples[name].to_numpy(np.float64, na_value=np.nan)[order] for name in present}
         values = {name: column for name, column in values.items() if not np.isnan(column).all()}
         placed = no_events().assign(component=None)
@@ -181,7 +181,7 @@ def _with_monitors(
     samples: pd.DataFrame, order: Ints, by_monitor: Bools, unit: Ints, day: Ints
 ) -> tuple[pd.DataFrame, Ints]:
     """Leaves one row for each day. On a day with both, the monitor's gases count only if the laboratory gave none."""
-    order = order[np.lexsort((by_monitor[order], day[order], unit[order]))]
+    order = order[np.argsort((((unit << 32) + day) * 2 + by_monitor)[order], kind="stable")]
     second = np.flatnonzero((np.diff(unit[order]) == 0) & (np.diff(day[order]) == 0)) + 1
     laboratory, monitor = order[second - 1], order[second]
     gases = [name for name in in_panel("gas") if name in samples]

@@ -18,6 +18,7 @@ from psycopg.conninfo import make_conninfo
 from thi_platform.store.connection import SESSION, Connection
 
 _ROWS_PER_WRITE = 20_000
+_RARE_SHARE = 0.15
 # The driver counts a database's connections without a lock of its own.
 _CONNECTING = threading.Lock()
 
@@ -29,13 +30,14 @@ def _database(address: str) -> AdbcDatabase:
 
 
 @contextmanager
-def _reader(db: Connection) -> Iterator[AdbcConnection]:
+def _reader(db: Connection, *first: str) -> Iterator[AdbcConnection]:
     with _CONNECTING:
         reader = AdbcConnection(_database(make_conninfo(db.info.dsn, password=db.info.password)))
     try:
         with AdbcStatement(reader) as statement:
-            statement.set_sql_query(SESSION)
-            statement.execute_update()
+            for command in (SESSION, *first):
+                statement.set_sql_query(command)
+                statement.execute_update()
         yield reader
     finally:
         with _CONNECTING:
@@ -44,7 +46,12 @@ def _reader(db: Connection) -> Iterator[AdbcConnection]:
 
 def read_arrow(db: Connection, query: str, params: dict[str, Any] | None = None) -> pa.Table:
     """Reads on a connection of its own, so it does not see what `db` has not committed."""
-    with _reader(db) as reader, AdbcStatement(reader) as statement:
+    with _reader(db) as reader:
+        return _fetch(db, reader, query, params)
+
+
+def _fetch(db: Connection, reader: AdbcConnection, query: str, params: dict[str, Any] | None) -> pa.Table:
+    with AdbcStatement(reader) as statement:
         statement.set_sql_query(psycopg.ClientCursor(db).mogrify(query, params))
         with pa.RecordBatchReader.from_stream(statement.execute_query()[0]) as batches:
             return batches.read_all()
@@ -57,13 +64,26 @@ def read_frame(db: Connection, query: str, params: dict[str, Any] | None = None)
 def read_sparse(
     db: Connection, keys: str, floats: Sequence[str], source: str, params: dict[str, Any] | None
 ) -> pd.DataFrame:
-    """`SELECT keys, floats source`, without the float columns that are wholly NULL.
+    """`SELECT keys, floats FROM source`, in no order and without the float columns that are wholly NULL.
 
-    The driver takes as long over a NULL as over a number, and most fleets never fill half of the columns.
+    The driver takes as long over a NULL as over a number. Most fleets never fill half of the columns, and a monitor
+    fills a tenth. So the rows that have none of the rare columns are read apart, without them.
     """
-    counts = read_arrow(db, f"SELECT {', '.join(f'count({name}) AS {name}' for name in floats)} {source}", params)
-    used = [name for name in floats if counts[name][0].as_py()]
-    return read_frame(db, f"SELECT {', '.join([keys, *used])} {source}", params)
+    with _reader(db, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY") as reader:
+
+        def select(columns: Sequence[str], where: str = "true") -> pa.Table:
+            return _fetch(
+                db, reader, f"SELECT {', '.join(columns)} FROM (SELECT * FROM {source}) s WHERE {where}", params
+            )
+
+        (counts,) = select(["count(*)", *(f"count({name}) AS {name}" for name in floats)]).to_pylist()
+        used = [name for name in floats if counts[name]]
+        common = [name for name in used if counts[name] > _RARE_SHARE * counts["count"]]
+        rare = f"coalesce({', '.join(['NULL', *(name for name in used if name not in common)])})"
+        parts = [select([keys, *common], f"{rare} IS NULL")]
+        if common != used:
+            parts.insert(0, select([keys, *used], f"{rare} IS NOT NULL"))
+    return pa.concat_tables(parts, promote_options="default").to_pandas(date_as_object=False)
 
 
 def write_arrow(db: Connection, table: str, rows: pa.Table) -> None:

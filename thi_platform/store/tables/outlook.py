@@ -44,6 +44,7 @@ tasks = sa.Table(
     sa.Index("tasks_by_unit", "unit_key", "run_id"),
     sa.Index("tasks_by_run", "run_id"),
     sa.Index("tasks_by_priority", "priority"),
+    sa.Index("tasks_by_priority_nulls_last", sa.text("priority DESC NULLS LAST")),
     sa.Index("tasks_by_due_date", "due_on"),
     sa.Index("ageing_tasks", "ages_on", postgresql_where=sa.text("ages_on IS NOT NULL")),
 )

@@ -95,6 +95,8 @@ scores = sa.Table(
     sa.Index("scores_by_index", "health_index"),
     # No health index is NULL, but analysts write NULLS LAST out of habit, and the planner takes them at their word.
     sa.Index("scores_by_index_nulls_last", sa.text("health_index DESC NULLS LAST")),
+    sa.Index("scores_by_risk", "p_high_risk"),
+    sa.Index("scores_by_risk_nulls_last", sa.text("p_high_risk DESC NULLS LAST")),
     sa.Index("scores_by_grade", "grade", "health_index"),
 )
 
