@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import expit
 
 from thi_platform.artefacts import Artefact
 from thi_platform.domain.fleet import Floats
@@ -60,5 +59,6 @@ class Forecaster:
     def predict(self, history: History) -> Floats:
         """(horizons, units) NaN for a unit that has no gas sample, or whose newest is a fault already."""
         slope, intercept = self.calibration
-        chance = expit(slope * self.log_odds(history) + intercept).clip(_LEAST, _MOST)
+        # SciPy's expit would add a tenth to a small fleet's night, by its import.
+        chance = np.exp(-np.logaddexp(0, -slope * self.log_odds(history) - intercept)).clip(_LEAST, _MOST)
         return np.where(history.is_fault | np.isnan(history.day), np.nan, chance)
