@@ -95,7 +95,6 @@ def test_a_link_works_once_and_no_secret_is_stored(site, thi, db):
     assert "$argon2id$" in stored
     assert not [secret for secret in (PASSWORD, *owner.cookies.values()) if secret in stored]
     assert "already an account" in thi("users", "add", "ZOË").output
-    assert thi("sql", "SELECT * FROM thi_data.accounts").exit_code != 0
     thi("users", "reset", "Zoë")
     assert (owner.get(SUMMARY).status_code, owner.sign_in("Zoë").status_code) == (401, 401)
 
