@@ -95,6 +95,9 @@ def test_a_link_works_once_and_no_secret_is_stored(site, thi, db):
     assert "$argon2id$" in stored
     assert not [secret for secret in (PASSWORD, *owner.cookies.values()) if secret in stored]
     assert "already an account" in thi("users", "add", "ZOË").output
+    thi("users", "add", "robot", "--password-stdin", input=f"{PASSWORD}\n")
+    assert site.visit().sign_in("robot").ok
+    assert "robot" in thi("users", "list").output
     thi("users", "reset", "Zoë")
     assert (owner.get(SUMMARY).status_code, owner.sign_in("Zoë").status_code) == (401, 401)
 

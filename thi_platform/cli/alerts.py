@@ -1,5 +1,6 @@
 """`thi alerts`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -15,9 +16,24 @@ from thi_platform.store.units import Row
 from thi_platform.workflows.responding import acknowledge_alerts, annotate_alerts, assign_alerts, resolve_alerts
 
 _COLOURS = {"critical": "red", "high": "yellow"}
-_which = click.argument("alert_ids", nargs=-1, type=ID)
-_of_unit = click.option("--unit", "unit_id", help="All of this unit's open alerts.")
-_work_order = click.option("--work-order", help="The number of the work order for them. An empty one takes it off.")
+
+
+def _response(needs_reason: bool) -> Callable[[Callable[..., None]], click.Command]:
+    """A command that acts on alerts, with the options that they all have."""
+    shared = (
+        click.option("--work-order", help="The number of the work order for them. An empty one takes it off."),
+        why_option(required=needs_reason),
+        who_option,
+        click.option("--unit", "unit_id", help="All of this unit's open alerts."),
+        click.argument("alert_ids", nargs=-1, type=ID),
+    )
+
+    def decorate(command: Callable[..., None]) -> click.Command:
+        for option in shared:
+            command = option(command)
+        return alerts.command()(command)
+
+    return decorate
 
 
 @click.group(invoke_without_command=True)
@@ -66,47 +82,27 @@ def print_alert(alert: Row, indent: str = "") -> None:
             paragraph(alert[name], f"{indent}    {label}: ")
 
 
-@alerts.command()
-@_which
-@_of_unit
-@who_option
-@why_option(required=False)
-@_work_order
+@_response(needs_reason=False)
 def acknowledge(alert_ids: tuple[int, ...], who: str, why: str, **options: Any) -> None:
     """Say that you have seen alerts. They stay open, and quiet until things worsen."""
     _print_done("Acknowledged", acknowledge_alerts(load_settings(), alert_ids, who, why, **options))
 
 
-@alerts.command()
-@_which
-@_of_unit
-@who_option
-@why_option(required=True)
-@_work_order
+@_response(needs_reason=True)
 def resolve(alert_ids: tuple[int, ...], who: str, why: str, **options: Any) -> None:
     """Close alerts. Only new evidence opens them again."""
     _print_done("Resolved", resolve_alerts(load_settings(), alert_ids, who, why, **options))
     click.echo("No grade has changed: see `thi record --help` for that.")
 
 
-@alerts.command()
-@_which
-@_of_unit
+@_response(needs_reason=False)
 @click.option("--to", required=True, help="Who is to deal with them. An empty name leaves them with nobody.")
-@who_option
-@why_option(required=False)
-@_work_order
 def assign(alert_ids: tuple[int, ...], to: str, who: str, why: str, **options: Any) -> None:
     """Give alerts to a person or a crew."""
     _print_done("Assigned", assign_alerts(load_settings(), alert_ids, who, why, to=to, **options))
 
 
-@alerts.command()
-@_which
-@_of_unit
-@who_option
-@why_option(required=False)
-@_work_order
+@_response(needs_reason=False)
 def annotate(alert_ids: tuple[int, ...], who: str, why: str, **options: Any) -> None:
     """Add a note, a work order or both to alerts, open or resolved."""
     _print_done("Annotated", annotate_alerts(load_settings(), alert_ids, who, why, **options))

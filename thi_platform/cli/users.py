@@ -1,5 +1,7 @@
 """`thi users`."""
 
+import sys
+
 import click
 
 from thi_platform.cli.demo_home import demo_option
@@ -28,7 +30,7 @@ def users() -> None:
 def add(name: str, role: str, password_stdin: bool) -> None:
     """Add an account, and print the link at which its owner chooses a password."""
     settings = load_settings()
-    password = click.get_text_stream("stdin").readline().rstrip("\r\n") if password_stdin else None
+    password = sys.stdin.readline().rstrip("\r\n") if password_stdin else None
     secret = accounts.add_account(settings, name, Role(role), password)
     click.echo(f"Added {printable(name)} as {role}.")
     if secret:
