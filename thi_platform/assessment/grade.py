@@ -66,7 +66,7 @@ def assess(fleet: Fleet, models: Models, limits: Limits, window_days: int, draws
     fleet = without_cleared_gases(fleet)
     state = current_state(fleet, window_days)
     findings = examine(fleet, state, limits)
-    if (reduced := with_winding_results(fleet)) is not fleet:
+    if (reduced := with_winding_results(fleet, findings.measures)) is not fleet:
         fleet, state = reduced, current_state(reduced, window_days)
     model_state, belief = believe(fleet, state, models.imputer, models.columns, window_days)
     averages = _average(models, belief, findings, draws)

@@ -9,7 +9,7 @@ from thi_platform.domain.checks import SLIPS
 from thi_platform.imputation.drift import DRIFT_FACTOR, drifted
 from thi_platform.pipeline.metadata import table
 from thi_platform.store import summary
-from thi_platform.store.batches import within_training_limit
+from thi_platform.store.batches import batches
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import read_fleet
 from thi_platform.store.intake_summary import refused_files, standing_doubts, standing_issues
@@ -105,7 +105,7 @@ def passed_gate(turn: Turn, name: str, *kinds: str) -> dg.AssetCheckResult:
 
 
 def inputs_have_not_drifted(turn: Turn) -> dg.AssetCheckResult:
-    keys = within_training_limit(turn.db, summary.recently_sampled_unit_keys(turn.db, _DRIFT_UNITS))
+    keys = next(batches(turn.db, sorted(summary.recently_sampled_unit_keys(turn.db, _DRIFT_UNITS))), ())
     ratios = drifted(read_fleet(turn.db, turn.as_of, keys)) if len(keys) else {}
     moved = [{"measurement": name, "newest / previous": ratio} for name, ratio in ratios.items()]
     return _result("inputs_have_not_drifted", not moved, {"units compared": len(keys), "drifted": table(moved)})

@@ -61,12 +61,22 @@ class History:
 
 
 @dataclass(frozen=True)
+class Measure:
+    name: str
+    rule: Rule
+    rows: pd.DataFrame
+    """The readings that stand, each with its `value`."""
+
+
+@dataclass(frozen=True)
 class Verdicts:
     """What an examiner of components returns."""
 
     findings: list[Finding]
     judged: pd.DataFrame
     """KEY of each component that had anything to judge, and any other columns of the `components` table."""
+    measures: Sequence[Measure] = ()
+    """Those that the models read too."""
 
 
 def newest(samples: pd.DataFrame, *names: str) -> pd.DataFrame:

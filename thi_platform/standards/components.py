@@ -10,7 +10,7 @@ from thi_platform.domain.components import OTHER_KINDS, ComponentKind
 from thi_platform.domain.findings import Finding, Texts
 from thi_platform.domain.fleet import Fleet, to_dates
 from thi_platform.domain.rules import Rule
-from thi_platform.standards.component_history import KEY, History
+from thi_platform.standards.component_history import KEY, History, Measure, Verdicts
 from thi_platform.standards.examination import Examination
 from thi_platform.standards.ladder import UnitLimits
 from thi_platform.wording.phrases import joined
@@ -24,33 +24,38 @@ class Components:
     """By kind."""
     rows: pd.DataFrame
     """One for each unit and component: KEY, `kind`, `last_tested_on`, `is_judged`, `action`, and the examiner's own."""
+    measures: list[Measure]
 
 
 def examine_components(fleet: Fleet, limits: UnitLimits) -> Components:
-    examinations, rows = {}, []
+    examinations, rows, measures = {}, [], list[Measure]()
     for kind in OTHER_KINDS:
         history = History.of(fleet, kind)
         newest, action, findings = np.full(len(fleet), np.nan), np.full(len(fleet), "", object), list[Finding]()
         if len(history.known):
             np.fmax.at(newest, history.known["unit"].to_numpy(), history.known["day"].to_numpy(float))
-            findings, of_kind = _examine(kind, history, limits)
+            verdicts = _examine(kind, history, limits)
+            findings, of_kind = verdicts.findings, verdicts.judged
+            measures += verdicts.measures
             asked = of_kind.dropna(subset="action").sort_values(["unit", "floor"], ascending=[True, False])
             action = joined(len(fleet), asked["unit"].to_numpy(), asked["action"].to_numpy(object), ". ")
             rows.append(of_kind.drop(columns="floor"))
         examinations[kind.value] = Examination(findings, {f"{kind}_sampled_on": to_dates(newest)}, action)
-    return Components(examinations, pd.concat(rows, ignore_index=True) if rows else pd.DataFrame(columns=KEY))
+    return Components(examinations, pd.concat(rows, ignore_index=True) if rows else pd.DataFrame(columns=KEY), measures)
 
 
-def _examine(kind: ComponentKind, history: History, limits: UnitLimits) -> tuple[list[Finding], pd.DataFrame]:
+def _examine(kind: ComponentKind, history: History, limits: UnitLimits) -> Verdicts:
+    """With a row for every component, judged or not."""
     examiner = import_module(f"{__package__}.{kind}")
     rows = history.known[KEY].assign(kind=kind.value, last_tested_on=to_dates(history.known["day"].to_numpy()))
     if history.samples.empty:
-        return [], rows.assign(is_judged=False, floor=1, action=None)
+        return Verdicts([], rows.assign(is_judged=False, floor=1, action=None))
     verdicts = examiner.examine(history, limits)
     findings = [finding for finding in verdicts.findings if len(finding.unit)]
     rows = rows.merge(verdicts.judged.assign(is_judged=True), how="left", on=KEY)
     rows = rows.assign(is_judged=rows["is_judged"].notna()).join(_worst_findings(findings), on=KEY)
-    return findings, rows.assign(action=_actions(rows, examiner.ACTIONS)).drop(columns="is_doubt")
+    rows = rows.assign(action=_actions(rows, examiner.ACTIONS)).drop(columns="is_doubt")
+    return Verdicts(findings, rows, verdicts.measures)
 
 
 def _worst_findings(findings: list[Finding]) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from thi_platform.domain.grades import GOOD, MODERATE
 from thi_platform.domain.measurements import TEST_PANELS, Panel, in_panel
 from thi_platform.domain.rules import Rule
 from thi_platform.domain.state import State
+from thi_platform.standards.component_history import Measure
 from thi_platform.standards.components import examine_components
 from thi_platform.standards.electrical import TESTS, examine_tests
 from thi_platform.standards.examination import Examination
@@ -53,6 +54,7 @@ class Findings:
     tank_action: Texts
     """As `floor`, `reason` and `action`, without the other components."""
     components: pd.DataFrame
+    measures: list[Measure]
     _examinations: tuple[Examination, ...]
     _limits: UnitLimits
 
@@ -147,6 +149,7 @@ def examine(fleet: Fleet, state: State, limits: Limits) -> Findings:
         reason_of(count, tank_rows) if has_others else reason,
         _actions(of_tank, tank_floors) if has_others else action,
         components.rows,
+        components.measures,
         tuple(subjects.values()),
         unit_limits,
     )

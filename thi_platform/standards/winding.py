@@ -1,5 +1,6 @@
 """The windings, by the worst reading of each test."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,15 @@ from thi_platform.domain.fleet import Fleet
 from thi_platform.domain.grades import BAD, GOOD, MODERATE
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.domain.rules import Rule
-from thi_platform.standards.component_history import KEY, History, Verdicts, as_finding, past_limits, worst_of_each
+from thi_platform.standards.component_history import (
+    KEY,
+    History,
+    Measure,
+    Verdicts,
+    as_finding,
+    past_limits,
+    worst_of_each,
+)
 from thi_platform.standards.electrical_readings import doubtful, not_judged, readings_of
 from thi_platform.standards.ladder import UnitLimits
 from thi_platform.standards.winding_measures import measures_of
@@ -49,13 +58,17 @@ def examine(history: History, limits: UnitLimits) -> Verdicts:
         for rule, worst in worst_of_each(found).groupby("rule"):
             findings.append(as_finding(Rule(str(rule)), name, worst))
     judged = pd.concat([readings[readings["doubt"] != ""], *(measure.rows for measure in measures)])
-    return Verdicts([*findings, *not_judged(readings, judged)], judged[KEY].drop_duplicates())
+    return Verdicts([*findings, *not_judged(readings, judged)], judged[KEY].drop_duplicates(), measures)
 
 
-def with_winding_results(fleet: Fleet) -> Fleet:
-    """For the models: each test's worst standing reading becomes the unit's result, on the day of its newest one."""
+def with_winding_results(fleet: Fleet, measures: Sequence[Measure] | None = None) -> Fleet:
+    """For the models: each test's worst standing reading becomes the unit's result, on the day of its newest one.
+
+    Give it the `measures` if the fleet has been examined already.
+    """
     history = History.of(fleet, ComponentKind.WINDING)
-    measures = [] if history.samples.empty else measures_of(readings_of(history))[0]
+    if measures is None:
+        measures = [] if history.samples.empty else measures_of(readings_of(history))[0]
     parts = []
     for name in REDUCED_TO.keys() & {measure.name for measure in measures}:
         rows = pd.concat([measure.rows[["unit", "day", "value"]] for measure in measures if measure.name == name])

@@ -1,13 +1,13 @@
 """From the readings of a winding test to the figures that have limits. Each measure keeps the reading behind it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from thi_platform.domain.electrical import STANDARD_TEMPERATURE_C, Test
 from thi_platform.domain.rules import Rule
+from thi_platform.standards.component_history import Measure
 from thi_platform.standards.electrical_readings import ABSURD_TIMES, SPOT, changes, standing, with_baselines
 
 _ALL_PHASES = [name for name in SPOT if name != "phase"]
@@ -19,14 +19,6 @@ _COPPER, _ALUMINIUM = 234.5, 225.0
 # Where a temperature was not recorded, it is taken as whichever in this span puts the reading in the best light.
 _ANY_TEST_C, _ANY_FACTORY_C = (0, 75), (20, 85)
 _MIDDLE_PHASE = {"ABC": "B", "UVW": "V", "RST": "S", "BRY": "Y", "123": "2"}
-
-
-@dataclass(frozen=True)
-class Measure:
-    name: str
-    rule: Rule
-    rows: pd.DataFrame
-    """The readings that stand, each with its `value`."""
 
 
 def measures_of(readings: pd.DataFrame) -> tuple[list[Measure], pd.DataFrame]:

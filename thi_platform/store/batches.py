@@ -1,5 +1,6 @@
 """How much of the fleet to read at once. Memory goes by samples, and a monitor has a hundred times as many as most."""
 
+import os
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,7 +10,9 @@ from thi_platform.store.bulk import read_arrow
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import AMONG_KEYS, Keys, among
 
-BATCH_UNITS, BATCH_SAMPLES = 12_500, 200_000
+# Each of a night's threads holds a batch, so more threads have smaller ones.
+THREADS = min(os.cpu_count() or 1, 4)
+BATCH_UNITS, BATCH_SAMPLES = 12_500, 320_000 // max(THREADS, 2)
 TRAINING_SAMPLES = 400_000
 
 
@@ -22,16 +25,15 @@ def batches(db: Connection, keys: Keys, fewest: int = 1) -> Iterator[Ints]:
         yield from (batch for batch in np.split(piece, ends) if len(batch))
 
 
-def within_training_limit(db: Connection, keys: Keys) -> Ints:
-    """As many of the first of `keys` as have TRAINING_SAMPLES between them, and at least one; sorted."""
-    counts = _sample_counts(db, keys)
-    return np.sort(np.asarray(keys, int)[np.cumsum(counts) - counts < TRAINING_SAMPLES])
-
-
 def spread_unit_keys(db: Connection, most: int) -> Ints:
-    """At most that many units, chosen by a hash of their ids, so that the choice hardly changes as a fleet grows."""
+    """At most that many units, and about TRAINING_SAMPLES, in order.
+
+    They are chosen by a hash of their ids, so that the choice hardly changes as a fleet grows.
+    """
     query = "SELECT unit_key FROM thi_data.units WHERE listed ORDER BY md5(unit_id) LIMIT %(most)s"
-    return within_training_limit(db, read_arrow(db, query, {"most": most})["unit_key"].to_numpy())
+    keys = read_arrow(db, query, {"most": most})["unit_key"].to_numpy()
+    counts = _sample_counts(db, keys)
+    return np.sort(keys[np.cumsum(counts) - counts < TRAINING_SAMPLES])
 
 
 def _sample_counts(db: Connection, keys: Keys) -> Ints:
