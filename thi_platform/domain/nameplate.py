@@ -51,14 +51,14 @@ ITEMS = (
          "breathing type, breather type, ~tank type, ~conservator type",
          choices={
              "sealed": "(?<!un)(?<!not)(?<!non)seal|hermet|ermetic|nitrogen|^n2|blanket|sellad|selad|密封|гермет"
-                       "|(?<!without)(?<!no)(bladder|membran|diaphragm|aircell|bag)|closed|inert|^cops$",
+                       "|(?<!without)(?<!no)(bladder|membran|diaphragm|aircell|bag)|closed|inert|^cops$|no[nt]breath",
              "breathing": "breath|open|free|unsealed|no[tn]sealed|atmend|respir|abiert|abert|silicagel|dess?icc?|开放"
                           "|without|^conservator$",
          }, grades=True),
     Item("paper_type", "paper type", "choice", "kraft, upgraded (thermally upgraded kraft) or aramid",
          "paper, type of paper, insulation paper, insulating paper, winding paper, ~insulation type",
          choices={
-             "kraft": "(non|not|no)(thermally)?upgraded|^ntu|^55c?(rise)?$|^(plain|standard|normal)?kraft(paper)?$"
+             "kraft": "(non|not|no)(thermally)?upgraded|^n(on?)?tu|^55c?(rise)?$|^(plain|standard|normal)?kraft(paper)?$"
                       "|^(plain|standard|normal|cellulose)(paper)?$",
              "upgraded": "upgraded|^tu[kp]?(paper|kraft)?$|insuldur|termoestab|^65c?(rise)?$",
              "aramid": "aramid|nomex",

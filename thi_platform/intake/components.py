@@ -6,6 +6,7 @@ from thi_platform.domain.components import OPENINGS, OTHER_KINDS
 from thi_platform.domain.electrical import Test
 from thi_platform.intake.places import bushing_name, is_understood, said_by
 from thi_platform.intake.spelling import tokens
+from thi_platform.intake.words import TAP_CHANGER
 
 WINDING = "winding"
 _OTHER_APPARATUS = re.compile(r"breaker|regulator|recloser|\b(ct|vt|cvt|ocb)\b|(current|voltage) transf")
@@ -32,6 +33,8 @@ def component_named(text: str) -> str | None:
     if name := next((name for name, pattern in _COMPARTMENTS.items() if re.search(pattern, words)), None):
         which = _PHASE_OR_NUMBER.search(words)
         return f"{name} {which[which.lastindex or 0].upper()}" if which else name
+    if re.match(TAP_CHANGER, text):
+        return "tap changer"
     said = said_by(re.sub(r"(?i)\b(oil|dga|samples?)\b", " ", text), Test.POWER_FACTOR)
     if "bushing" in said:
         return bushing_name(said | {"label": said.get("unknown", "").upper()})

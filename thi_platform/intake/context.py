@@ -6,8 +6,16 @@ from dataclasses import replace
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.intake.blocks import Block, Cells, distinct, filled, matching
 from thi_platform.intake.dates import is_date
-from thi_platform.intake.headers import NEVER_DROPPED, NOT_RECOGNISED, Meaning, interpret, recognise
+from thi_platform.intake.headers import (
+    NEVER_DROPPED,
+    NOT_RECOGNISED,
+    PERHAPS_NOT_A_RESULT,
+    Meaning,
+    interpret,
+    recognise,
+)
 from thi_platform.intake.lexicon import LOOSE, MAPPED, OWN_NAME, WEAK
+from thi_platform.intake.measures import unit_named
 from thi_platform.intake.profile import IGNORE, Profile
 from thi_platform.intake.questions import Question, lines_for, which_column
 from thi_platform.intake.spelling import quoted, squashed, tokens
@@ -17,6 +25,10 @@ TESTS = {name for name, entry in CATALOGUE.items() if entry.panel != "context"}
 NUMBER = r"^[<>≤≥]?\s*-?[\d.,]+(?:[eE][-+]?\d+)?%?$"
 _YEAR = keys_for("headers", "year")
 _GASES_OF_A_PANEL = 3
+_GASES = {name for name, entry in CATALOGUE.items() if (entry.panel, entry.unit) == ("gas", "ppm")}
+_GAS_UNITS = {"ppm", "ppb", "%", "vol %", "ml/l"}
+# Insulation is tested at up to 12 kV.
+_TEST_VOLTAGE = r"^(\d|1[012])([.,]\d+)?( ?kV)?$"
 # The power factor of ASTM D924 is at 25 °C unless it says otherwise. The tan δ of IEC 60247 is as often at 90 °C.
 _AT_25_BY_CUSTOM = re.compile(r"power|poten|^(oil|liquid|fluid)?(pf|fp)|924")
 
@@ -24,7 +36,28 @@ _AT_25_BY_CUSTOM = re.compile(r"power|poten|^(oil|liquid|fluid)?(pf|fp)|924")
 def in_context(meanings: list[Meaning], top: Block, profile: Profile) -> list[Meaning]:
     meanings = _with_gas_panel(meanings, profile)
     meanings = _with_test_names(_with_values(meanings, top), top)
+    meanings = _with_unit_columns(meanings, top, profile)
     return [_reread(meaning, top.column(at), meanings, top) for at, meaning in enumerate(meanings)]
+
+
+def _with_unit_columns(meanings: list[Meaning], top: Block, profile: Profile) -> list[Meaning]:
+    """With one row a sample, "C2H2 unit" gives that gas's unit of measure, and "Units" may give every gas's."""
+    if {"test", "value"} <= {meaning.target for meaning in meanings}:
+        return meanings
+    meanings = list(meanings)
+    for at, source in enumerate(meanings):
+        if source.target != "uom" and source.ignored != PERHAPS_NOT_A_RESULT:
+            continue
+        units = [unit_named(text) for text in distinct(top.column(at))[0] if text]
+        if not any(units) or not (source.resembles or set(units) <= _GAS_UNITS):
+            continue
+        for other, meaning in enumerate(meanings):
+            is_served = meaning.target == source.resembles if source.resembles else meaning.target in _GASES
+            if is_served and not recognise(meaning.header).unit and meaning.rank != OWN_NAME:
+                read = interpret(meaning.header, profile, f"#{other + 1}", unit=next(filter(None, units)))
+                meanings[other] = replace(read, unit_column=at)
+                meanings[at] = Meaning(source.header, ignored="gives the unit of measure")
+    return meanings
 
 
 def _with_gas_panel(meanings: list[Meaning], profile: Profile) -> list[Meaning]:
@@ -83,7 +116,8 @@ def _reread(meaning: Meaning, cells: Cells, meanings: list[Meaning], top: Block)
     is_a_guess = target in CATALOGUE and meaning.rank == LOOSE and target not in NEVER_DROPPED
     if is_a_guess and filled(cells).any() and not matching(cells, r"\d").any():
         return Meaning(header)
-    if target == "rated_kv" and meaning.rank >= WEAK and _is_a_test_sheet(meanings):
+    is_bare = target == "rated_kv" and (meaning.rank >= WEAK or _may_be_applied(meaning, cells, meanings))
+    if is_bare and _is_a_test_sheet(meanings):
         return Meaning(header, ignored="the voltage of a test, not the rating")
     if target == "rated_kv" and meaning.rank >= WEAK and _varies_within_units(cells, meanings, top):
         return Meaning(header, ignored="varies within a unit, so it is not the rating", resembles="bdv_kv")
@@ -102,6 +136,14 @@ def _reread(meaning: Meaning, cells: Cells, meanings: list[Meaning], top: Block)
 def _holds_dates(cells: Cells) -> bool:
     texts = list(filter(None, distinct(cells)[0]))
     return bool(texts) and all(map(is_date, texts))
+
+
+def _may_be_applied(meaning: Meaning, cells: Cells, meanings: list[Meaning]) -> bool:
+    """As "HV (kV)" may be, where it is 10 beside an electrical test."""
+    says_rated = meaning.rank <= OWN_NAME or re.search("rat|nom|nenn|class", squashed(meaning.header))
+    panels = {CATALOGUE[other.target].panel for other in meanings if other.target in CATALOGUE}
+    is_low = (matching(cells, _TEST_VOLTAGE) == filled(cells)).all()
+    return bool(is_low and not says_rated and panels == {"electrical"})
 
 
 def _is_a_test_sheet(meanings: list[Meaning]) -> bool:

@@ -66,6 +66,8 @@ def readings_of(text: str) -> Readings:
         return {"": EPOCH + timedelta(milliseconds=int(text))}
     if compact := re.fullmatch(r"(\d{4})(\d\d)(\d\d)(?:T?\d{4}(?:\d\d)?Z?|\.0)?", text, re.ASCII):
         return _real(_=(compact[1], compact[2], compact[3]))
+    if spelt_out := re.fullmatch(r"(?:ngay )?(\d\d?) thang (\d\d?),? (?:nam )?(\d{4})", plain(text.lower())):
+        return _real(_=(spelt_out[3], spelt_out[2], spelt_out[1]))
     parts = re.findall(r"[0-9]+|[a-zа-я]+", _SMALL_WORDS.sub(" ", plain(text.lower())))
     digits = [part for part in parts if part.isdigit()]
     if len(parts) != 3 or len(digits) < 2:

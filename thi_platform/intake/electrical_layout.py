@@ -81,7 +81,9 @@ def find_electrical(
     }
     if _oil_panels(meanings):
         context = {role: at for role, at in context.items() if meanings[at].target not in _RATINGS}
-    of_bushings = "bushing" in context or "bushing" in said_by(f"{profile.test or ''} {profile.component or ''}")
+    of_bushings = bool(context.keys() & {"bushing", "serial"}) or "bushing" in said_by(
+        f"{profile.test or ''} {profile.component or ''}"
+    )
     columns = ElectricalColumns(texts, tests, context, of_bushings)
     # Beside oil results, a voltage or a temperature keeps the meaning that it had.
     kept = {at for at in context.values() if meanings[at].target and _oil_panels(meanings)}
@@ -134,7 +136,9 @@ def _context(free: dict[int, Meaning], meanings: list[Meaning], top: Block) -> d
             # C2H2 is acetylene, and not the C2 of bushing H2.
             cells = [text for text in distinct(top.column(at))[0] if recognise(text).target not in in_panel("gas")]
             # A test set may call C1 and C2, or CH and CL, its tests.
-            names_modes = any("mode" in said_by(text, Test.POWER_FACTOR) for text in cells)
+            names_modes = any(
+                "mode" in said_by(text, Test.POWER_FACTOR) and not recognise(text).resembles for text in cells
+            )
             role = "test" if any("test" in said_by(text) for text in cells) else "mode" if names_modes else None
         elif meaning.target == "compartment" and not role:
             # The component column of a test sheet holds "bushing H1" or "HV winding".
@@ -207,6 +211,11 @@ def _is_electrical(
         for text in distinct(top.column(context["label"]))[0]
     )
     has_loss = any(one.get("test") == Test.POWER_FACTOR for one in said.values())
+    # Oil is tested in a cell, at a voltage that no laboratory reports.
+    is_applied = has_loss and context.keys() & {"kv", "serial"} and not _oil_panels(meanings)
+    is_applied = is_applied and any(
+        meanings[context[role]].target is None for role in ("kv", "serial") if role in context
+    )
     is_heated = "temperature" in context and not _oil_panels(meanings)
     return any(
         is_understood(one)
@@ -214,6 +223,7 @@ def _is_electrical(
         and (
             has_places
             or in_label
+            or is_applied
             or one.keys() & WHERE
             or _is_sure(text)
             or (one["test"] == Test.CAPACITANCE and has_loss)

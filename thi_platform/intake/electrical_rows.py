@@ -1,6 +1,7 @@
 """The electrical readings in a block, whether it has one row a reading or a column for each place."""
 
 import re
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -241,7 +242,7 @@ def _vector_factor(group: str) -> float:
 
 def _said_by_cell(role: str, cell: str, said: Said) -> Said:
     """Words that are not understood become the label, so that two places are never taken for one."""
-    text = " ".join(cell.upper().split())[:_LONGEST]
+    text = " ".join(unicodedata.normalize("NFC", cell).upper().split())[:_LONGEST]
     figure = re.match(r"\d*[.,]?\d+", text)
     number = float(figure[0].replace(",", ".")) if figure else 0
     match role:
@@ -258,7 +259,8 @@ def _said_by_cell(role: str, cell: str, said: Said) -> Said:
         case "seconds":
             return {"seconds": f"{number * 60:g}"} if number else {}
         case "serial":
-            return {"serial": text.removesuffix(".0")}
+            # Only a bushing's serial number is given this role.
+            return {"bushing": said.get("bushing", "?"), "serial": text.removesuffix(".0")}
         case "made":
             made = [name for name, pattern in words.MADE.items() if re.search(pattern, plain(cell))]
             return {"made": made[0]} if made else {}

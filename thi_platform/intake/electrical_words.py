@@ -11,7 +11,8 @@ TESTS: dict[str, str] = {
     r"|isolationswiderstand|resistance d isolement|绝 缘 电 阻",
     Test.POWER_FACTOR: r"power ?factor|(?:dissipation|loss) factor|(?:tan|tg|tangen) ?(?:delta|d)|d?df|doble"
     r"|fa[ck]?tor de potencia|verlustfaktor|介 损",
-    Test.CAPACITANCE: r"capacitance|cap|cx|capacitancia|capacite|kapazitat|kapasitansi|电 容(?: 量)?",
+    Test.CAPACITANCE: r"capacitance|cap|cx|capacitancia|capacite|kapazitat|kapasitansi|电 容(?: 量)?"
+    r"|capacita|kapasite|kapasitans|dien dung|е м к о с т ь",
     Test.TURNS_RATIO: r"(?:turns? |voltage )?ratio|ttr|rasio|relacion|relacao|ubersetzung|rapport|变 比",
     Test.RESISTANCE: r"(?:winding |dc )?resistance|wrm?|rdc|dcr|resistencia(?: ohmica)?|wicklungswiderstand"
     r"|tahanan (?:dc|belitan)|直 流 电 阻",
@@ -38,7 +39,7 @@ CORRECTED = r"corrected|corr|corregid[oa]|corrigid[oa]|korrigiert"
 UNITS = {
     "pct": r"pct|percent",
     "fraction": r"fraction|abs|absolute|pu",
-    "picofarad": r"picofarads?|p f",
+    "picofarad": r"picofarads?|p f|п ф",
     "nanofarad": r"nf",
     "megaohm": r"mega? ?ohms?",
     "gigaohm": r"(?:g|giga) ?ohms?",
@@ -88,9 +89,9 @@ FILLERS = (
 
 _COLUMNS = {
     "bushing": "bushing, bushing id, bushing name, bushing position, bushing designation, bushing terminal, bucha, "
-    "boquilla, Durchführung, traversée, 套管",
+    "boquilla, Durchführung, traversée, 套管, passante, buşing, sứ xuyên, ввод",
     "winding": "winding, windings, winding tested, winding under test, winding pair, side, devanado, enrolamento, "
-    "Wicklung, enroulement, belitan, 绕组",
+    "Wicklung, enroulement, belitan, 绕组, avvolgimento, sargı, cuộn dây, обмотка",
     "mode": "mode, test mode, insulation, insulation tested, specimen, capacitor, modo, C1/C2",
     "label": "connection, connections, terminal, terminals, configuration, place, test point, leads, between, "
     "conexión, ligação, Anschluss",

@@ -145,9 +145,18 @@ def _json_document(path: Path, encoding: str) -> list[Record]:
     if path.stat().st_size > LARGEST_JSON_MB << 20:
         raise ThiError(f"The limit for a JSON document is {LARGEST_JSON_MB} MB. Save it with one object a line.")
     try:
-        return list(_leaves(json.loads(path.read_text(encoding).removeprefix("\ufeff")), {}))
+        return list(_leaves(_as_records(json.loads(path.read_text(encoding).removeprefix("\ufeff"))), {}))
     except json.JSONDecodeError as error:
         raise ThiError(f"It is not whole JSON: see line {error.lineno}. Mend it or copy it again.") from None
+
+
+def _as_records(node: Any) -> Any:
+    """A table may be written as one list for each column, or as its `columns` and the rows of its `data`."""
+    if not isinstance(node, dict) or not all(isinstance(v, list) and not _has_objects(v) for v in node.values()):
+        return node
+    if {"columns", "data"} <= node.keys():
+        return [dict(zip(node["columns"], row, strict=True)) for row in node["data"]]
+    return [dict(zip(node, row, strict=True)) for row in zip(*node.values(), strict=True)]
 
 
 def _leaves(node: Any, inherited: Record) -> Iterator[Record]:

@@ -110,11 +110,16 @@ def _continues(headers: list[str], below: list[str], profile: Profile) -> bool:
 
 
 def _is_upper_half(above: list[str], headers: list[str]) -> bool:
-    """Whether the row over the header names columns that the header leaves blank, or gives a group's unit."""
+    """Whether the row over the header names columns that the header leaves blank, or gives a group's unit or tank."""
     if has_data(above) or sum(map(bool, above)) < 2:
         return any(recognise(cell).unit for cell in above[1:]) and not has_data(above)
     pairs = list(zip_longest(above, headers, fillvalue=""))
-    return any((recognise(upper).target and not lower) or recognise(upper).unit for upper, lower in pairs)
+    return any(
+        (recognise(upper).target and not lower)
+        or recognise(upper).unit
+        or (re.match(TAP_CHANGER, upper) and recognise(lower).target in FAULT_GASES)
+        for upper, lower in pairs
+    )
 
 
 def _joined(uppers: list[str], lowers: list[str], profile: Profile) -> list[str]:

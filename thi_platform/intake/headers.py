@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import lru_cache
 
 from thi_platform.domain.measurements import CATALOGUE, FAULT_GASES, Measurement, in_family, in_panel
@@ -32,6 +33,9 @@ LONGEST_HEADER = 200
 NOT_A_RESULT = "a limit, rate or note, not a result"
 PERHAPS_NOT_A_RESULT = "perhaps a limit or an earlier result"
 NOT_RECOGNISED = "not recognised"
+READ_INSTEAD = "is read instead"
+ALL_GASES = "gases"
+"""Under [units], it stands for every gas whose header gives no unit."""
 OTHER_TEST = "a test that thi does not judge"
 NEVER_DROPPED = (*FAULT_GASES, "furan_ppm")
 """To pass over what may be the only acetylene result would grade an arcing unit good."""
@@ -44,6 +48,16 @@ _OF_THE_OIL = (*in_panel("gas"), *in_panel("oil"))
 _ABBREVIATED_FIELDS = ("sampled_on", "serial_number", "year_built")
 _PIECES = re.compile(r"[()\[\]（）:|/\n]| [-–] ")
 _NOT_THE_OIL = re.compile(r"paper|cellulos|winding|core|cool|insulation")
+
+# Words that make any other column a note, and say only what these are.
+_OWN_HELPERS = {
+    "o2_n2_ratio": r"\b(relacion|relacao|razao|rapporto?|verhaltnis|rasio|orani|отношение)\b",
+    "dp": r"\b(min|minimum|lowest|paper)\b",
+}
+_FAULT_GAS_WORDS = {
+    key: word.value for key, word in MEASUREMENT_WORDS.items() if word.value in FAULT_GASES and len(key) > 5
+}
+_SPELLING_LIKENESS = 0.84
 
 _STANDARD = re.compile(
     r"(?<![a-z])(?:(?:astm|iec|cei|iso|din|en|nbr|vde|is|bs|une|gb[/ ]?t|dl[/ ]?t)[ _-]*)*"
@@ -88,6 +102,8 @@ class Meaning:
     """Those words."""
     qualifies: str | None = None
     """The measurement whose < and > signs the column holds."""
+    unit_column: int | None = None
+    """The column that gives each row's unit of measure."""
 
 
 def _takes(field: str, unit: str) -> bool:
@@ -159,6 +175,8 @@ def _as_measurement(header: str) -> Meaning:
     targets = targets or {_TESTS_BY_STANDARD[number] for number in standards if number in _TESTS_BY_STANDARD}
     if targets == {"winding_pf_pct", "df_pct"}:
         targets = {"winding_pf_pct"}
+    if not targets and (gas := _misspelt_gas(strange)) and "helper" not in kinds:
+        return Meaning(header, unit=unit, ignored=f"not surely {gas}", resembles=gas)
     if len(targets) != 1:
         is_note = bool(kinds & {"helper", "hedge"}) and not targets
         why = "derived from several results" if targets else NOT_A_RESULT if is_note else NOT_RECOGNISED
@@ -166,6 +184,9 @@ def _as_measurement(header: str) -> Meaning:
     entry = CATALOGUE[targets.pop()]
     if "qualifier" in kinds:
         return Meaning(header, qualifies=entry.name, ignored=f"holds the qualifiers of {entry.name}")
+    if entry.name in _OWN_HELPERS and re.search(_OWN_HELPERS[entry.name], text):
+        rest = _as_measurement(re.sub(_OWN_HELPERS[entry.name], " ", text))
+        return replace(rest, header=header, rank=WEAK)
     is_rate = unit is not None and unit.startswith("ppm/") and entry.unit != "ppm/day"
     if "helper" in kinds or is_rate or (entry.name, unit) == ("water_ppm", "%"):
         return Meaning(header, unit=unit, ignored=NOT_A_RESULT, resembles=entry.name)
@@ -187,6 +208,12 @@ def _as_measurement(header: str) -> Meaning:
     if entry.name == "resistivity_gohm_m" and temperatures - {"90"}:
         return replace(unsure, ignored="not at 90 °C, where the limits hold")
     return _with_temperature(meaning, temperatures) if entry.family == "loss" else meaning
+
+
+def _misspelt_gas(strange: set[str]) -> str | None:
+    """The fault gas that a word all but names, misspelt or in a language that thi does not have."""
+    close = (get_close_matches(word, _FAULT_GAS_WORDS, 1, _SPELLING_LIKENESS) for word in sorted(strange) if word[5:])
+    return next((_FAULT_GAS_WORDS[found[0]] for found in close if found), None)
 
 
 def _ends_in_its_name(header: str, words: list[Word], entry: Measurement) -> bool:
@@ -250,11 +277,12 @@ def interpret(header: str, profile: Profile, *other_names: str, unit: str | None
     if meaning.target not in ENTRIES or meaning.question:
         return meaning
     entry = ENTRIES[meaning.target]
-    given = unit_named(line_for(profile.units, *other_names, header, entry.name) or "")
+    of_its_kind = [ALL_GASES] * (entry.panel == "gas" and entry.unit == "ppm")
+    given = unit_named(line_for(profile.units, *other_names, header, entry.name, *of_its_kind) or "")
     # A line that is meant for one column overrules its header; one for a whole measurement only fills a gap.
     for_this_column = line_for(profile.units, *other_names, header) and squashed(header) != squashed(entry.name)
     unit = unit or (given if for_this_column else meaning.unit or given)
-    return _with_unit(meaning, entry, unit, stated=unit == given or bool(mapped))
+    return _with_unit(meaning, entry, unit, stated=given in (unit, "vol %") or bool(mapped))
 
 
 def _with_unit(meaning: Meaning, entry: Measurement, unit: str | None, stated: bool) -> Meaning:

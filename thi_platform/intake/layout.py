@@ -13,7 +13,15 @@ from thi_platform.intake.context import TESTS, in_context
 from thi_platform.intake.dates import is_date
 from thi_platform.intake.electrical_layout import ElectricalColumns, find_electrical
 from thi_platform.intake.fields import NAMEPLATE
-from thi_platform.intake.headers import NEVER_DROPPED, NOT_A_RESULT, NOT_RECOGNISED, Meaning, interpret, recognise
+from thi_platform.intake.headers import (
+    NEVER_DROPPED,
+    NOT_A_RESULT,
+    NOT_RECOGNISED,
+    READ_INSTEAD,
+    Meaning,
+    interpret,
+    recognise,
+)
 from thi_platform.intake.lexicon import LOOSE, MAPPED, OWN_NAME, WEAK
 from thi_platform.intake.measures import unit_named
 from thi_platform.intake.profile import IGNORE, Profile, line_for
@@ -163,7 +171,7 @@ def _in_long_form(meaning: Meaning, top: Block, index: int) -> Meaning:
     """Beside a value, "Unit" is as often the unit of measure as the transformer."""
     if meaning.target != "unit_id" or meaning.rank <= OWN_NAME:
         return meaning
-    holds_units = any(unit_named(text) for text in distinct(top.column(index))[0] if text[1:])
+    holds_units = any(unit_named(text) for text in distinct(top.column(index))[0] if text[1:] or not text.isalpha())
     return replace(meaning, target="uom") if holds_units else meaning
 
 
@@ -193,10 +201,10 @@ def _without_rivals(meanings: list[Meaning], top: Block) -> list[Meaning]:
         best, *others = sorted(places, key=lambda index: meanings[index].rank)
         for index in others:
             loser, winner = meanings[index], meanings[best]
-            chosen[index] = Meaning(loser.header, ignored=f"{quoted(winner.header)} is read instead")
+            chosen[index] = Meaning(loser.header, ignored=f"{quoted(winner.header)} {READ_INSTEAD}")
             if loser.rank == LOOSE and target in CATALOGUE:
                 # It may be another tank's or another day's, so its being left out is reported.
-                chosen[index] = replace(chosen[index], resembles=target)
+                chosen[index] = replace(chosen[index], resembles=target, convert=loser.convert)
             is_tie = loser.rank == winner.rank and (target in CATALOGUE or target == "value")
             if loser.question and loser.rank <= winner.rank:
                 chosen[index] = replace(chosen[index], question=loser.question)

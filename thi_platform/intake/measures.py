@@ -1,5 +1,6 @@
 """Units of measure, and the conversions between them that are exact enough to make without asking."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -81,7 +82,8 @@ class Conversion:
 
 
 def unit_named(text: str) -> str | None:
-    return "‰" if text.strip() == "‰" else UNITS.get(squashed(text))
+    # Gas volumes are quoted at standard conditions, whether or not the laboratory says so.
+    return "‰" if text.strip() == "‰" else UNITS.get(re.sub("(at)?[sn]tp$", "", squashed(text)))
 
 
 def conversion(unit: str, entry: Measurement) -> Conversion | None:

@@ -27,9 +27,11 @@ _CELL = re.compile(
     r"(?P<digits>[-+]?(?:\d[\d.,' ]*\d|\d|[.,]\d+)\.?)(?P<exponent>e[-+]?\d{1,3})?"
     r"(?P<plus>\s?\+(?!/))?\s*(?:(?:±|\+/-)\s*[\d.,]+)?(?P<unit>[^*!↑↓▲▼]*?)"
     # Laboratories mark the very results that matter most.
-    r"\s*(?:[*!↑↓▲▼]+|\((?:hh?|ll?|high|low|\*)\)|(?<= )(?:hh?|ll?|high|low))?",
+    r"\s*(?:[*!↑↓▲▼]+|\((?:hh?|ll?|high|low|[*!])\)|(?<= )(?:hh?|ll?|high|low))?",
     re.IGNORECASE,
 )
+# "ND (<0.5)", and the "0.5 U" (undetected) of environmental laboratories.
+_WITH_ITS_LIMIT = re.compile(r"(?P<before>[^\d<]{0,20})<? ?(?P<limit>\d[\d.,]{0,9}) ?(?P<after>\D{0,20})")
 _GROUPED = {
     mark: re.compile(rf"[-+]?(?:\d*|[1-9]\d{{0,2}}(?P<group>[{other}' ])\d{{3}}(?:(?P=group)\d{{3}})*)(?:\{mark}\d*)?")
     for mark, other in (".,", ",.")
@@ -80,6 +82,8 @@ def read_result(
     text: str, entry: Measurement, convert: Conversion, mark: Callable[[], str]
 ) -> tuple[float, str | None]:
     """The value that grading uses, in the catalogue's unit, and the qualifier."""
+    if (both := _WITH_ITS_LIMIT.fullmatch(text)) and squashed(both["before"] + both["after"]) in {*NOT_DETECTED, "u"}:
+        text = f"<{both['limit']}" if "<" in text or both["after"].upper() == "U" else text
     match = _CELL.fullmatch(unicodedata.normalize("NFKC", text.translate(_LOOK_ALIKES))) if len(text) < 80 else None
     if not match:
         return _read_word(text, entry)

@@ -13,6 +13,7 @@ from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, FAULT
 from thi_platform.errors import ThiError
 from thi_platform.intake.blocks import filled, matching
 from thi_platform.intake.context import NUMBER
+from thi_platform.intake.gas_columns import DANGER
 from thi_platform.intake.headers import (
     NEVER_DROPPED,
     NOT_A_RESULT,
@@ -29,7 +30,6 @@ from thi_platform.intake.rows import Result, Rows
 from thi_platform.intake.toa4 import is_toa4
 from thi_platform.intake.validation import Expectation, unexpected
 
-_DANGER = {name: prior.danger for name in FAULT_GASES if (prior := CATALOGUE[name].prior) and prior.danger}
 _UNITS_OF_NO_RESULT = (None, "kV", "V", "MVA", "kVA", "years", "°C", "°F")
 _UNREAD_COLUMN = (
     'The column looks like a test result, and was not read. Under [columns] in a profile, map it or set it to "ignore".'
@@ -60,15 +60,15 @@ def _looks_like_a_result(meaning: Meaning, layout: Layout, follows_a_result: boo
     return bool(meaning.resembles or meaning.ignored == OTHER_TEST or is_unknown)
 
 
-def _dangerous(values: dict[str, Floats]) -> dict[str, Bools]:
-    return {name: values[name] >= level for name, level in _DANGER.items() if name in values}
+def dangerous(values: dict[str, Floats]) -> dict[str, Bools]:
+    return {name: values[name] >= level for name, level in DANGER.items() if name in values}
 
 
 def with_dangerous_gas(readings: pa.Table) -> list[str]:
     """The units whose main tank has it, those with acetylene first."""
-    gases = {name: readings[name].to_numpy() for name in _DANGER if name in readings.column_names}
+    gases = {name: readings[name].to_numpy() for name in DANGER if name in readings.column_names}
     of_main_tank = pc.equal(readings["component"], MAIN_TANK).to_numpy()
-    high = [readings["unit_id"].filter(is_high & of_main_tank) for is_high in _dangerous(gases).values()]
+    high = [readings["unit_id"].filter(is_high & of_main_tank) for is_high in dangerous(gases).values()]
     return list(dict.fromkeys(unit for units in reversed(high) for unit in units.unique().to_pylist()))
 
 
@@ -80,7 +80,7 @@ def note_dangerous_skips(rows: Rows, find_mark: MarkFinder) -> None:
         with suppress(ThiError):
             results = read_block(again, find_mark, refuse_rows=True)
         again.issues, named = [], np.zeros(len(again.block), bool)
-        for name, is_high in reversed(_dangerous({name: found.numbers for name, found in results.items()}).items()):
+        for name, is_high in reversed(dangerous({name: found.numbers for name, found in results.items()}).items()):
             cause = f"A sample with dangerous gas was skipped: {why}."
             again.note("unit", is_high & ~named, cause, results[name].column, Check.LEFT_OUT)
             named |= is_high

@@ -1,6 +1,7 @@
 """A price in an equipment list: its currency is dropped, and a header may say that it is in thousands or millions."""
 
 import re
+import unicodedata
 
 import pyarrow.compute as pc
 
@@ -21,9 +22,10 @@ def without_money(header: str) -> tuple[str, float]:
     >>> without_money("Replacement cost (£k)")
     ('Replacement cost', 1000.0)
     """
-    if not (ending := _ENDING.search(header)):
+    text = unicodedata.normalize("NFKC", header)
+    if not (ending := _ENDING.search(text)):
         return header, 1.0
-    return header[: ending.start()], 1e3 if ending["thousands"] else 1e6 if ending["millions"] else 1.0
+    return text[: ending.start()], 1e3 if ending["thousands"] else 1e6 if ending["millions"] else 1.0
 
 
 def without_currency(cells: Cells) -> Cells:

@@ -89,7 +89,7 @@ def read_records(rows: Rows, conventions: Conventions) -> Records:
     if layout.has_results:
         set_aside_placeholders(rows, measured, as_read, days)
         rows.refuse(~_any(measured, len(days), np.isfinite), "None of its values can be used.")
-    check_ids_are_distinct(rows)
+    check_ids_are_distinct(rows, measured)
     note_unread_columns(rows)
     unread = unread_results(rows, measured, as_read, days, rows.components, flagged, conventions.find_mark)
     if layout.profile.blank_gas:

@@ -1,5 +1,6 @@
 """The results in a block, whether it has one row a sample or one row a result."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.intake.blocks import Cells, distinct, filled, matching
 from thi_platform.intake.columns import read_column
 from thi_platform.intake.context import NUMBER, temperature_question
+from thi_platform.intake.gas_columns import gas_questions
 from thi_platform.intake.headers import ENTRIES, NEVER_DROPPED, NOT_A_RESULT, Meaning, interpret, recognise
 from thi_platform.intake.layout import asked_if_risky
 from thi_platform.intake.lexicon import MAPPED
@@ -48,12 +50,16 @@ def read_block(rows: Rows, find_mark: MarkFinder, refuse_rows: bool) -> dict[str
             cells = _live(rows, index)
             if meaning.target in signs:
                 cells = _signed(cells, rows.block.column(signs[meaning.target]))
+            if meaning.unit_column is not None:
+                cells = _with_units(cells, rows.block.column(meaning.unit_column))
             if filled(cells).any():
                 values = read_column(cells, meaning.target, meaning, layout.profile, find_mark)
                 results[meaning.target] = Result(values.numbers, index, values.qualifiers)
                 questions += filter(None, [None if refuse_rows else _asked_of_values(meaning, values.numbers)])
     if layout.is_long:
         questions += _read_tests(rows, results, find_mark, refuse_rows)
+    if not refuse_rows:
+        questions += gas_questions(rows, results, find_mark)
     if questions:
         raise UnansweredError(*dict.fromkeys(questions))
     return results
@@ -77,6 +83,11 @@ def _signed(cells: Cells, signs: Cells) -> Cells:
     has_figure = matching(cells, r"\d")
     prefix = pa.array(np.where(below & has_figure, "<", np.where(above & has_figure, ">", "")), pa.string())
     return pc.if_else(below & ~filled(cells), "ND", pc.binary_join_element_wise(prefix, cells, ""))
+
+
+def _with_units(cells: Cells, units: Cells) -> Cells:
+    """With the units of measure of another column put behind."""
+    return pc.if_else(matching(cells, r"\d$") & filled(units), pc.binary_join_element_wise(cells, units, " "), cells)
 
 
 def _read_tests(rows: Rows, results: dict[str, Result], find_mark: MarkFinder, refuse_rows: bool) -> list[Question]:
@@ -141,6 +152,8 @@ def _mask(members: np.ndarray, count: int) -> Bools:
 def _meaning_of_test(test: str, method: str, uom: str, profile: Profile) -> Meaning:
     alone = interpret(test, profile)
     entry = CATALOGUE.get(alone.target or "")
+    if entry and entry.family == "breakdown" and (gap := re.fullmatch(r"(?i)kv ?/ ?(2[.,]5 ?mm)", uom)):
+        method, uom = method or gap[1], "kV"
     if entry is None and (alone.resembles or not method):
         return asked_if_risky(alone)
     # A method matters only where it sets the limit, or names the test.

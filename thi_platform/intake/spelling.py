@@ -8,7 +8,7 @@ from thi_platform.text import one_line
 
 _SYMBOLS = str.maketrans(
     {"µ": "u", "μ": "u", "Ω": "ohm", "\u2126": "ohm", "δ": " delta ", "Δ": " delta ", "∆": " delta ", "%": " pct "}
-    | {"ı": "i", "đ": "d", "Đ": "D", "ł": "l", "Ł": "L"}
+    | {"ı": "i", "đ": "d", "Đ": "D", "ł": "l", "Ł": "L", "ω": "ohm"}
     | {"º": " ", "#": " no ", "<": " limit ", ">": " limit ", "≤": " limit ", "≥": " limit "}
 )
 _IN_A_GREEK_WORD = re.compile("(?<=[Α-ώ])[δΔ]|[δΔ](?=[Α-ώ])")

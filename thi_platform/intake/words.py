@@ -6,7 +6,7 @@ from thi_platform.domain.grades import GRADE_NAMES
 from thi_platform.domain.measurements import ABNORMAL, NORMAL, WATCH
 from thi_platform.domain.nameplate import Item
 from thi_platform.intake.spelling import keys, squashed
-from thi_platform.intake.vocabulary import keys_for
+from thi_platform.intake.vocabulary import keys_for, words_for
 
 
 def _table(meanings: dict[int, str]) -> dict[str, int]:
@@ -28,10 +28,15 @@ GRADE_WORDS = {squashed(label): grade for grade, label in enumerate(GRADE_NAMES,
 CRITICALITY = _table({1: "very low", 2: "low", 3: "medium, normal", 4: "high", 5: "very high, critical"})
 IN_SERVICE = YES_OR_NO | _meaning(1, "in_service") | _meaning(0, "out_of_service")
 
+
+def _one_of(entry: str) -> str:
+    return "|".join(re.sub("[ -]", "[ _-]?", word) for word in words_for("apparatus", entry))
+
+
 # Stricter, for text that need not be a kind of apparatus at all: a sheet's name, a heading, any column's cells.
-MAIN_TANK = r"(?i)^(main([ -]?tank)?|tank|transformer|xfmr|trn)$"
+MAIN_TANK = rf"(?i)^({_one_of('main_tank')})$"
 TAP_CHANGER = (
-    r"(?i)^(dga[ _-]*)?(o?ltc|(on[ -])?(load )?tap[ -]?changer|diverter|selector)s?"
+    rf"(?i)^(dga[ _-]*)?({_one_of('tap_changer')})s?"
     r"([ _-]+(switch|tank|compartment|oil|dga|gas|samples|results|data|\d+|[abc]))?$"
 )
 

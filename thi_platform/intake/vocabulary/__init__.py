@@ -6,7 +6,8 @@ Each entry is a text with commas between its words, or a list of such texts from
 [headers]    Words that may stand beside a name. A `filler` changes nothing, a `helper` makes the column a limit, rate
              or note, a `hedge` may do so, and an `other_test` is a test that thi does not judge.
 [cells]      Words that stand for a value.
-[apparatus]  Words for what a row was taken from. A * stands for any letters.
+[apparatus]  Words for what a row was taken from. A * stands for any letters. `main_tank` and `tap_changer` are whole
+             names, which count even as the name of a sheet or under an unknown header.
 """
 
 import tomllib
