@@ -58,8 +58,8 @@ ITEMS = (
     Item("paper_type", "paper type", "choice", "kraft, upgraded (thermally upgraded kraft) or aramid",
          "paper, type of paper, insulation paper, insulating paper, winding paper, ~insulation type",
          choices={
-             "kraft": "(non|not|no)(thermally)?upgraded|^n(on?)?tu|^55c?(rise)?$|^(plain|standard|normal)?kraft(paper)?$"
-                      "|^(plain|standard|normal|cellulose)(paper)?$",
+             "kraft": "(non|not|no)(thermally)?upgraded|^n(on?)?tu|^55c?(rise)?$"
+                      "|^(plain|standard|normal)?kraft(paper)?$|^(plain|standard|normal|cellulose)(paper)?$",
              "upgraded": "upgraded|^tu[kp]?(paper|kraft)?$|insuldur|termoestab|^65c?(rise)?$",
              "aramid": "aramid|nomex",
          }, grades=True),
