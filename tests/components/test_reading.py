@@ -259,6 +259,12 @@ def test_a_sheets_name_gives_the_test(tmp_path):
     assert list(readings(tmp_path, book).values()) == [10.5, 12]
 
 
+def test_a_sheet_called_power_factor_is_the_oils_unless_it_says_otherwise(tmp_path):
+    rows = [["Unit", "Date", "PF 25C (%)"], ["T", "2026-03-01", 0.3]]
+    assert list(fleet_of(tmp_path, xlsx({"Power factor": rows})).values) == ["df_25c_pct"]
+    assert readings(tmp_path, xlsx({"Winding power factor": rows})) == {("winding", "power factor"): 0.3}
+
+
 def test_places_without_a_test_ask_for_one_line(tmp_path):
     with pytest.raises(ThiError, match="test = "):
         fleet_of(tmp_path, sheet("Tap 1 A,Tap 1 B,Tap 1 C", "9,9,9"))

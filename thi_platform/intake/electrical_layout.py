@@ -5,19 +5,20 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from thi_platform.domain.electrical import READING, REDUCED_TO, STANDARD_TEMPERATURE_C, TEMPERATURE, Test
-from thi_platform.domain.measurements import CATALOGUE, in_panel
+from thi_platform.domain.measurements import CATALOGUE, in_family, in_panel
 from thi_platform.intake import electrical_words as words
 from thi_platform.intake.blocks import Block, distinct, matching
 from thi_platform.intake.headers import MAPPED, NOT_A_RESULT, OWN_NAME, WEAK, Meaning, recognise
 from thi_platform.intake.places import WHERE, Said, is_understood, said_by, test_named
 from thi_platform.intake.profile import Profile, line_for
 from thi_platform.intake.questions import Question, lines_for
-from thi_platform.intake.spelling import quoted, squashed, tokens
+from thi_platform.intake.spelling import plain, quoted, squashed, tokens
 
 PLACE_COLUMNS = ("bushing", "winding", "mode", "label", "phase", "tap", "fixed_tap")
 _INSULATION_COLUMNS = {"bushing", "winding", "mode"}
 # Oil has a power factor too, and gases have ratios.
 _SURELY_ELECTRICAL = r"(?i)capacitan|\bcap\w*\W+[pn]f\b|collar|turns?.?ratio|\bttr|(winding|dc).?resist|excit|reactance"
+_NOT_OF_OIL = rf"winding|doble|overall|{words.BUSHING}"
 _UNIT_IN_BRACKETS = re.compile(r"[(\[] ?([WA]) ?[)\]]")
 _CONTEXT_UNIT = re.compile(r"( (in|deg|degc|degf|oc|c|f|celsius|k ?v|v|w|m ?a))+$")
 _KEPT = ("unit_id", "sampled_on", "time", "sample_id", "exclude", "station")
@@ -58,7 +59,10 @@ def find_electrical(
     if _oil_panels(meanings):
         texts = {at: text for at, text in texts.items() if _stands_beside_oil(at, texts, meanings, context)}
     said = {at: said_by(text, stated) for at, text in texts.items()}
-    if not _is_electrical(said, texts, context, meanings, top, stated):
+    # A sheet that is called "Power factor" may be the oil's, so its columns must tell.
+    may_be_oil = stated == Test.POWER_FACTOR and not re.search(_NOT_OF_OIL, plain(profile.test or ""))
+    may_be_oil &= any(meanings[at].target in in_family("loss") for at in said)
+    if not _is_electrical(said, texts, context, meanings, top, "" if may_be_oil else stated):
         asked = _asking_for_the_test(meanings, said, context, top)
         return asked, None if asked is meanings else ElectricalColumns({}, {}, {}, of_bushings=False)
 

@@ -59,11 +59,11 @@ def said_by(text: str, test: str = "") -> Said:
     rest = _Text(text)
     said = _conditions(rest) | _quantity(rest, test)
     test = said.get("test") or test
+    if said["test"] == Test.POWER_FACTOR and (found := rest.take(r"(2[05])(?: c(?! \d))?")):
+        said["temperature"] = found[1]
     said |= _place(rest, test, said["unit"])
     if not test and said["unit"] == "pct" and (said["mode"] or said["bushing"]):
         said["test"] = Test.POWER_FACTOR.value
-    if said["test"] == Test.POWER_FACTOR and rest.take("20"):
-        said["temperature"] = "20"
     rest.take_all(words.FILLERS)
     said["unknown"] = " ".join(rest.left.replace(" .", "").split())
     return {name: value for name, value in said.items() if value}
