@@ -1,5 +1,8 @@
+import pandas as pd
+
 from tests.standards.cases import PERFECT_OIL, gas, only
 from thi_platform.store.summary import read_summary
+from thi_platform.workflows.loading import load_files
 
 
 def ranked(utility):
@@ -32,3 +35,27 @@ def test_time_alone_takes_an_alerts_urgency_and_a_new_result_brings_it_back(arci
     arcing.night("2022-01-03")
     alert = arcing.alerts()["high_risk"]
     assert (alert["severity"], alert["acknowledged_at"], alert["evidence_is_old"]) == ("critical", None, False)
+
+
+def test_an_alert_that_no_longer_applies_ages_like_any_other(arcing):
+    (arcing.settings.home / "limits.toml").write_text("[c2h2_ppm]\ntable1 = 900\ntable2 = 1000\n")
+    for day, severity in [("2020-02-01", "critical"), ("2021-02-01", "high"), ("2022-02-01", "medium")]:
+        arcing.night(day)
+        alert = arcing.alerts()["high_risk"]
+        assert (alert["still_applies"], alert["severity"]) == (False, severity)
+    assert alert["message"].startswith("The evidence is old, from 2020-01-01. Grade 5")
+    assert alert["action"].count("Confirm the unit's state") == 1
+    assert alert["priority"] < 2
+
+
+def test_arcing_that_starts_in_a_monitors_last_hour_alerts_that_night_and_a_passing_spike_does_not(utility, tmp_path):
+    hours = pd.date_range("2020-01-01", periods=24 * 8, freq="h")
+    acetylene = {"Arcing": 80 * (hours == hours[-1]), "Spike": 80 * (hours == hours[-3])}
+    readings = [
+        pd.DataFrame({"unit_id": unit, "sampled_on": hours, "h2_ppm": 10, "c2h2_ppm": ppm, "co_ppm": 200})
+        for unit, ppm in acetylene.items()
+    ]
+    pd.concat(readings)[::-1].to_csv(tmp_path / "monitor.csv", index=False)
+    load_files(utility.settings, [tmp_path / "monitor.csv"])
+    utility.night("2020-01-09")
+    assert {(alert["unit_id"], alert["severity"]) for alert in ranked(utility)} == {("Arcing", "critical")}

@@ -1,4 +1,4 @@
-"""The figures of docs/limits.md and docs/alerts.md. `pytest -s` prints them."""
+"""The figures of docs/limits.md. `pytest -s` prints them."""
 
 from datetime import date
 
@@ -6,8 +6,12 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from tests.outlook.test_real_fleets import PROFILE
+from tests.standards.cases import findings_of
 from thi_platform.assessment.grade import assess
 from thi_platform.domain.fleet import to_days
+from thi_platform.intake.fleet_files import read_fleet_file
+from thi_platform.intake.profile import Profile, parse_profile
 from thi_platform.standards.limits import load_limits
 from thi_platform.store.fleet import read_fleet
 from thi_platform.store.models import active_model_ids
@@ -40,22 +44,13 @@ def test_faults_found_by_inspection_are_graded_as_faults_and_named(utility, refe
     assert len(units) == 113
     assert figures["grade from 3"] >= 112
     assert figures["grade from 4"] >= 105
-    assert min(figures["triangle"], figures["pentagon"]) >= 85
+    assert (figures["triangle"], figures["pentagon"]) == (99, 94)
 
 
 def test_a_real_fleet_has_few_alerts_and_misses_little_that_toa4_flags(utility, reference_data):
     folder = reference_data / "toa4"
     load_files(utility.settings, [folder / "equipment.csv", folder / "test_data.csv"])
-    utility.night(AS_OF)
-    (units,) = utility.query(
-        """SELECT count(DISTINCT unit_id) AS in_service,
-               count(DISTINCT unit_id) FILTER (WHERE kind = 'high_risk') AS high_risk,
-               count(DISTINCT unit_id) FILTER (WHERE kind <> 'sample_overdue') AS alerted
-           FROM thi.fleet_health LEFT JOIN thi.open_alerts USING (unit_id) WHERE in_service"""
-    )
-    print(units)
-    assert 0 < units["high_risk"] <= 0.10 * units["in_service"]
-    assert units["alerted"] <= 0.25 * units["in_service"]
+    assert alerted_units(utility, AS_OF) == {"in_service": 208, "high_risk": 11, "urgent": 14, "critical": 2}
     assert utility.night(AS_OF) == {"opened": 0, "worsened": 0, "resolved": 0}
 
     samples = replayed(utility, folder / "test_data.csv")
@@ -63,7 +58,7 @@ def test_a_real_fleet_has_few_alerts_and_misses_little_that_toa4_flags(utility, 
     for column in ("grade", "limits_grade", "gas_floor"):
         print(pd.crosstab(samples["dga_result"], samples[column].fillna(0), margins=True))
     assert len(flagged) == 88
-    assert (flagged["grade"] >= 3).sum() >= 80
+    assert (flagged["limits_grade"] >= 3).sum() >= 86
 
     typed = samples[samples["dga_diagnosis"].isin(("PD", "D1", "D2", "DT", "T1", "T2", "T3"))].dropna(subset="zone")
     agreed = (typed["zone"] == typed["dga_diagnosis"]).sum()
@@ -76,6 +71,41 @@ def test_a_real_fleet_has_few_alerts_and_misses_little_that_toa4_flags(utility, 
     print(f"Opened after retraining: {opened}")
     assert opened <= 2
     assert utility.query("SELECT DISTINCT imputer_id > 1 AS is_new FROM thi.fleet_health") == [{"is_new": True}]
+
+
+def test_a_transmission_fleet_is_led_by_live_evidence(utility, reference_data):
+    load_files(utility.settings, [reference_data / "transmission-fleet.csv"], parse_profile(PROFILE))
+    assert alerted_units(utility, "2026-03-20") == {"in_service": 623, "high_risk": 36, "urgent": 29, "critical": 12}
+
+
+def test_a_real_monitor_is_gassing_while_its_hydrogen_rises_and_quiet_while_it_is_steady(reference_data):
+    fleet = read_fleet_file(reference_data / "online-monitor.csv", Profile(unit_id="M"))
+    days = np.unique(fleet.day)
+    nights = findings_of(fleet.select(np.zeros(len(days), int), days)).diagnostics.set_index(days.astype("M8[D]"))
+    rising, steady = nights["gassing"]["2013-06":"2013-07"], nights["gassing"]["2015-01":"2015-06"]
+    assert rising.str.contains("H2 ").sum() == 61
+    assert len(steady) > 150
+    assert steady.isna().all()
+
+
+def alerted_units(utility, as_of):
+    """Runs a night, checks that its alerts are few and that live ones lead, and counts the units that have them."""
+    utility.night(as_of)
+    alerts = pd.DataFrame(utility.query("SELECT * FROM thi.open_alerts WHERE kind <> 'sample_overdue'"))
+    age = pd.Timestamp(as_of) - pd.to_datetime(alerts["evidence_on"])
+    is_old, is_urgent = age.dt.days > utility.settings.live_evidence_days, alerts["severity"].isin(("high", "critical"))
+    assert alerts.loc[is_old, "priority"].max() < alerts.loc[is_urgent & ~is_old, "priority"].min()
+    assert alerts.loc[is_old, "action"].str.startswith("Confirm the unit's state").all()
+    is_critical = alerts["severity"] == "critical"
+    assert not (is_old & is_critical).any()
+
+    (units,) = utility.query("SELECT count(*) AS in_service FROM thi.fleet_health WHERE in_service")
+    counted = {"high_risk": alerts["kind"] == "high_risk", "urgent": is_urgent, "critical": is_critical}
+    units |= {name: alerts.loc[chosen, "unit_id"].nunique() for name, chosen in counted.items()}
+    print(units, "with any alert:", alerts["unit_id"].nunique())
+    assert units["critical"] <= 0.04 * units["in_service"]
+    assert alerts["unit_id"].nunique() <= 0.25 * units["in_service"]
+    return units
 
 
 def replayed(utility, file):

@@ -106,7 +106,7 @@ def test_rows_that_name_their_winding_are_two_readings_even_in_two_files(tmp_pat
 
 def test_a_bad_bushing_asks_for_a_bushing(tmp_path):
     assert (
-        findings_of(fleet_of(tmp_path, sheet("C1 H1 %", "2.5"))).action[0].endswith("replace bushing H1 if it stands.")
+        findings_of(fleet_of(tmp_path, sheet("C1 H1 %", "2.5"))).action[0].endswith("replace bushing H1 if the result stands.")
     )
 
 

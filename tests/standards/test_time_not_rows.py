@@ -141,3 +141,32 @@ def test_a_ratio_or_else_the_nameplate_says_whether_a_unit_is_sealed():
     assert judge(sample | {"o2_n2_ratio": 0.05}).preservation == "sealed"
     assert judge(sample, preservation="sealed").preservation == "sealed"
     assert judge(sample | {"o2_n2_ratio": 0.4}, preservation="sealed").preservation == "breathing"
+
+
+@pytest.mark.parametrize(("name", "found", "checked"), [("h2_ppm", 650, 520), ("c2h2_ppm", 8, 6)])
+def test_a_check_sample_that_reads_a_little_lower_confirms_a_fast_rise(name, found, checked):
+    risen = gas("2020-01-01"), gas("2020-01-08", **{name: found})
+    unit = judge(*risen, gas("2020-01-10", **{name: checked}))
+    assert (unit.floor, unit.gas_urgency) == (4, Severity.CRITICAL)
+    assert judge(*risen, gas("2020-01-10", **{name: found / 2})).gassing is None
+
+
+def test_a_check_sample_days_later_does_not_show_that_a_first_result_is_stable():
+    assert judge(gas("2020-01-01", c2h2_ppm=8), gas("2020-01-06", c2h2_ppm=8)).abnormal_severity == Severity.HIGH
+
+
+def test_a_laboratorys_daily_follow_up_is_not_smoothed_like_a_monitors_noise():
+    def daily(*values):
+        return judge(*(gas(END + pd.Timedelta(days=day), c2h2_ppm=ppm) for day, ppm in enumerate(values)))
+
+    assert daily(8, 9, 13).floor == 4
+    assert daily(0, 1, 3).gassing.startswith("C2H2 3 ppm")
+
+
+@pytest.mark.parametrize(("name", "modest", "high"), [("c2h6_ppm", 120, 600), ("co_ppm", 600, 1300)])
+def test_a_fast_rise_of_ethane_or_carbon_monoxide_is_urgent_above_table_2(name, modest, high):
+    def after_a_week(ppm):
+        return judge(gas("2020-01-01"), gas("2020-01-08", co2_ppm=8000, **{name: ppm}))
+
+    assert after_a_week(high)[["floor", "gas_urgency"]].tolist() == [3, Severity.HIGH]
+    assert after_a_week(modest).gas_urgency < Severity.HIGH

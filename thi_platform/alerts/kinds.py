@@ -16,3 +16,6 @@ HIGH_RISK, GASSING, ABNORMAL, UNREAD, CORRECTED, WORSENED, POSSIBLY_HIGH_RISK, O
 
 SEVERITIES = tuple(severity.name.lower() for severity in Severity if severity)
 LOW, MEDIUM, HIGH, CRITICAL = SEVERITIES
+
+AGEING = ("severity", "message", "action", "is_old", "review_on")
+"""What changes in an alert as its evidence grows old."""

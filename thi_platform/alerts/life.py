@@ -7,6 +7,7 @@ import pandas as pd
 
 from thi_platform.alerts.kinds import (
     ABNORMAL,
+    AGEING,
     CORRECTED,
     GASSING,
     HIGH_RISK,
@@ -15,7 +16,7 @@ from thi_platform.alerts.kinds import (
     SEVERITIES,
     UNREAD,
 )
-from thi_platform.alerts.policy import Policy, iso, tempered
+from thi_platform.alerts.policy import Policy, aged, iso, tempered
 from thi_platform.alerts.rules import ANY_PANEL, BADNESS, RULES, newest_result
 from thi_platform.domain.components import MAIN_TANK
 
@@ -68,7 +69,7 @@ def reconcile(results: pd.DataFrame, live: pd.DataFrame, policy: Policy, as_of: 
         if stays.any():
             parts += _continued(kind, units, old[stays], wanted.loc[old.index[stays]])
         if not stays.all():
-            parts.append(_ended(kind, units, old[~stays], policy))
+            parts.append(_ended(kind, units, old[~stays], policy, as_of))
         changes += [part.assign(kind=kind) for part in parts if len(part)]
     if not changes:
         return pd.DataFrame(columns=["unit_key", "kind", "change"])
@@ -121,8 +122,8 @@ def _continued(kind: str, units: pd.DataFrame, old: pd.DataFrame, new: pd.DataFr
     ]
 
 
-def _ended(kind: str, units: pd.DataFrame, old: pd.DataFrame, policy: Policy) -> pd.DataFrame:
-    """Alerts that no longer apply. Only a measurement or a person can resolve one."""
+def _ended(kind: str, units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
+    """Alerts that no longer apply. Only a measurement or a person can resolve one, and until then it ages."""
     now, sampled_on = units.loc[old.index], newest_result(units, old["panel"])
     measured = (
         "A newer "
@@ -149,5 +150,7 @@ def _ended(kind: str, units: pd.DataFrame, old: pd.DataFrame, policy: Policy) ->
     note = np.select([holds.to_numpy(bool) for holds, _ in notes], [np.asarray(text, object) for _, text in notes], "")
     ended = note != ""
     change = np.where(ended, np.where(old["dismissed"], "forgotten", "resolved"), "lapsed")
-    changes = old[["alert_id"]].assign(change=change, message=pd.array(note, "str"))
-    return changes[ended | old["still_applies"] & ~old["dismissed"]]
+    changes = aged(old, policy, as_of)[["alert_id", *AGEING]]
+    changes = changes.assign(change=change, message=changes["message"].mask(ended, pd.array(note, "str")))
+    is_due = old["review_on"] <= pd.Timestamp(as_of)
+    return changes[ended | (old["still_applies"] | is_due) & ~old["dismissed"]]

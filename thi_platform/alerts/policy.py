@@ -8,6 +8,7 @@ import pandas as pd
 
 from thi_platform.alerts.kinds import CRITICAL, HIGH, LOW, MEDIUM
 
+_OLD = "The evidence is old, from "
 _CONFIRM = "Confirm the unit's state: check that it is still in service, and repeat the test. If the result stands: "
 
 
@@ -25,6 +26,12 @@ def iso(days: pd.Series) -> pd.Series:
     return pd.Series(days.to_numpy("M8[D]").astype(str), days.index, "str")
 
 
+def aged(alerts: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
+    """Tempers stored alerts again, for which no rule gives a fresh wording."""
+    message = alerts["message"].str.replace(rf"^{_OLD}[\d-]+\. ", "", regex=True)
+    return tempered(alerts.assign(message=message, action=alerts["action"].str.removeprefix(_CONFIRM)), policy, as_of)
+
+
 def tempered(alerts: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
     """Urgency comes from live evidence. Adds `is_old`, and `review_on`, the day on which the evidence next ages."""
     today, evidence_on = pd.Timestamp(as_of), alerts["evidence_on"].where(alerts["severity"] != LOW)
@@ -36,7 +43,7 @@ def tempered(alerts: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
     severity = np.select([is_stale, is_old & (alerts["severity"] == CRITICAL)], [MEDIUM, HIGH], alerts["severity"])
     return alerts.assign(
         severity=pd.array(severity, "str"),
-        message=("The evidence is old, from " + iso(evidence_on) + ". ").where(is_old, "") + alerts["message"],
+        message=(_OLD + iso(evidence_on) + ". ").where(is_old, "") + alerts["message"],
         action=(_CONFIRM + alerts["action"]).where(is_old, alerts["action"]),
         is_old=is_old,
         review_on=old_on.where(~is_old, stale_on.where(~is_stale)),

@@ -25,7 +25,7 @@ from thi_platform.domain.components import EVIDENCE, MAIN_TANK
 from thi_platform.domain.grades import GRADE_NAMES, GRADES, VERY_BAD
 from thi_platform.domain.severity import Severity
 from thi_platform.wording.missing import tests_to_name
-from thi_platform.wording.tasks import within
+from thi_platform.wording.tasks import UNPROVED, within
 
 ANY_PANEL, GAS_AND_OIL = "any", "gas and oil"
 BADNESS = ("grade", "high_risk_findings", "summed_excess")
@@ -34,7 +34,6 @@ NEW_MODEL_MARGIN = 0.1
 _GRADE_WORDING = {
     grade: f"{grade} ({label.replace('_', ' ')})" for grade, label in zip(GRADES, GRADE_NAMES, strict=True)
 }
-_UNPROVED = "The gas has fallen, but is not yet proved clean. "
 _TESTS = {
     "gas": "a gas sample",
     "oil": "an oil test",
@@ -100,7 +99,7 @@ def _high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: da
     )
     chosen = units[high | held]
     grade, high = grade[chosen.index], high[chosen.index]
-    opening = ("Grade " + _named(grade) + ". ").where(high, _UNPROVED)
+    opening = ("Grade " + _named(grade) + ". ").where(high, f"{UNPROVED} ")
     stale = _is_overdue(chosen, as_of) & chosen["gas_sampled_on"].notna()
     opening += ("No gas result since " + iso(chosen["gas_sampled_on"]) + ". ").where(stale, "")
     # A floor of 5 from years ago does not make a live floor of 4 critical.
@@ -187,16 +186,16 @@ def _worsened(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: dat
     before = before.fillna(units["previous_grade"].where(turned))
     chosen = units[(units["grade"] > before) & (units["grade"] >= policy.worsened_grade)]
     before = before[chosen.index]
+    opening = ("The grade went from " + _named(before) + " to ").fillna("The unit's first grade is ")
     return _alerts(
         chosen,
         severity=MEDIUM,
-        message="The grade went from " + _named(before).fillna("none") + " to " + _named(chosen["grade"]) + ". "
-        + chosen["reason"],
+        message=opening + _named(chosen["grade"]) + ". " + chosen["reason"],
         action=_action(chosen),
         panel=_awaited(chosen),
         grade_before=before,
         **_behind(chosen),
-    )  # fmt: skip
+    )
 
 
 def _possibly_high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
@@ -218,9 +217,10 @@ def _possibly_high_risk(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, 
     return _alerts(
         chosen,
         severity=MEDIUM,
-        message=doubt.where(~unproved, _UNPROVED) + chosen["reason"],
+        message=doubt.where(~unproved, f"{UNPROVED} ") + chosen["reason"],
         action="Arrange " + test + ".",
         panel=panel,
+        evidence_on=chosen["gas_sampled_on"].where(unproved, chosen["last_sampled_on"]),
     )
 
 

@@ -2,7 +2,7 @@
 
 Within a slot (a time of day and sample number, or none), the newest file that reports a measurement corrects the older
 ones. Of the readings that remain, the worst counts, so that a duplicate can never hide a fault. Of a monitor's, the
-middle one counts, so that noise does not pass for a fault.
+middle one counts, so that noise does not pass for a fault, unless the day ends far above that.
 """
 
 from collections.abc import Sequence
@@ -13,13 +13,15 @@ import pyarrow as pa
 
 from thi_platform.domain.components import MONITOR
 from thi_platform.domain.fleet import Bools, Ints
-from thi_platform.domain.measurements import CATALOGUE
+from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES
 
 SAMPLE_KEY = ["unit_id", "sampled_on", "component", "series"]
 MONITOR_READINGS_A_DAY = 6
 """No laboratory analyses a unit's gas this often, so these are a monitor's even if each came in a file of its own."""
 TIME_ALONE = r"^\d\d?:[\d:.]+$"
 """A slot without a sample number."""
+# A fault that starts late in the day moves no median. It shows as a last reading past this multiple and margin of it.
+_SURGE_TIMES, _SURGE_PPM = 1.5, 3
 
 
 def merge_days(readings: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
@@ -37,6 +39,7 @@ def merge_days(readings: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     names = [name for name in CATALOGUE if name in readings]
     is_monitor = (readings["series"] == MONITOR).to_numpy() if "series" in readings else np.zeros(len(group), bool)
     is_sensed = is_monitor | _is_one_of_many_timed(readings, group, slot)
+    minute = _minute_of_day(readings["slot"], is_sensed)
     for name in names:
         values = readings[name].to_numpy(float, na_value=np.nan)
         reported = np.flatnonzero(~np.isnan(values))
@@ -48,7 +51,13 @@ def merge_days(readings: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
         counts = ~(is_sensed if CATALOGUE[name].panel == "gas" else is_monitor)[ranked]
         if len(sensed := np.flatnonzero(~counts)):
             _, first, count = np.unique(group[ranked[sensed]], return_index=True, return_counts=True)
-            counts[sensed[first + count // 2]] = True
+            middle = sensed[first + count // 2]
+            counts[middle] = True
+            if name in COMBUSTIBLE_GASES:
+                rows = ranked[sensed]
+                last = sensed[np.lexsort((minute[rows], group[rows]))[first + count - 1]]
+                surges = values[ranked[last]] > _SURGE_TIMES * values[ranked[middle]] + _SURGE_PPM
+                counts[last[surges]] = True
         chosen = _last_of_each(group, ranked[counts])
         column = np.full(len(merged), np.nan)
         column[group[chosen]] = values[chosen]
@@ -69,6 +78,16 @@ def _is_one_of_many_timed(readings: pd.DataFrame, group: Ints, slot: Ints) -> Bo
     is_timed[is_timed] = readings["slot"][is_timed].astype("str").str.match(TIME_ALONE, na=False)
     one_a_slot = np.unique(slot, return_index=True)[1]
     return is_timed & (np.bincount(group[one_a_slot], is_timed[one_a_slot])[group] >= MONITOR_READINGS_A_DAY)
+
+
+def _minute_of_day(slots: pd.Series, where: Bools) -> Ints:
+    """Zero elsewhere, and for a slot that gives no time."""
+    minute = np.zeros(len(slots), int)
+    if where.any():
+        codes, distinct = pd.factorize(slots[where].astype("str"), use_na_sentinel=False)
+        clock = distinct.str.extract(r"(\d\d?):(\d\d)").fillna("0").astype(int).to_numpy()
+        minute[where] = (clock @ [60, 1])[codes]
+    return minute
 
 
 def _last_of_each(group: Ints, rows: Ints) -> Ints:

@@ -13,6 +13,7 @@ from thi_platform.planning.remedies import GAS_RULES
 from thi_platform.planning.schedule import Schedule, day_numbers, draft
 from thi_platform.standards.findings import Findings
 from thi_platform.wording.phrases import each
+from thi_platform.wording.tasks import UNPROVED
 
 _MONTH_DAYS, _GRACE_DAYS = 30, 10
 # A slow rise that has had its prompt resample is followed quarterly, while each gas is under this much of its limit.
@@ -49,7 +50,7 @@ def gas_samples(
         (floor >= BAD, floor - 1, None, status),
         (speed > MEDIUM, speed, None, rising),
         (speed == MEDIUM, MEDIUM, follow_up, rising),
-        (unproved, MEDIUM, None, "The gas has fallen, but is not yet proved clean."),
+        (unproved, MEDIUM, None, UNPROVED),
         (untried, MEDIUM, None, status),
         (diagnostics["rise_unconfirmed"].to_numpy(bool), LOW, follow_up, "A rise in gas awaits a second sample."),
         (floor == MODERATE, LOW, None, status),

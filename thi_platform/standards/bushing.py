@@ -33,7 +33,7 @@ GASES = ("h2_ppm", "ch4_ppm", "c2h6_ppm", "c2h4_ppm", "c2h2_ppm", "co_ppm", "co2
 ACTIONS = {
     GOOD: "Test {} again at the next outage",
     MODERATE: "Clean {} and test it again soon, and have a spare ready",
-    BAD: "Confirm the test at once, and replace {} if it stands",
+    BAD: "Confirm the test at once, and replace {} if the result stands",
 }
 
 

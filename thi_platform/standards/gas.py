@@ -71,9 +71,16 @@ class Reading:
 
     @cached_property
     def has_dropped(self) -> Bools:
-        """Since the result just before, by more than a sensor's scatter."""
-        last = self._earlier(self.history.previous(self.index))
-        return self.value < last * (1 - self._rule("monitor_scatter")) - self.against.noise
+        """Since the result just before, by more than scatter: a check sample that reads a little lower confirms it."""
+        last = self.history.previous(self.index)
+        is_check = ~self.against.is_sensor & (self.day - pick(self.history.days, last) < MONTH_DAYS)
+        share = np.where(is_check, 1 / (1 + self._rule("laboratory_scatter")), 1 - self._rule("monitor_scatter"))
+        return self.value < self._earlier(last) * share - self.against.noise
+
+    @cached_property
+    def has_no_past(self) -> Bools:
+        """No result is a month older, and one that is only days older cannot show that a level is stable."""
+        return ~(self.day - pick(self.history.days, self.history.before(self.index, MONTH_DAYS)) >= MONTH_DAYS)
 
     @cached_property
     def is_level_or_lower(self) -> Bools:
@@ -96,10 +103,13 @@ class Reading:
 
     @cached_property
     def fast(self) -> FastRise:
-        """Floor 4 if the rise would be too fast even over `rules.fast_rise_days`, else 3."""
+        """Floor 4 if the rise would be too fast even over `rules.fast_rise_days`, else 3.
+
+        Ethane and CO swing widely in sound oil, so they count only above Table 2, and set no more than 3.
+        """
         gas, unit, limits = self.against.gas, self.against.unit, self.against.limits
         floor, (start, start_day) = np.ones(len(unit), np.int8), np.full((2, len(unit)), np.nan)
-        if gas not in HIGH_RISK_GASES:
+        if gas not in COMBUSTIBLE_GASES:
             return FastRise(floor, start, start_day, start)
         limit, scatter = (limits.get(f"{gas}.{name}", unit) for name in ("fast", "scatter"))
         for days in (MONTH_DAYS, MONTH_DAYS // 2, 1):
@@ -109,6 +119,8 @@ class Reading:
             is_real = (rise > np.maximum(scatter, self._rule("laboratory_scatter") * earlier)) & ~self.has_dropped
             speeds = [is_real & (rise > limit * np.maximum(span, least)) for least in (self._rule("fast_rise_days"), 0)]
             found = np.select(speeds, [BAD, MODERATE], VERY_GOOD)
+            if gas not in HIGH_RISK_GASES:
+                found = np.where(self.value > self.against.table2, np.minimum(found, MODERATE), VERY_GOOD)
             worse = found > floor
             floor[worse], start[worse], start_day[worse] = found[worse], earlier[worse], earlier_day[worse]
         return FastRise(floor, start, start_day, limit)

@@ -137,11 +137,9 @@ def _gas_findings(
 ) -> list[Finding]:
     """One finding for each unit in which the gas sets a floor, under the rule that says most."""
     against, gas, floor = reading.against, reading.against.gas, np.maximum(reading.floor, MODERATE * of_paper)
-    is_fast = reading.fast.floor > 1
+    is_fast = (reading.fast.floor > 1) & ~of_paper
     # With no earlier result, nothing shows that a high level is old and stable.
-    alarming = (
-        np.isnan(against.previous) & (floor == MODERATE) & no_worse_gas & (gas in HIGH_RISK_GASES) & ~against.shares_oil
-    )
+    alarming = _is_unproved(reading) & no_worse_gas & ~against.shares_oil
     alert = alarming * np.where((gas == ACETYLENE) & (reading.value > against.table2), Severity.HIGH, Severity.MEDIUM)
     found = []
     for rule, where in (
@@ -170,6 +168,11 @@ def _gas_findings(
                 )
             )
     return found
+
+
+def _is_unproved(reading: Reading) -> Bools:
+    counts = reading.against.gas in HIGH_RISK_GASES
+    return counts & reading.has_no_past & (reading.floor == MODERATE) & ~reading.is_gassing & ~reading.has_dropped
 
 
 def _highest_limit(reading: Reading, unit: Ints) -> tuple[Floats, Texts]:
@@ -214,10 +217,10 @@ def _facts(record: GasRecord, reading: Reading, unit: Ints, trend_counts: bool) 
         "fast_limit": reading.fast.limit,
     }
     return {name: array[unit] for name, array in arrays.items()} | {
-        "unproved": is_first & (reading.floor[unit] == MODERATE) & (against.gas in HIGH_RISK_GASES),
+        "unproved": _is_unproved(reading)[unit],
         "risen": active & ~is_first,
         "has_rate": (rate.is_high & reading.above_table1)[unit] & (~active | against.is_sensor[unit]) & trend_counts,
-        "has_fallen": (reading.has_dropped | reading.is_level_or_lower)[unit]
+        "has_fallen": (reading.is_level_or_lower | ~against.is_sensor)[unit]
         & (reading.value[unit] < pick(history.values, last)),
         "last": pick(history.values, last),
         "last_day": pick(history.days, last),

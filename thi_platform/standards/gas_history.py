@@ -23,7 +23,8 @@ class GasHistory:
         self.rows = np.flatnonzero(~np.isnan(fleet.column(gas)))
         self.unit, self.days, self.raw = fleet.unit[self.rows], fleet.day[self.rows], fleet.column(gas)[self.rows]
         self._first = np.searchsorted(self.rows, series_start[self.rows])
-        self.is_sensor: Bools = fleet.column(MONITOR)[self.rows] == 1
+        self._by_monitor = fleet.column(MONITOR)[self.rows] == 1
+        self.is_sensor: Bools = self._by_monitor.copy()
         has_two_before = self._first[2:] <= np.arange(len(self.rows) - 2)
         self.is_sensor[2:] |= has_two_before & (self.days[2:] - self.days[:-2] <= _FREQUENT_DAYS)
 
@@ -39,8 +40,10 @@ class GasHistory:
         median = ordered[np.arange(len(index)), counts.sum(axis=1) // 2]
         share = self._limits.get("rules.monitor_scatter", self.unit[index])
         jump = self._limits.get(f"{self.gas}.scatter", self.unit[index]) + share * median
+        # A few daily results may be a laboratory's, following up a fault, and each of those means what it says.
+        smoothed = (self._by_monitor[index] | counts.all(axis=1)) & (self.raw[index] <= median + jump)
         values = self.raw.copy()
-        values[index] = np.where(self.raw[index] <= median + jump, median, self.raw[index])
+        values[index[smoothed]] = median[smoothed]
         return values
 
     @cached_property

@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from thi_platform.alerts.kinds import OVERDUE, SEVERITIES
+from thi_platform.alerts.kinds import AGEING, OVERDUE, SEVERITIES
 from thi_platform.domain.codes import MEASUREMENT_CODES, SOURCES
 from thi_platform.domain.components import EVIDENCE
 from thi_platform.domain.fleet import Ints
@@ -57,7 +57,7 @@ def units_to_review(db: Connection, run_id: int, as_of: date, last_as_of: date |
         SELECT array_agg(unit_key) FROM (
             SELECT unit_key FROM thi_data.scores WHERE {which} UNION ALL
             SELECT unit_key FROM thi_data.alerts
-            WHERE resolved_at IS NULL AND still_applies AND review_on <= %(as_of)s) u"""
+            WHERE resolved_at IS NULL AND review_on <= %(as_of)s) u"""
     return np.unique(db.execute(query, {"run_id": run_id, "as_of": as_of, **span}, binary=True).fetchall()[0][0] or [])
 
 
@@ -114,7 +114,7 @@ def write_changes(db: Connection, run_id: int, changes: pd.DataFrame) -> None:
     assignments = {
         "forgotten": "dismissed = false",
         "resolved": "resolved_at = now()",
-        "lapsed": "still_applies = false",
+        "lapsed": ", ".join(f"{name} = c.{name}" for name in AGEING) + ", still_applies = false",
         "reworded": reword,
         "worsened": f"{reword}, {raise_again}, due_on = least(a.due_on, c.due_on)",
     }

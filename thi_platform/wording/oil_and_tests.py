@@ -22,7 +22,7 @@ def _oil(finding: Finding) -> Texts:
     text[very] = measured(finding)[very] + limit + poor
     return (
         text
-        + each(facts["over_kv"], lambda kv: "" if np.isnan(kv) else f", in a unit of over {number(kv)} kV")
+        + each(facts["over_kv"], lambda kv: "" if np.isnan(kv) else f", which is serious above {number(kv)} kV")
         + each(facts["poor_tests"], lambda count: f", one of {count} poor oil tests" if count else "")
     )
 

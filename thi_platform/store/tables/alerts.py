@@ -50,7 +50,7 @@ alerts = sa.Table(
         "one_live_alert", "unit_key", "kind", unique=True, postgresql_where=sa.text("resolved_at IS NULL OR dismissed")
     ),
     sa.Index("alerts_by_unit", "unit_key"),
-    sa.Index("alerts_to_review", "review_on", postgresql_where=sa.text("resolved_at IS NULL AND still_applies")),
+    sa.Index("alerts_to_age", "review_on", postgresql_where=sa.text("resolved_at IS NULL")),
     sa.Index("alerts_by_run", "run_id"),
     sa.Index("open_alerts", "kind", "acknowledged_at", postgresql_where=sa.text("resolved_at IS NULL")),
     sa.Index("pressing_alerts", "priority", postgresql_where=sa.text("resolved_at IS NULL")),
