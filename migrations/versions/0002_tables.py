@@ -361,12 +361,12 @@ def upgrade() -> None:
     )
     op.add_column("alerts", sa.Column("review_on", sa.Date(), nullable=True), schema="thi_data")
     op.create_index(
-        "alerts_to_review",
+        "alerts_to_age",
         "alerts",
         ["review_on"],
         unique=False,
         schema="thi_data",
-        postgresql_where=sa.text("resolved_at IS NULL AND still_applies"),
+        postgresql_where=sa.text("resolved_at IS NULL"),
     )
     op.drop_constraint(op.f("alerts_kind_check"), "alerts", schema="thi_data", type_="check")
     op.drop_constraint(op.f("alerts_severity_check"), "alerts", schema="thi_data", type_="check")

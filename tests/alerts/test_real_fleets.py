@@ -44,6 +44,7 @@ def test_faults_found_by_inspection_are_graded_as_faults_and_named(utility, refe
     assert len(units) == 113
     assert figures["grade from 3"] >= 112
     assert figures["grade from 4"] >= 105
+    assert (figures["gas_factor_grade from 3"], figures["gas_factor_grade from 4"]) == (109, 99)
     assert (figures["triangle"], figures["pentagon"]) == (99, 94)
 
 
@@ -57,6 +58,8 @@ def test_a_real_fleet_has_few_alerts_and_misses_little_that_toa4_flags(utility, 
     flagged = samples[samples["dga_result"] == 4]
     for column in ("grade", "limits_grade", "gas_floor"):
         print(pd.crosstab(samples["dga_result"], samples[column].fillna(0), margins=True))
+    best = samples[samples["dga_result"] == 1]
+    assert (len(best), (best["limits_grade"] >= 3).sum(), (best["gas_floor"] >= 3).sum()) == (2648, 494, 176)
     assert len(flagged) == 88
     assert (flagged["limits_grade"] >= 3).sum() >= 86
 

@@ -88,6 +88,7 @@ CASES = {
     "warm insulation": (sheet("Winding,IR (MΩ),Temp (°C)", "HV-E,30,40"), 1, ""),
     "cold wet insulation": (sheet("Winding,IR (MΩ),Temp （°F）", "HV-E,150,50"), 2, "is 75 MΩ at 20 °C"),
     "polarisation": (sheet("IR HV-LV 1 min GΩ,IR HV-LV 10 min GΩ", "2,1.8"), 2, "polarisation index 0.9"),
+    "a winding nearly earthed": (sheet("Winding,IR (MΩ)", "HV-E,2"), 3, "below 10 MΩ"),
     "an earthed core": (sheet("Core to earth IR (MΩ)", "3"), 2, "(core-earth)"),
 }
 
@@ -105,9 +106,8 @@ def test_rows_that_name_their_winding_are_two_readings_even_in_two_files(tmp_pat
 
 
 def test_a_bad_bushing_asks_for_a_bushing(tmp_path):
-    assert (
-        findings_of(fleet_of(tmp_path, sheet("C1 H1 %", "2.5"))).action[0].endswith("replace bushing H1 if the result stands.")
-    )
+    action = findings_of(fleet_of(tmp_path, sheet("C1 H1 %", "2.5"))).action[0]
+    assert action.endswith("replace bushing H1 if the result stands.")
 
 
 def test_the_models_get_each_winding_tests_worst_sound_reading(tmp_path):

@@ -71,7 +71,7 @@ def test_new_oil_does_not_renew_the_paper_but_a_rewind_does():
         ("impedance_deviation_pct", {3: 1, 3.1: 4}),
         ("excitation_deviation_pct", {7: 2, 11: 3}),
         ("polarisation_index", {1: 1, 0.9: 2}),
-        ("insulation_resistance_mohm", {5000: 1, 0: 2}),
+        ("insulation_resistance_mohm", {5000: 1, 50: 2, 2: 3}),
         ("sfra_r_low", {2: 1, 1.5: 2, 0.9: 4}),
         ("sfra_r_mid", {0.9: 2, 0.5: 4}),
         ("sfra_r_high", {0.5: 2}),

@@ -15,10 +15,16 @@ from thi_platform.store.usable import USABLE
 
 
 def unseen_results(db: Connection, keys: Sequence[int], seen_at: Sequence[datetime], as_of: date) -> pd.DataFrame:
-    """The samples that count, with only the values that were not on record at that time. `asked` is its position."""
+    """The samples that count, with only the values that were not on record at that time.
+
+    `asked` is that time's position. `is_next` marks a sample that was newer than all that were loaded before it.
+    """
     values = ", ".join(f"nullif(s.{name}, o.{name}) AS {name}" for name in TEST_NAMES)
     query = f"""
-        SELECT a.place - 1 AS asked, s.unit_key, s.sampled_on, s.component, s.series, {values}
+        SELECT a.place - 1 AS asked, s.unit_key, s.sampled_on, s.component, s.series, {values}, NOT EXISTS (
+            SELECT FROM thi_data.samples e
+            WHERE (e.unit_key, e.component, e.series) = (s.unit_key, s.component, s.series)
+                AND e.sampled_on >= s.sampled_on AND e.loaded_at < s.loaded_at) AS is_next
         FROM unnest(%(keys)s::integer[], %(times)s::timestamptz[]) WITH ORDINALITY a (unit_key, seen_at, place)
         JOIN LATERAL (
             SELECT * FROM thi_data.samples

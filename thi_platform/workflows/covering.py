@@ -65,7 +65,7 @@ def with_what_nobody_has_seen(
     seen = live[(live["acknowledged"] | live["dismissed"]) & live["kind"].isin((HIGH_RISK, POSSIBLY_HIGH_RISK))]
     late = _unseen(db, seen[["unit_key", "seen_at", "dismissed", "component", "panel", "awaits_after"]], as_of, limits)
     # An open alert expects the next sample of its own kind, and stays quiet unless that is worse.
-    is_expected = (late["sampled_on"] > late["awaits_after"]) & ~late["dismissed"].astype(bool)
+    is_expected = (late["is_next"] | (late["sampled_on"] > late["awaits_after"])) & ~late["dismissed"].astype(bool)
     is_expected &= (late["panel"] == late["panel_asked"]) & (late["component"] == late["component_asked"])
     own = live[["unit_key"]].join(unread["unread_loaded_at"], on="unit_key").join(lifts["lift_is_new"], on="unit_key")
     has_news = (

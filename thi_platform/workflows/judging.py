@@ -40,9 +40,9 @@ def unseen_results(
 ) -> pd.DataFrame:
     """What has been loaded for each unit since its time: a row for each sample and panel, with its `floor` alone.
 
-    The other columns are `asked`, the position in `keys`, and `component`, `sampled_on` and `panel`.
+    The other columns are `asked`, the position in `keys`, and `component`, `sampled_on`, `is_next` and `panel`.
     """
-    kept = {"asked": int, "unit_key": int, "component": "str", "series": "str", "sampled_on": "M8[s]"}
+    kept = {"asked": int, "unit_key": int, "component": "str", "series": "str", "sampled_on": "M8[s]", "is_next": bool}
     found = doubts.unseen_results(db, keys, seen_at, as_of) if len(keys) else pd.DataFrame()
     if found.empty:
         return pd.DataFrame(columns=[*kept, "panel", "floor"]).astype(kept | {"panel": "str", "floor": int})
