@@ -62,7 +62,7 @@ function questionField(question) {
     choices.length > 0 && choice(text, null, [[-1, "Choose…"], ...choices.map((line, place) => [place, answerText(line, question)])],
       { value: chosen, onchange: (event) => answer(choices[event.target.value] ?? { ...choices[0], value: "" }, lines) }),
     typed && input(choices.length ? "Or type it" : text, null, {
-      placeholder: typed.value, value: chosen < 0 && upload.answers.get(lineKey(typed))?.value,
+      placeholder: `Such as ${typed.value}`, value: chosen < 0 && upload.answers.get(lineKey(typed))?.value,
       onchange: (event) => answer({ ...typed, value: event.target.value.trim() }, lines),
     }),
     !lines.length && notice(text),
@@ -117,12 +117,12 @@ function previewPanel() {
     laboratories.length > 0 && choice("Laboratory", null, [["", "None, or a new one"], ...laboratories.map((name) => [name, name])],
       { value: upload.laboratory, onchange: setLaboratory, hint: "Its profile has the answers that were kept before." }),
     upload.asked.size > 0 && [html("h3", {}, "Questions about this file"), [...upload.asked.values()].map(questionField)],
+    upload.answers.size > 0 && input("Keep these answers as the profile of", null,
+      { value: upload.keepAs, placeholder: upload.laboratory || "The laboratory's name", oninput: (event) => { upload.keepAs = event.target.value; } }, "Leave it empty to use them for this file alone."),
     !report.error ? accountOf(report) : !report.questions.length && html("p", { class: "notice danger" }, report.error),
     columnsTable(upload.preview),
     firstRows(first),
     html("div", { class: "cards" }, Object.entries(FILE_OPTIONS).map(option)),
-    upload.answers.size > 0 && input("Keep these answers as the profile of", null,
-      { value: upload.keepAs, placeholder: upload.laboratory || "The laboratory's name", oninput: (event) => { upload.keepAs = event.target.value; } }, "Leave it empty to use them for this file alone."),
     buttons(button("Load and grade", load, { class: "primary", disabled: failed }), button("Cancel", () => { upload = null; show(); })),
   ];
 }
