@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from thi_platform.alerts.kinds import CRITICAL
+from thi_platform.domain.components import MAIN_TANK, MONITOR
 from thi_platform.domain.electrical import READING
 from thi_platform.domain.grades import MODERATE
 from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, TEST_PANELS
@@ -21,6 +22,10 @@ def _for_each_unit(query: str) -> str:
 
 _OF_OIL_SAMPLES = tuple(name for name, entry in CATALOGUE.items() if entry.panel in ("gas", "oil", "furan"))
 _TOTAL = f"greatest(tdcg_ppm, round(({' + '.join(COMBUSTIBLE_GASES)})::numeric, 2)) AS tdcg_ppm"
+_SHOWN = f"""unit_key = u.unit_key AND superseded_at IS NULL AND {READING} IS NULL
+    AND sampled_on <= (SELECT as_of FROM thi_data.published)"""
+_BY_MONITOR = f"component = '{MAIN_TANK}' AND series = '{MONITOR}'"
+# A monitor's older days are left out before the rows are numbered, since sorting them is most of a report's time.
 _SAMPLES = f"""
     SELECT sampled_on, component, nullif(series, '') AS series,
         nullif(excluded OR excluded_by IS NOT NULL, false) AS excluded,
@@ -30,8 +35,9 @@ _SAMPLES = f"""
     FROM (
         SELECT *, row_number() OVER (PARTITION BY component, series ORDER BY sampled_on DESC) AS age
         FROM thi_data.samples
-        WHERE unit_key = u.unit_key AND superseded_at IS NULL AND {READING} IS NULL
-          AND sampled_on <= (SELECT as_of FROM thi_data.published)
+        WHERE {_SHOWN} AND NOT ({_BY_MONITOR} AND sampled_on <= coalesce((
+            SELECT sampled_on FROM thi_data.samples WHERE {_SHOWN} AND {_BY_MONITOR}
+            ORDER BY sampled_on DESC OFFSET {MOST_SAMPLES} LIMIT 1), '-infinity'))
     ) s WHERE age <= {MOST_SAMPLES}"""
 
 # What a unit's page has besides its rows of the lists. Each query has a `unit_id`.
