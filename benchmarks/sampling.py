@@ -26,9 +26,9 @@ import pymc as pm
 from threadpoolctl import threadpool_limits
 
 from thi_platform.grading.definition import Problem, build
-from thi_platform.grading.fitting import Recipe, pose
+from thi_platform.grading.fitting import EFFORTS, Recipe, pose
 from thi_platform.grading.labelled import labelled_records
-from thi_platform.grading.sampling import Chains, Effort, compiled, diagnose, sample, watched_predictions
+from thi_platform.grading.sampling import Chains, compiled, diagnose, sample, watched_predictions
 from thi_platform.imputation.imputer import Imputer
 from thi_platform.simulation.fleet import simulate
 
@@ -45,7 +45,7 @@ def samplers(labels: int, seed: int) -> dict[str, Any]:
     _, problem = pose(labelled_records(fleet, Imputer.untrained(), "ageing", 90), Recipe("monotone", seed))
     compiled(problem)
     started = time.process_time()
-    ours = sample(problem, Effort(), seed)
+    ours = sample(problem, EFFORTS[0], seed)
     runs = {"ours_seconds": (ours, time.process_time() - started), "peer_seconds": _default_nuts(problem, seed)}
 
     row, predictions = {}, []

@@ -18,7 +18,10 @@ from thi_platform.grading.sampling import Effort, convergence_objections, diagno
 from thi_platform.grading.steps import find_steps
 from thi_platform.grading.thinning import thinned
 
-EFFORTS = (Effort(), Effort(tune=300, draws=800, target_accept=0.9, maxdepth=8))
+EFFORTS = (
+    Effort(tune=150, draws=700, target_accept=0.75, maxdepth=6),
+    Effort(tune=300, draws=1200, target_accept=0.85),
+)
 """Each is tried in turn, until the chains converge."""
 FOLD_EFFORT = Effort(chains=2, tune=80, draws=64, maxdepth=6)
 """A fold needs only the mean of its predictions, which takes far fewer draws than a stored model."""

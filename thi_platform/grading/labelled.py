@@ -57,9 +57,8 @@ class Labelled:
     @cached_property
     def inputs(self) -> tuple[ModelInput, ...]:
         """The model's own, and then the others that any of the records has."""
-        others = other_inputs(self.kind)
-        had = ~np.isnan(self.measured(others)).all(axis=1)
-        return (*INPUTS[self.kind], *(entry for entry, is_had in zip(others, had, strict=True) if is_had))
+        others = (entry for entry in other_inputs(self.kind) if not np.isnan(self.measured([entry])).all())
+        return (*INPUTS[self.kind], *others)
 
     @property
     def data_hash(self) -> str:

@@ -18,7 +18,7 @@ LEAST_T = 2.5
 """The t statistic that a step needs. It is low, since the prior shrinks a step that was chosen by chance."""
 # What is asked on top of that of another input's first step, and of a step that shows at only one cut between grades.
 _OTHER_INPUT_T, _ONE_CUT_T = 0.5, 1.0
-_QUANTILES = 64
+_QUANTILES = 160
 _STRIDES = (1, 4)
 _NARROWEST = 1e-3
 _ROUNDING = 1e-6
@@ -30,16 +30,17 @@ def find_steps(severity: Floats, measured: Bools, place: Floats, expected: Float
     `severity` and `measured` are (inputs, records), and the model's `own` inputs come first.
     """
     choices = _choices(severity, measured)
-    features = choices(severity)
+    # There are thousands of choices, and single precision halves their memory.
+    features = choices(severity.astype(np.float32))
     sizes = features.var(axis=1) * len(place)
     # Where the worst test decides, one that is masked in most records still shows plainly at its own cut.
     cuts = [
         worse for worse in place > np.arange(1, CLASSES)[:, None] if min(worse.sum(), (~worse).sum()) >= FEWEST_RECORDS
     ]
-    left, count = np.vstack([features, place, *cuts]), len(features)
+    left, count = np.vstack([features, place, *cuts], dtype=np.float32), len(features)
     # Each feature and the labels are kept clear of what has been explained so far.
     vectors, strengths, _ = np.linalg.svd(np.vstack([np.ones(len(place)), expected]).T, full_matrices=False)
-    explained = vectors[:, strengths > _ROUNDING * strengths[0]]
+    explained = vectors[:, strengths > _ROUNDING * strengths[0]].astype(np.float32)
     left -= left @ explained @ explained.T
 
     chosen: list[int] = []
