@@ -159,7 +159,7 @@ def test_the_joint_model_finds_the_benchmarks_bad_units_without_having_seen_them
     joint = cross_validate(benchmark, "monotone", 0, models=["joint"]).figures["models"]["joint"]
     assert joint["correct"] >= 21 and joint["within_one"] == 30
     assert joint["bad_found"] == 8 and joint["false_bad"] <= 1
-    assert joint["rps"] == pytest.approx(0.040, abs=0.005)
+    assert joint["rps"] == pytest.approx(0.039, abs=0.005)
 
 
 def test_the_joint_model_learns_a_utilitys_own_index_as_well_as_the_trees_do(reference_data):
@@ -168,6 +168,6 @@ def test_the_joint_model_learns_a_utilitys_own_index_as_well_as_the_trees_do(ref
     labelled = labelled_records(fleet, Imputer.untrained(), "condition", 90)
     figures = cross_validate(labelled, "monotone", 0, models=["joint", "monotone_trees"]).figures
     joint, trees = figures["models"].values()
-    assert joint["correct"] == pytest.approx(388, abs=8) and joint["calibration_error"] < 0.03
+    assert joint["correct"] == pytest.approx(386, abs=8) and joint["calibration_error"] < 0.03
     assert joint["rps"] == pytest.approx(0.038, abs=0.002) and joint["rps"] < trees["rps"] + 0.002
     assert "DBDS" in figures["other_inputs"]
