@@ -7,6 +7,7 @@ from thi_platform.hosting.database import connect
 from thi_platform.settings import Settings
 from thi_platform.store.plans import read_unit_risk
 from thi_platform.store.units import Row
+from thi_platform.wording.assumed import briefly
 from thi_platform.wording.money import money
 
 _PARTS = ("financial", "safety", "environmental", "network")
@@ -18,7 +19,8 @@ def print_risk(settings: Settings, unit_id: str, every_step: bool) -> None:
     if not risk:
         return
     click.secho(f"\nRisk in {risk['year']}, by CNAIM v2.1's tables for {risk['cnaim_class'][:-2]} kV", bold=True)
-    steps = [*_score(risk), *_money(risk), ("Assumed", risk["assumed"] or "nothing")]
+    assumed = risk["assumed"] if every_step else briefly(risk["assumed"])
+    steps = [*_score(risk), *_money(risk), ("Assumed", assumed or "nothing")]
     if job:
         steps.append((f"Plan {job['plan_id']}", f"In {job['year']}, for {job['cost']:,.0f}. {job['why']}"))
     table(("Step", "Result"), steps, "  ")

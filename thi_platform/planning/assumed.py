@@ -31,8 +31,12 @@ def _lacking(name: str, among: _Test = _any) -> _Test:
     return lambda inputs: inputs.lacks(name) & among(inputs)
 
 
-def _default(name: str, default: str = "factor 1", among: _Test = _any) -> tuple[str, _Test]:
+def _default(name: str, default: str, among: _Test = _any) -> tuple[str, _Test]:
     return f"{name}: {default}", _lacking(name, among)
+
+
+def _neutral(name: str, among: _Test = _any) -> tuple[str, _Test]:
+    return name, _lacking(name, among)
 
 
 def _is_between_classes(inputs: Inputs) -> Bools:
@@ -44,8 +48,7 @@ def _lacks_some(names: tuple[str, ...], among: _Test) -> _Test:
     return lambda inputs: np.any([inputs.lacks(name) for name in names], axis=0) & among(inputs)
 
 
-# A stored row has a bit for each, by its place here. Every release works them out afresh, so the order may change.
-ASSUMPTIONS: tuple[tuple[str, _Test], ...] = (
+WORDED: tuple[tuple[str, _Test], ...] = (
     ("no age (year_built), so no CNAIM score: the estimates rest on its condition alone, and may be low",
      _lacking("age")),
     ("outside CNAIM's scope: over 132 kV, so the 132 kV tables and costs are used", lambda i: i["rated_kv"] > 132),
@@ -60,33 +63,36 @@ ASSUMPTIONS: tuple[tuple[str, _Test], ...] = (
     _default("replacement_cost", "its class's"),
     _default("indoor", "indoors", _hv),
     _default("indoor", "outdoors", _larger),
-    *map(_default, ("coast_km", "altitude_m", "corrosion_category", "peak_load_pct")),
     _default("has_tap_changer", "yes", _larger),
     _default("tap_year_built", "the unit's, unless it was replaced", has_tap_changer),
-    _default("taps_per_day", among=has_tap_changer),
     *(_default(name, "not tested, scores 0") for name in OIL_TESTS),
     ("breakdown by an ASTM method is not scored", lambda i: (i["has_astm_breakdown"] == 1) & i.lacks("bdv_kv")),
     ("no gas result: factor 1", _lacking("gas_score")),
     ("a gas missing from the newest sample scores 0", _lacks_some(FAULT_GASES, lambda i: ~i.lacks("gas_score"))),
     ("no earlier gas result: factor 1", _lacking("previous_gas_score", lambda i: ~i.lacks("gas_score") & ~i.is_hv)),
-    _default("furan_ppm"),
     ("a missing test of the tap changer's oil scores 0",
      _lacks_some(tuple(f"tap_{name}" for name in OIL_TESTS), has_tap_changer)),
-    *(_default(name, among=_any if name in inspection.HV_OBSERVED else _larger) for name in inspection.OBSERVED),
-    *map(_default, (*inspection.MEASURED, "reliability_factor")),
-    *(_default(name, among=has_tap_changer)
-      for name in (*inspection.TAP_OBSERVED, *inspection.TAP_MEASURED, "tap_reliability_factor")),
     _default("access", "normal"),
     _default("type_risk", "medium"),
     _default("location_risk", "medium"),
-    _default("watercourse_m"),
     _default("bunded", "no"),
     _default("load_at_risk_mva", "the reference load", _larger),
     _default("network_secure", "yes", _larger),
     _default("customers", "150", _hv),
     _default("kva_per_customer", "under 50", _hv),
-    _default("customer_sensitivity", among=_hv),
 )  # fmt: skip
+# Inputs whose lack changes nothing. They are many, so they are named together.
+NEUTRAL: tuple[tuple[str, _Test], ...] = (
+    *map(_neutral, ("furan_ppm", "coast_km", "altitude_m", "corrosion_category", "peak_load_pct")),
+    *(_neutral(name, _any if name in inspection.HV_OBSERVED else _larger) for name in inspection.OBSERVED),
+    *map(_neutral, (*inspection.MEASURED, "reliability_factor")),
+    *(_neutral(name, has_tap_changer)
+      for name in ("taps_per_day", *inspection.TAP_OBSERVED, *inspection.TAP_MEASURED, "tap_reliability_factor")),
+    _neutral("watercourse_m"),
+    _neutral("customer_sensitivity", _hv),
+)  # fmt: skip
+# A stored row has a bit for each, by its place here. Every release works them out afresh, so the order may change.
+ASSUMPTIONS = WORDED + NEUTRAL
 
 
 def assumed_bits(inputs: Inputs) -> Ints:

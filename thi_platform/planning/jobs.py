@@ -112,7 +112,7 @@ def appraise(
         "age": risk.main.age,
         "expected_life": risk.main.expected_life,
         "risk_per_year": before[:, 0],
-        "gas_day": risk.inputs["gas_day"],
+        **{name: risk.inputs[name] for name in ("gas_day", *OIL_TESTS)},
         "hold": np.where((hold == Hold.CURABLE) & has_cure, Hold.NONE, hold),
         "must": must,
         **{str(work.name).lower(): causes.text[work] for work in CURES},

@@ -123,5 +123,8 @@ def _chosen(appraisal: Appraisal, problem: Problem, schedule: Ints, first_year: 
     )
     parts = [[str(part.name).lower() for part in Work(each)] for each in work.tolist()]
     allowed_from = first_year + np.isfinite(jobs.value[done]).argmax(axis=1)
-    facts = chosen.join(appraisal.units, on="unit_key").assign(parts=parts, allowed_from=allowed_from)
+    is_sooner = np.arange(len(problem.budget)) < schedule[done, None]
+    if_sooner = np.where(is_sooner, jobs.value[done], -np.inf).max(axis=1)
+    facts = chosen.join(appraisal.units, on="unit_key")
+    facts = facts.assign(parts=parts, allowed_from=allowed_from, if_sooner=if_sooner)
     return chosen.assign(work=list(map(wording.work, parts)), why=wording.choices(facts, first_year, currency))

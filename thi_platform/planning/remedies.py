@@ -7,7 +7,7 @@ import pandas as pd
 
 from thi_platform.domain.components import ComponentKind, kind_of
 from thi_platform.domain.fleet import Floats, Ints
-from thi_platform.domain.grades import BAD, GOOD, MODERATE
+from thi_platform.domain.grades import BAD, GOOD
 from thi_platform.domain.measurements import CATALOGUE, READING, in_family
 from thi_platform.domain.rules import Rule
 from thi_platform.domain.tasks import HIGH, LOW, ROUTINE, TEST_OF_PANEL, Task
@@ -53,8 +53,8 @@ def remedies(rule: str, measurement: str, kind: ComponentKind, floor: int, alert
     if rule in _BY_RULE:
         return ((_BY_RULE[Rule(rule)], urgency),)
     if rule == Rule.AGED_PAPER:
-        # Paper ages over years, and no retest renews it.
-        return ((test, LOW), (Task.REVIEW, floor - MODERATE)) if floor >= BAD else ((test, LOW),)
+        # Paper ages over years, and no retest renews it. What cannot wait is the decision on its load.
+        return ((test, LOW), (Task.REVIEW, urgency)) if floor >= BAD else ((test, LOW),)
     if rule == Rule.DOUBTFUL_FURAN:
         return ((test, LOW),)
     if rule in _OF_OIL and measurement in _CURES and kind != ComponentKind.BUSHING:

@@ -102,20 +102,26 @@ def fill(problem: Problem, schedule: Ints, jobs: Ints, year: int) -> None:
 
 
 def topped_up(problem: Problem, schedule: Ints) -> Ints:
-    """Spends what is left in each year on bringing jobs forward, and then on units that have none.
+    """Spends what is left in each year on bringing jobs forward, and on units that have none.
 
-    It gains little, but a reader would rightly ask why a cheap job waits while money lies idle.
+    It gains little, but a reader would rightly ask why a cheap job waits while money lies idle. So even a job that
+    loses nothing by waiting comes forward, once nothing better can be bought.
     """
-    schedule, jobs = schedule.copy(), np.arange(len(schedule))
+    schedule = schedule.copy()
     for year in range(len(problem.budget)):
-        value = problem.value[:, year]
-        gain = np.where(schedule > year, value, -np.inf) - np.where(schedule > year, problem.value[jobs, schedule], 0)
-        left = float((problem.budget - problem.spent(schedule))[year])
-        for job in np.argsort(-gain / problem.cost, kind="stable")[: (gain > 0).sum()].tolist():
-            if problem.cost[job] <= left:
-                schedule[job], left = year, left - problem.cost[job]
-        fill(problem, schedule, np.argsort(-value / problem.cost, kind="stable"), year)
+        _bring_forward(problem, schedule, year, np.greater)
+        fill(problem, schedule, np.argsort(-problem.value[:, year] / problem.cost, kind="stable"), year)
+        _bring_forward(problem, schedule, year, np.greater_equal)
     return schedule
+
+
+def _bring_forward(problem: Problem, schedule: Ints, year: int, is_better: np.ufunc) -> None:
+    jobs = np.flatnonzero(schedule > year)
+    gain = problem.value[jobs, year] - problem.value[jobs, schedule[jobs]]
+    left = float((problem.budget - problem.spent(schedule))[year])
+    for job in jobs[np.argsort(-gain / problem.cost[jobs], kind="stable")[: is_better(gain, 0).sum()]].tolist():
+        if problem.cost[job] <= left:
+            schedule[job], left = year, left - problem.cost[job]
 
 
 def _surplus(problem: Problem, prices: Floats) -> Floats:

@@ -3,7 +3,7 @@
 from datetime import date
 
 from thi_platform.domain.components import MAIN_TANK
-from thi_platform.domain.tasks import HIGH, LOW, Task
+from thi_platform.domain.tasks import HIGH, LOW, MEDIUM, Task
 from thi_platform.store.connection import Connection
 
 
@@ -17,6 +17,25 @@ def age_tasks(db: Connection, as_of: date, stale_after_days: int) -> None:
                 ages_on = CASE WHEN NOT {is_stale} THEN since + %(stale)s + 1 END
             WHERE ages_on <= %(as_of)s""",
         {"as_of": as_of, "stale": stale_after_days},
+    )
+
+
+def start_with_alerts(db: Connection, run_id: int, longest_wait_days: int) -> None:
+    """A result takes days to come, and nobody is late with work that they could not know of.
+
+    So this run's urgent tasks count from the night on which their result raised an alert, as that alert does. After a
+    longer wait than any laboratory needs, the work is truly late.
+    """
+    db.execute(
+        f"""UPDATE thi_data.tasks t SET due_on = t.due_on + (known.day - t.since)
+            FROM (SELECT unit_key, since, min(r.as_of) AS day
+                  FROM thi_data.tasks JOIN thi_data.alerts a USING (unit_key)
+                  JOIN thi_data.runs r ON r.run_id = a.run_id AND r.as_of - since BETWEEN 0 AND %(wait)s
+                  WHERE tasks.run_id = %(run_id)s AND urgency >= {MEDIUM} AND a.resolved_at IS NULL
+                  GROUP BY unit_key, since) known
+            WHERE (t.unit_key, t.run_id, t.since) = (known.unit_key, %(run_id)s, known.since)
+                AND t.urgency >= {MEDIUM} AND known.day > t.since""",
+        {"run_id": run_id, "wait": longest_wait_days},
     )
 
 

@@ -8,7 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.planning.cnaim.curve import END_OF_LIFE_SCORE
+from thi_platform.planning.cnaim.oil import OIL_TESTS
 from thi_platform.wording.money import money
 
 
@@ -24,7 +26,7 @@ class Hold(IntEnum):
 
 # What is done, and the reason for it where no finding gives one.
 _WORK = {
-    "oil": ("treat the oil", "The state of its oil shortens its life."),
+    "oil": ("treat the oil", "Its oil ({}) raises its CNAIM score."),
     "bushings": ("replace the bushings", "Its bushings have deteriorated."),
     "tap_changer": ("renew the tap changer", "Its tap changer is old or worn."),
     "new_unit": ("replace the transformer", "By then it has served its expected life, for its condition."),
@@ -46,8 +48,10 @@ def _choice(job: Any, first_year: int, currency: str) -> str:
         f"To {work(job.parts)} removes {money(job.risk_removed, currency)} of discounted risk, "
         f"{job.risk_removed / job.cost:.2f} for each 1 spent."
     )
-    if job.year > job.allowed_from:
+    if job.if_sooner > job.risk_removed:
         sentences.append("Earlier years' money removes more risk elsewhere.")
+    elif job.year > job.allowed_from:
+        sentences.append("Doing it sooner would remove no more risk.")
     elif job.year > first_year:
         sentences.append(f"It is not forecast to reach a score of {END_OF_LIFE_SCORE} until {job.year}.")
     return " ".join(filter(None, sentences))
@@ -56,6 +60,13 @@ def _choice(job: Any, first_year: int, currency: str) -> str:
 def _reason(job: Any, part: str) -> str:
     if part == "new_unit" and job.collar >= END_OF_LIFE_SCORE:
         return f"Its furan or inspection results set a CNAIM score of at least {job.collar:.1f}."
+    if part == "oil":
+        results = (
+            f"{CATALOGUE[name].title} {getattr(job, name):g} {CATALOGUE[name].unit}"
+            for name in OIL_TESTS
+            if not math.isnan(getattr(job, name))
+        )
+        return _WORK[part][1].format(", ".join(results))
     return "" if part == "new_unit" and job.must else _WORK[part][1]
 
 

@@ -2,11 +2,12 @@
 
 from psycopg import sql
 
-from thi_platform.planning.assumed import ASSUMPTIONS
+from thi_platform.planning.assumed import ASSUMPTIONS, WORDED
 from thi_platform.planning.cnaim import curve
 from thi_platform.planning.cnaim.consequence import MATRIX_MULTIPLIERS, PARTS
 from thi_platform.planning.cnaim.terms import CLASSES
 from thi_platform.store.views.base import View
+from thi_platform.wording.assumed import NEUTRAL_OPENING
 
 FORECAST_YEARS = 10
 
@@ -34,9 +35,11 @@ _MATRIX_CELL = (
     f"* (ARRAY{curve.long_term_weights(1).tolist()}::float8[])[r.band]"
 )
 _SCORE = "greatest(r.main_score, r.tap_score)"
-_ASSUMED = ", ".join(
+_EACH_ASSUMED = [
     f"CASE WHEN r.assumed & {1 << place} <> 0 THEN {sql.quote(text)} END" for place, (text, _) in enumerate(ASSUMPTIONS)
-)
+]
+_NEUTRAL = f"{sql.quote(NEUTRAL_OPENING)} || nullif(concat_ws(', ', {', '.join(_EACH_ASSUMED[len(WORDED) :])}), '')"
+_ASSUMED = ", ".join([*_EACH_ASSUMED[: len(WORDED)], _NEUTRAL])
 _UNIT = {"unit_id": ("u.unit_id", "The transformer")}
 _IN_SERVICE = {"in_service": ("r.in_service", "False for a unit that is out of service or retired")}
 _P_MAJOR = "An estimate of the yearly probability of a major failure. No data tie grades to failures"
