@@ -52,7 +52,7 @@ def test_each_kind_of_trouble_has_its_own_work_and_date(service):
         brittle={"furan_ppm": 5.5},
         spare={"in_service": False, "c2h2_ppm": 300},
     )
-    service.night("2020-01-05")
+    service.night("2020-01-01")
     routine = {"sample_gas": "2020-12-31", "test_oil": "2021-12-31", "test_furan": "2024-01-01"}
     assert due(service, "well") == routine
     assert due(service, "arcing") == routine | {"sample_gas": "2020-01-02", "test_electrical": "2020-01-08"}
@@ -94,12 +94,12 @@ def test_a_first_sample_with_acetylene_is_repeated_within_its_alerts_week(servic
 def test_a_slow_rise_is_resampled_in_a_month_and_then_quarterly_while_it_is_far_from_a_fault(service):
     load(service, far={"h2_ppm": 150}, near={"h2_ppm": 380})
     service.load({"unit_id": "dry", "sampled_on": "2020-01-01", "water_ppm": 5})
-    service.night("2020-01-02")
+    service.night("2020-01-01")
     assert due(service, "far")["sample_gas"] == "2020-01-31"
     assert service.health("dry")["action"] == "Take a gas sample."
     service.sample("far", "2020-02-01", h2_ppm=160)
     service.sample("near", "2020-02-01", h2_ppm=390)
-    service.night("2020-02-02")
+    service.night("2020-02-01")
     assert [due(service, name)["sample_gas"] for name in ("far", "near")] == ["2020-05-01", "2020-03-02"]
     (alert,) = service.rows("SELECT action FROM thi.open_alerts WHERE unit_id = 'far' AND kind = 'gassing'")
     assert alert["action"].startswith("Resample the gas within 90 days")
@@ -128,7 +128,7 @@ def test_a_components_finding_gives_work_on_that_component(service):
     service.load(
         {"unit_id": "T", "sampled_on": "2020-01-01", "component": "diverter", "c2h4_ppm": 90_000, "c2h2_ppm": 900}
     )
-    service.night("2020-01-02")
+    service.night("2020-01-01")
     found = service.rows("SELECT task, due_on FROM thi.work_list WHERE component = 'diverter' ORDER BY due_on")
     assert [row["task"] for row in found] == ["sample_gas", "inspect"]
     assert found[0]["due_on"] <= date(2020, 1, 8)

@@ -147,6 +147,24 @@ def test_a_new_unit_is_bought_only_on_fresh_confirmed_evidence_that_nothing_smal
     assert "arcing" in thi("plan", "--show", 1).output
 
 
+def test_poor_oil_is_treated_at_once_and_in_a_tap_changer_buys_no_new_one(settings, db, thi):
+    utility, plate = Utility(settings, db), {"rated_kv": 132, "year_built": 2005}
+    utility.sample("damp", gas("2020-01-01", water_ppm=34, bdv_kv=62), **plate)
+    for unit_id, day in (("wet diverter", "2020-01-01"), ("wet long ago", "2012-01-01")):
+        utility.sample(unit_id, *CLEAN_TWICE, only(day, component="diverter", **BAD_OIL), **plate)
+    utility.night("2020-02-01")
+    assert thi("plan", "--budget", "100M").exit_code == 0
+    plan = by_unit(utility, "replacement_plan")
+    assert {unit_id: (row["year"], row["action"]) for unit_id, row in plan.items()} == {
+        "damp": (2020, "treat"), "wet diverter": (2020, "treat"),
+    }  # fmt: skip
+    assert "water 34 ppm" in plan["damp"]["why"] and "Earlier years" not in plan["damp"]["why"]
+    assert (settings.home / "report" / "index.html").exists()
+    assumed = by_unit(utility, "unit_risk")["damp"]["assumed"]
+    assert assumed.count("factor 1 for") == 1 and "coast_km, altitude_m" in assumed
+    assert "coast_km" not in thi("explain", "damp").output
+
+
 def test_the_managers_page_agrees_with_the_views(utility):
     make_plan(utility.settings, 400_000, 3, "a test")
     utility.night("2020-03-01")

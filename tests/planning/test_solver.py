@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from thi_platform.planning.solver import CORE_UNITS, NOT_DONE, Problem, place_musts, solve
+from thi_platform.planning.solver import CORE_UNITS, NOT_DONE, Problem, place_musts, solve, topped_up
 
 
 def random_problem(seed, units, years, budget, prices=None, must=0.0):
@@ -62,3 +62,9 @@ def test_a_fleet_too_large_to_solve_whole_is_within_one_percent_of_its_bound(bud
 def test_the_budget_is_kept_to_the_penny(budget, jobs):
     problem = Problem(np.arange(3), np.full(3, 1_195_522.0), np.ones((3, 1)), np.zeros(3, bool), np.array([budget]))
     assert problem.touched(solve(problem, problem.nothing()).schedule).sum() == jobs
+
+
+def test_a_job_that_loses_nothing_by_waiting_comes_forward_only_into_idle_money():
+    value = np.array([[5.0, 5, 5], [9, 4, 1]])
+    problem = Problem(np.arange(2), np.ones(2), value, np.zeros(2, bool), np.ones(3))
+    assert topped_up(problem, np.array([2, NOT_DONE])).tolist() == [1, 0]

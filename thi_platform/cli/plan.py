@@ -5,7 +5,7 @@ from click.core import ParameterSource
 
 from thi_platform.cli.demo_home import demo_option
 from thi_platform.cli.people import ID, who_option
-from thi_platform.cli.terminal import counted, paragraph, table
+from thi_platform.cli.terminal import counted, paragraph, printable, table
 from thi_platform.hosting.database import connect
 from thi_platform.planning.costs import DEFAULTS_FILE, ClassCosts, load_costs
 from thi_platform.settings import load_settings
@@ -51,7 +51,10 @@ def plan(
         if show:
             _print_plan(read_plan(db, show, limit))
             if budget is not None:
-                click.echo("\nIt is in thi.replacement_plan. `thi report` draws it on the report's Risk page.")
+                from thi_platform.web.report import write_report
+
+                page = printable(write_report(settings))
+                click.echo(f"\nIt is in thi.replacement_plan, and on the Risk page of {page}")
         elif made := list_plans(db, limit):
             table(
                 ("Plan", "Grades of", "Budget a year", "Years", "Cost", "Risk removed", "By", "Name"),

@@ -43,7 +43,7 @@ class Causes:
     is_fresh: dict[Work, Bools]
     """Whether one of the worst such findings is recent."""
     text: dict[Work, Texts]
-    """The worst such finding, or ''."""
+    """The worst such finding, a recent one if there is one, or ''."""
     trusted_grade: Floats
     """That of NEW_UNIT, from only the findings that are recent and confirmed, or from an engineer's override."""
     trusted_text: Texts
@@ -58,7 +58,9 @@ def causes_of(fleet: Fleet, findings: pd.DataFrame, grade: Floats, overridden: B
     kinds = {name: _BY_KIND.get(kind_of(name), 0) for name in findings["component"].unique()}
     by_kind = findings["component"].map(kinds).to_numpy(int)
     by_measurement = findings["measurement"].map(_BY_MEASUREMENT).fillna(int(Work.NEW_UNIT)).to_numpy(int)
-    cause = np.where(by_kind > 0, by_kind, by_measurement)
+    # A tap changer's oil can be treated like the tank's. A bushing is sealed.
+    is_treatable = (by_kind == Work.TAP_CHANGER) & (by_measurement == Work.OIL)
+    cause = np.where((by_kind > 0) & ~is_treatable, by_kind, by_measurement)
     is_fresh = to_days(findings["measured_on"]) >= fresh_from
     grade = np.nan_to_num(grade, nan=VERY_GOOD)
 
@@ -79,7 +81,8 @@ def causes_of(fleet: Fleet, findings: pd.DataFrame, grade: Floats, overridden: B
         leads = (floors == overall) & ((overall >= MODERATE) | (work is Work.NEW_UNIT))
         grades[work] = np.where(leads, grade, np.minimum(floors, grade))
         fresh[work] = (worst((cause == work) & is_fresh) == floors) & (floors >= MODERATE)
-        texts[work] = first_text(cause == work)
+        recent = first_text((cause == work) & is_fresh & (floor == floors[unit]))
+        texts[work] = np.where(recent != "", recent, first_text(cause == work))
     is_trusted = (cause == Work.NEW_UNIT) & _is_confirmed(fleet, findings, fresh_from)
     trusted = worst(is_trusted)
     is_vouched = overridden | ((trusted == overall) & (overall >= MODERATE))

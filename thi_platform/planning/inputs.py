@@ -103,9 +103,11 @@ def _tap_oil(fleet: Fleet) -> dict[str, Floats]:
     samples = samples[(samples["series"] == ROUTINE) & ~(samples["day"] < samples["renewed"])]
     for name, columns in _OIL_COLUMNS.items():
         value = samples.reindex(columns=list(columns)).min(axis=1)
-        newest = value.groupby([samples["unit"], samples["component"]]).last().groupby(level=0)
-        worst = newest.min() if name == "bdv_kv" else newest.max()
-        found[f"tap_{name}"] = worst.reindex(range(len(fleet))).to_numpy(float)
+        newest = samples[["unit", "component", "day"]].assign(value=value).dropna()
+        newest = newest.drop_duplicates(["unit", "component"], keep="last")
+        worst = newest.sort_values(["value", "day"], ascending=[name == "bdv_kv", False]).drop_duplicates("unit")
+        worst = worst.set_index("unit").reindex(range(len(fleet)))
+        found[f"tap_{name}"], found[f"tap_{name}_day"] = worst["value"].to_numpy(float), worst["day"].to_numpy(float)
     return found
 
 

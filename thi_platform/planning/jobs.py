@@ -9,7 +9,7 @@ import pandas as pd
 from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints
 from thi_platform.domain.grades import BAD, MODERATE, VERY_GOOD
 from thi_platform.planning.causes import CONFIRMING_SHARE, CURES, Causes, Work, is_borne_out, results_of
-from thi_platform.planning.cnaim import curve, inspection
+from thi_platform.planning.cnaim import curve, health, inspection
 from thi_platform.planning.cnaim.oil import OIL_TESTS
 from thi_platform.planning.cnaim.terms import Inputs
 from thi_platform.planning.risk import Risk
@@ -17,9 +17,9 @@ from thi_platform.wording.plan import Hold
 
 POOR_SCORE = curve.END_OF_LIFE_SCORE
 _GAS = ("gas_score", "previous_gas_score")
+_TAP_OIL = tuple(f"tap_{name}" for name in OIL_TESTS)
 _TAP_STATE = (
-    *inspection.TAP_OBSERVED, *inspection.TAP_MEASURED, *(f"tap_{name}" for name in (*OIL_TESTS, "reliability_factor",
-    "reliability_collar")),
+    *inspection.TAP_OBSERVED, *inspection.TAP_MEASURED, *_TAP_OIL, "tap_reliability_factor", "tap_reliability_collar",
 )  # fmt: skip
 _MAIN_STATE = (
     *inspection.OBSERVED, *inspection.MEASURED, *OIL_TESTS, *_GAS, "furan_ppm", "reliability_factor",
@@ -112,7 +112,10 @@ def appraise(
         "age": risk.main.age,
         "expected_life": risk.main.expected_life,
         "risk_per_year": before[:, 0],
-        **{name: risk.inputs[name] for name in ("gas_day", *OIL_TESTS)},
+        "gas_day": risk.inputs["gas_day"],
+        **_poor_results(risk),
+        "tap_age": risk.tap.age,
+        "tap_score": risk.tap.score,
         "hold": np.where((hold == Hold.CURABLE) & has_cure, Hold.NONE, hold),
         "must": must,
         **{str(work.name).lower(): causes.text[work] for work in CURES},
@@ -137,28 +140,43 @@ def _needs(risk: Risk, causes: Causes) -> dict[Work, Bools]:
     inputs = risk.inputs
     is_described = np.any([~inputs.lacks(name) for name in (*_TAP_STATE, "tap_year_built", "taps_per_day")], axis=0)
     is_known = is_described | (inputs["has_tap_changer"] == 1) | (inputs["has_tap_samples"] == 1)
+    with_sound_oil = health.tap_changer(inputs.without(*_TAP_OIL))
     by_cnaim = {
-        Work.OIL: risk.main.modifiers["oil"].factor > 1,
+        Work.OIL: np.any(list(_poor_oil(risk).values()), axis=0),
         Work.BUSHINGS: inputs["bushing_condition"] >= _SOME_DETERIORATION,
-        Work.TAP_CHANGER: is_known & (risk.tap.score > curve.FLAT_UP_TO),
+        Work.TAP_CHANGER: is_known & (with_sound_oil.score > curve.FLAT_UP_TO),
     }
-    # Almost any HV oil earns a factor above 1, so there it must reach the next step.
-    by_cnaim[Work.OIL] &= ~inputs.is_hv | (risk.main.modifiers["oil"].factor > 1.1)
     return {work: by_cnaim[work] | (causes.text[work] != "") for work in CURES}
+
+
+def _poor_oil(risk: Risk) -> dict[tuple[str, ...], Bools]:
+    """Where the tank's oil tests raise a score, and where the tap changer's do."""
+    # Almost any HV oil earns a factor above 1, so there it must reach the next step.
+    return {
+        OIL_TESTS: risk.main.modifiers["oil"].factor > np.where(risk.inputs.is_hv, 1.1, 1),
+        _TAP_OIL: health.has_tap_changer(risk.inputs) & (risk.tap.modifiers["oil"].factor > 1),
+    }
 
 
 def _is_fresh(risk: Risk, causes: Causes, fresh_from: int) -> dict[Work, Bools]:
     """An equipment list has no dates, so what it says is as fresh as the unit's newest gas sample."""
-    oil_day = np.fmax.reduce([risk.inputs[f"{name}_day"] for name in OIL_TESTS])
+    oil_day = np.fmax.reduce(list(_poor_results(risk, "_day").values()))
     days = dict.fromkeys(CURES, risk.inputs["gas_day"]) | {Work.OIL: oil_day}
     return {work: np.where(causes.text[work] != "", causes.is_fresh[work], days[work] >= fresh_from) for work in CURES}
 
 
+def _poor_results(risk: Risk, ending: str = "") -> dict[str, Floats]:
+    """Each test of an oil that raises a score, and NaN for other oil."""
+    poor = _poor_oil(risk)
+    return {name: np.where(poor[names], risk.inputs[name + ending], np.nan) for names in poor for name in names}
+
+
 def _cured(risk: Risk, causes: Causes, work: Work, needs: dict[Work, Bools]) -> Risk:
-    """Treating the oil changes only its modifier, and a new tap changer starts its own age again (T217)."""
+    """Treating the oil changes only its modifiers, and a new tap changer starts its own age again (T217)."""
     inputs = risk.inputs
     if Work.OIL in work:
-        inputs = _blanked(inputs, needs[Work.OIL] & (risk.main.modifiers["oil"].factor > 1), *OIL_TESTS)
+        for part, names in ((risk.main, OIL_TESTS), (risk.tap, _TAP_OIL)):
+            inputs = _blanked(inputs, needs[Work.OIL] & (part.modifiers["oil"].factor > 1), *names)
     if Work.BUSHINGS in work:
         inputs = inputs.without("bushing_condition")
     if Work.TAP_CHANGER in work:

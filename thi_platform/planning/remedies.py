@@ -55,6 +55,9 @@ def remedies(rule: str, measurement: str, kind: ComponentKind, floor: int, alert
     if rule == Rule.AGED_PAPER:
         # Paper ages over years, and no retest renews it. What cannot wait is the decision on its load.
         return ((test, LOW), (Task.REVIEW, urgency)) if floor >= BAD else ((test, LOW),)
+    if rule == Rule.UNREAD and floor <= GOOD and not alert:
+        # Nothing suggests that the lost result was bad, so it is worth no visit.
+        return ()
     if rule == Rule.DOUBTFUL_FURAN:
         return ((test, LOW),)
     if rule in _OF_OIL and measurement in _CURES and kind != ComponentKind.BUSHING:

@@ -1,5 +1,6 @@
 """Every task of a set of units. Due dates count from samples, so no unit is scored again because time has passed."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,13 +14,13 @@ from thi_platform.domain.fleet import Fleet, Floats, Ints, to_dates
 from thi_platform.domain.grades import BAD, MODERATE
 from thi_platform.domain.tasks import LOW, MEDIUM, TEST_OF_PANEL, Task
 from thi_platform.planning import routine
+from thi_platform.planning.actions import component_actions, orders_of, unit_actions
 from thi_platform.planning.closing import after_work
 from thi_platform.planning.remedies import alert_severities, from_findings
 from thi_platform.planning.sampling import from_the_laboratory, gas_samples
 from thi_platform.planning.schedule import Schedule, day_numbers, draft
 from thi_platform.wording.missing import tests_to_name
-from thi_platform.wording.phrases import each, joined, or_null
-from thi_platform.wording.tasks import FIRST_SAMPLE, ORDERS, within
+from thi_platform.wording.phrases import each, joined
 
 _TASKS = pd.Index(list(Task), dtype=object)
 _PANELS = np.array([next((panel for panel, test in TEST_OF_PANEL.items() if test == task), None) for task in Task])
@@ -33,6 +34,8 @@ class WorkList:
     """One row for each unit in service, component and task, indexed by the unit's position."""
     summary: dict[str, Any]
     """Columns of the scores: the action and the next test that agree with the tasks, and the dates that age."""
+    components: pd.DataFrame
+    """The assessment's, with actions that agree with the tasks."""
 
 
 def plan_work(
@@ -70,15 +73,16 @@ def plan_work(
     weight = np.where(is_gas, chance[unit], scores["health_index"].to_numpy()[unit])
     tasks["priority"] = (tasks["urgency"] + weight.clip(0, _WORST_FRACTION)).round(4)
     tasks["ages_on"] = tasks["since"].where(tasks["urgency"] > LOW) + pd.Timedelta(days=schedule.old_after_days + 1)
+    orders = orders_of(tasks, scores)
     summary = {
-        "action": _actions(tasks, scores),
+        "action": unit_actions(orders, scores),
         "next_test": _next_test(tasks, count).fillna(scores["next_test"]),
         "settling_test": scores["next_test"],
         "gas_due_on": tasks.loc[is_gas, "due_on"].reindex(range(count)),
         "gas_overdue_on": to_dates(overdue),
         "last_seen_on": to_dates(np.where(scores["in_service"], _last_seen(fleet, assessment, work), np.nan)),
     }
-    return WorkList(tasks, summary)
+    return WorkList(tasks, summary, component_actions(orders, assessment.components))
 
 
 def _overridden(floor: pd.Series, unit: Ints | pd.Series, measured_on: pd.Series, overrides: pd.DataFrame) -> Grades:
@@ -127,7 +131,7 @@ def _merged(drafts: pd.DataFrame) -> pd.DataFrame:
     leading, named = order[first], drafts["tests"].to_numpy()[order]
     tests, several = named[first], (sizes[group] > 1) & (named != "")
     together = joined(len(first), group[several], named[several], ", ")
-    tests[sizes > 1] = each(together[sizes > 1], lambda text: ", ".join(dict.fromkeys(text.split(", "))))
+    tests[sizes > 1] = each(together[sizes > 1], _once_each)
     columns = {
         "component": pd.Categorical.from_codes(component[leading], names),
         "task": pd.Categorical.from_codes(task[leading], list(map(str, Task))),
@@ -140,22 +144,14 @@ def _merged(drafts: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, drafts["unit"].to_numpy()[leading])
 
 
-def _actions(tasks: pd.DataFrame, scores: pd.DataFrame) -> pd.api.extensions.ExtensionArray:
-    """The main tank's sampling and treatments, each with its time, around the advice of the findings."""
-    advice, floor = scores["action"], scores["limits_grade"].to_numpy()
-    stated = tasks[(tasks["urgency"] >= LOW) & (tasks["component"] == MAIN_TANK) & tasks["task"].isin(ORDERS)]
-    days = (stated["due_on"] - stated["since"]).dt.days.to_numpy()
-    orders = each(stated["task"].to_numpy(object), ORDERS.__getitem__) + each(
-        days, lambda allowed: f" {within(allowed)}."
-    )
-    orders[(stated["task"] == Task.SAMPLE_GAS) & scores["last_gas_on"].isna().to_numpy()[stated.index]] = FIRST_SAMPLE
-    advised = np.flatnonzero(advice.notna())
-    unit = np.append(stated.index, advised)
-    # Advice is as urgent as the unit's floor, and follows the tasks that are as urgent as that.
-    order = np.lexsort(
-        (np.append(days, np.full(len(advised), np.inf)), -np.append(stated["urgency"], floor[advised] - 1), unit)
-    )
-    return or_null(joined(len(floor), unit[order], np.append(orders, advice.to_numpy(object)[advised])[order], " "))
+def _once_each(tests: str) -> str:
+    """A test that is named with its method stands for the same test without one.
+
+    >>> _once_each("breakdown (D1816, 1 mm), breakdown (D1816, 2 mm), water, water, breakdown, acidity")
+    'breakdown (D1816, 1 mm), breakdown (D1816, 2 mm), water, acidity'
+    """
+    names = dict.fromkeys(re.split(r", (?![^(]*\))", tests))
+    return ", ".join(name for name in names if f"{name} (" not in tests)
 
 
 def _next_test(tasks: pd.DataFrame, count: int) -> pd.Series:

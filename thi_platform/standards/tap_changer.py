@@ -17,9 +17,8 @@ GASES = ("ch4_ppm", "c2h6_ppm", "c2h4_ppm", "c2h2_ppm")
 METHANE, ETHANE, ETHYLENE, ACETYLENE = GASES
 UNKNOWN = "unknown"
 ACTIONS = {
-    GOOD: "Sample {} again within 90 days",
-    MODERATE: "Sample {} again within 30 days, and plan its inspection if the result stands",
-    BAD: "Sample {} again within a week, and inspect its contacts at the first outage",
+    MODERATE: "Plan an inspection of {} if the result stands",
+    BAD: "Inspect the contacts of {} at the first outage",
 }
 _REACTOR = "tap changer reactor"
 _BY_IEC = {GOOD: "tap_changer.bdv_kv.watch", MODERATE: "tap_changer.bdv_kv.abnormal"}

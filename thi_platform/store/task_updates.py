@@ -23,7 +23,7 @@ def age_tasks(db: Connection, as_of: date, stale_after_days: int) -> None:
 def start_with_alerts(db: Connection, run_id: int, longest_wait_days: int) -> None:
     """A result takes days to come, and nobody is late with work that they could not know of.
 
-    So this run's urgent tasks count from the night on which their result raised an alert, as that alert does. After a
+    So this run's short tasks count from the night on which their result raised an alert, as that alert does. After a
     longer wait than any laboratory needs, the work is truly late.
     """
     db.execute(
@@ -34,7 +34,7 @@ def start_with_alerts(db: Connection, run_id: int, longest_wait_days: int) -> No
                   WHERE tasks.run_id = %(run_id)s AND urgency >= {MEDIUM} AND a.resolved_at IS NULL
                   GROUP BY unit_key, since) known
             WHERE (t.unit_key, t.run_id, t.since) = (known.unit_key, %(run_id)s, known.since)
-                AND t.urgency >= {MEDIUM} AND known.day > t.since""",
+                AND t.due_on - t.since <= %(wait)s AND known.day > t.since""",
         {"run_id": run_id, "wait": longest_wait_days},
     )
 

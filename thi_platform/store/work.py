@@ -6,7 +6,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from thi_platform.domain.components import MAIN_TANK
-from thi_platform.domain.tasks import Task
+from thi_platform.domain.tasks import HIGH, Task
 from thi_platform.store.connection import Connection
 from thi_platform.store.units import Row, rows
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 _CHOSEN = """(%(station)s::text IS NULL OR lower(station) = lower(%(station)s))
     AND (%(unit_id)s::text IS NULL OR unit_id = %(unit_id)s) AND (%(task)s::text IS NULL OR task = %(task)s)"""
 _ORDER = "ORDER BY priority DESC, due_on, unit_id, component, task"
-_IS_GAS_SAMPLE = f"task = '{Task.SAMPLE_GAS}' AND component = '{MAIN_TANK}'"
 
 
 @dataclass(frozen=True)
@@ -58,19 +57,24 @@ def has_station(db: Connection, station: str) -> bool:
 
 
 def gas_candidates(db: Connection, choice: Choice) -> "pd.DataFrame":
-    """Each unit in service, with what `planning.budget.best_first` weighs."""
+    """Each main tank in service and each other component that cannot wait, with what `best_first` weighs."""
     from thi_platform.store.bulk import read_frame
 
     query = f"""
-        SELECT unit_id, p_gas_fault_1y AS p_1y, (%(until)s::date - counted_from)::float8 AS waited_days,
+        SELECT unit_id, component, p_gas_fault_1y AS p_1y, (%(until)s::date - counted_from)::float8 AS waited_days,
             CASE WHEN due_on <= %(until)s THEN priority ELSE 0 END AS pressing,
             EXISTS (SELECT FROM thi_data.tasks c WHERE (c.unit_key, c.run_id) = (t.unit_key, t.run_id)
                     AND c.task = '{Task.CONFIRM_IN_SERVICE}') AS unconfirmed
         FROM thi_data.tasks t JOIN thi_data.units USING (unit_key) LEFT JOIN thi_data.outlooks USING (unit_key, run_id)
-        WHERE run_id <= (SELECT run_id FROM thi_data.published) AND {_IS_GAS_SAMPLE} AND {_CHOSEN} ORDER BY unit_key"""
+        WHERE run_id <= (SELECT run_id FROM thi_data.published) AND task = '{Task.SAMPLE_GAS}' AND {_CHOSEN}
+            AND (component = '{MAIN_TANK}' OR priority >= {HIGH} AND due_on <= %(until)s)
+        ORDER BY unit_key, component"""
     return read_frame(db, query, asdict(choice))
 
 
-def gas_samples_of(db: Connection, unit_ids: Sequence[str]) -> list[Row]:
-    query = f"SELECT * FROM thi.work_list WHERE {_IS_GAS_SAMPLE} AND unit_id = ANY(%s::text[]) {_ORDER}"
-    return rows(db, query, (list(unit_ids),))
+def gas_samples_of(db: Connection, unit_ids: Sequence[str], components: Sequence[str]) -> list[Row]:
+    """One for each pair of a unit and a component."""
+    query = f"""
+        SELECT * FROM thi.work_list JOIN unnest(%s::text[], %s::text[]) chosen (unit_id, component)
+        USING (unit_id, component) WHERE task = '{Task.SAMPLE_GAS}' {_ORDER}"""
+    return rows(db, query, (list(unit_ids), list(components)))

@@ -11,6 +11,7 @@ from thi_platform.domain.electrical import Test
 from thi_platform.domain.findings import Finding, Texts
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.domain.rules import Rule
+from thi_platform.domain.tasks import Task
 from thi_platform.standards.faults import FAULTS
 from thi_platform.wording.phrases import dates
 
@@ -23,6 +24,12 @@ TAP_CHANGER_FAULTS = {
     "X3": "coking under way, or abnormal arcing",
     "T2": "severe coking, over 300 °C",
     "T3": "severe coking, over 700 °C",
+}
+TAP_CHANGER_ORDERS = {
+    Task.SAMPLE_GAS: "Resample the gas of the {}",
+    Task.TEST_OIL: "Test the oil of the {}",
+    Task.DRY_OIL: "Dry and filter the oil of the {}",
+    Task.RECLAIM_OIL: "Reclaim or change the oil of the {}",
 }
 _RATIOS = {"c2h4_c2h2_ratio": ("C2H4", "C2H2"), "c2h6_ch4_ratio": ("C2H6", "CH4")}
 _DOUBTS = {

@@ -24,17 +24,16 @@ class Hold(IntEnum):
     UNCONFIRMED = 4
 
 
-# What is done, and the reason for it where no finding gives one.
 _WORK = {
-    "oil": ("treat the oil", "Its oil ({}) raises its CNAIM score."),
-    "bushings": ("replace the bushings", "Its bushings have deteriorated."),
-    "tap_changer": ("renew the tap changer", "Its tap changer is old or worn."),
-    "new_unit": ("replace the transformer", "By then it has served its expected life, for its condition."),
+    "oil": "treat the oil",
+    "bushings": "replace the bushings",
+    "tap_changer": "renew the tap changer",
+    "new_unit": "replace the transformer",
 }
 
 
 def work(parts: list[str]) -> str:
-    return " and ".join(_WORK[part][0] for part in parts)
+    return " and ".join(_WORK[part] for part in parts)
 
 
 def choices(facts: pd.DataFrame, first_year: int, currency: str) -> list[str]:
@@ -58,16 +57,22 @@ def _choice(job: Any, first_year: int, currency: str) -> str:
 
 
 def _reason(job: Any, part: str) -> str:
+    """For work that no serious finding calls for."""
     if part == "new_unit" and job.collar >= END_OF_LIFE_SCORE:
         return f"Its furan or inspection results set a CNAIM score of at least {job.collar:.1f}."
     if part == "oil":
-        results = (
-            f"{CATALOGUE[name].title} {getattr(job, name):g} {CATALOGUE[name].unit}"
-            for name in OIL_TESTS
-            if not math.isnan(getattr(job, name))
-        )
-        return _WORK[part][1].format(", ".join(results))
-    return "" if part == "new_unit" and job.must else _WORK[part][1]
+        oils = (("Its oil", _oil_results(job, "")), ("Its tap changer's oil", _oil_results(job, "tap_")))
+        return " ".join(f"{whose} ({results}) raises its CNAIM score." for whose, results in oils if results)
+    if part == "tap_changer":
+        return f"Its tap changer is {job.tap_age:.0f} years old, and scores {job.tap_score:.1f}."
+    if part == "bushings":
+        return "Its bushings have deteriorated."
+    return "" if job.must else "By then it has served its expected life, for its condition."
+
+
+def _oil_results(job: Any, prefix: str) -> str:
+    results = ((CATALOGUE[name], getattr(job, prefix + name)) for name in OIL_TESTS)
+    return ", ".join(f"{test.title} {value:g} {test.unit}" for test, value in results if not math.isnan(value))
 
 
 def _state(unit: Any) -> str:

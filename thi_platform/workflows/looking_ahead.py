@@ -38,7 +38,7 @@ class Lookout:
     def ahead(
         self, records: StoredFleet, assessment: Assessment, scores: pd.DataFrame
     ) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
-        """The scores with what the work list adds to them, which is never a grade; and the rows of its own tables."""
+        """The scores with what the work list adds to them, which is never a grade; and its tables' rows."""
         fleet, diagnostics = records.fleet, assessment.findings.diagnostics
         today, keys = int(to_days(np.datetime64(self.as_of))), fleet.units["unit_key"]
         outlook = forecast(fleet, self.forecaster)
@@ -54,4 +54,4 @@ class Lookout:
             model_id=self.model_id or np.nan,
         )
         tables = {"outlooks": outlooks[scores["last_gas_on"].notna()], "tasks": work.tasks}
-        return scores.assign(**work.summary), tables
+        return scores.assign(**work.summary), tables | {"components": work.components}

@@ -35,7 +35,7 @@ from thi_platform.store.fleet import StoredFleet, read_records, unit_keys
 from thi_platform.store.models import active_model_ids, read_artefact
 from thi_platform.store.revisions import known_revisions
 from thi_platform.store.runs import read_published
-from thi_platform.store.task_updates import age_tasks, ask_for_confirmations
+from thi_platform.store.task_updates import age_tasks, ask_for_confirmations, start_with_alerts
 from thi_platform.workflows.alerting import update_alerts
 from thi_platform.workflows.covering import with_clearances_cut_short
 from thi_platform.workflows.digest import queue_digest
@@ -146,7 +146,6 @@ def score_units(settings: Settings, assignment: Assignment, keys: Ints) -> Count
                 found = assessment.findings
                 details = ahead | {
                     "diagnostics": found.diagnostics,
-                    "components": assessment.components,
                     "findings": found.rows.set_index("unit").drop(columns=["excess", "alert"]),
                     "risks": risk_rows(records.fleet, scores, assignment.as_of, assignment.costs),
                 }
@@ -179,6 +178,7 @@ def publish(db: Connection, settings: Settings, assignment: Assignment, counts: 
         ask_for_confirmations(db, assignment.run_id, assignment.as_of, last.as_of, settings.stale_after_days)
         age_tasks(db, assignment.as_of, settings.stale_after_days)
         alerts = update_alerts(db, settings, assignment.run_id, assignment.as_of, assignment.limits)
+        start_with_alerts(db, assignment.run_id, settings.medium_due_days)
         queue_digest(db, settings, assignment.run_id)
     return Outcome(counts, alerts)
 

@@ -54,7 +54,7 @@ def plan_round(
 
 
 def spend_samples(settings: Settings, period: int | date, samples: int, *, station: str | None = None) -> Round:
-    """The gas samples of main tanks that find faults soonest, if only that many can be taken in the period."""
+    """The gas samples that find faults soonest, if only that many can be taken in the period."""
     from thi_platform.planning.budget import best_first
 
     if samples < 1:
@@ -63,7 +63,8 @@ def spend_samples(settings: Settings, period: int | date, samples: int, *, stati
         as_of, choice = _choose(db, period, station, None, None)
         units = work.gas_candidates(db, choice)
         order = best_first(*(units[name].to_numpy() for name in ("p_1y", "waited_days", "pressing", "unconfirmed")))
-        chosen = work.gas_samples_of(db, units["unit_id"].iloc[order[:samples]].tolist())
+        best = units.iloc[order[:samples]]
+        chosen = work.gas_samples_of(db, best["unit_id"].tolist(), best["component"].tolist())
     left_out = int((units["pressing"].iloc[order[samples:]] > 0).sum())
     return Round(as_of, choice.until, _by_station(chosen), left_out)
 
