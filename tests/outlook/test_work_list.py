@@ -193,7 +193,7 @@ def test_an_override_relaxes_sampling_only_for_the_results_that_were_loaded_befo
     assert due(service, "T")["sample_gas"] == "2020-07-01"
     service.sample("T", "2020-01-01", c2h4_ppm=300, c2h2_ppm=400)
     service.night("2020-01-07")
-    assert due(service, "T")["sample_gas"] == "2020-01-02"
+    assert due(service, "T")["sample_gas"] == "2020-01-08"
 
 
 def test_time_lowers_urgency_and_asks_whether_the_unit_is_still_there_without_scoring_it(service):

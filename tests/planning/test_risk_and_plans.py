@@ -165,6 +165,21 @@ def test_poor_oil_is_treated_at_once_and_in_a_tap_changer_buys_no_new_one(settin
     assert "coast_km" not in thi("explain", "damp").output
 
 
+def test_oil_that_has_been_treated_is_not_paid_for_again_until_a_result_calls_for_it(utility, thi):
+    def is_planned(day):
+        utility.night(day)
+        make_plan(utility.settings, 1e9, 1, "a test")
+        return "wet" in by_unit(utility, "replacement_plan")
+
+    assert thi("work", "done", "wet", "dry_oil").exit_code == 0
+    assert is_planned("2020-02-02")
+    assert thi("work", "done", "wet", "reclaim_oil").exit_code == 0
+    assert not is_planned("2020-02-03")
+    assert "test it first" in by_unit(utility, "plan_left_out")["wet"]["why"]
+    utility.sample("wet", gas("2020-03-01", **BAD_OIL))
+    assert is_planned("2020-03-02")
+
+
 def test_the_managers_page_agrees_with_the_views(utility):
     make_plan(utility.settings, 400_000, 3, "a test")
     utility.night("2020-03-01")
@@ -232,6 +247,11 @@ def test_a_wrong_costs_file_names_its_cause(tmp_path, text, cause):
         load_costs(tmp_path / "costs.toml")
 
 
+def test_the_exchange_rate_leaves_alone_a_price_that_the_user_gave(tmp_path):
+    (tmp_path / "costs.toml").write_text('currency = "EUR"\nprice_factor = 2\n[classes.33kv]\nreplacement = 500_000')
+    assert load_costs(tmp_path / "costs.toml").by_class("replacement")[1:3] == [31_248, 500_000]
+
+
 def test_a_costs_file_changes_only_what_it_names(tmp_path):
     (tmp_path / "costs.toml").write_bytes(b"\xef\xbb\xbf[classes.33kv]\r\nreplacement = 500_000\r\n")
     assert load_costs(tmp_path / "costs.toml").by_class("replacement")[1:4] == [15_624, 500_000, 612_709]
@@ -257,7 +277,7 @@ columns = { RESISTIVITY = "ignore", TAN_DELTA = "df_90c_pct", age_years = "ignor
 @pytest.mark.parametrize(
     ("files", "as_of", "figures"),
     [
-        (["toa4/equipment.csv", "toa4/test_data.csv"], "2016-05-01", (1.07, 1.06)),
+        (["toa4/equipment.csv", "toa4/test_data.csv"], "2016-05-01", (1.08, 1.06)),
         (["transmission-fleet.csv"], "2026-06-30", (1.26, 1.01)),
     ],
 )

@@ -1,6 +1,7 @@
 """The costs file: Ofgem's figures, under whichever of them the user has changed."""
 
 import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -41,13 +42,22 @@ class Costs(_Table, frozen=True):
     classes: dict[str, ClassCosts]
 
     def by_class(self, amount: str) -> list[float]:
-        """One of ClassCosts' amounts for each class, from the lowest voltage, in the user's money."""
-        return [getattr(costs, amount) * self.price_factor for costs in self.classes.values()]
+        """One of ClassCosts' amounts for each class, from the lowest voltage, in the user's money.
+
+        An amount that the user has changed is in that money already.
+        """
+        figures = ((getattr(own, amount), _defaults()["classes"][name][amount]) for name, own in self.classes.items())
+        return [own * self.price_factor if own == pounds else own for own, pounds in figures]
+
+
+@cache
+def _defaults() -> dict[str, Any]:
+    return tomllib.loads(DEFAULTS_FILE.read_text(encoding="utf-8"))
 
 
 def load_costs(path: Path | None = None) -> Costs:
     """The defaults, with the changes in `path` if that file exists."""
-    defaults = tomllib.loads(DEFAULTS_FILE.read_text(encoding="utf-8"))
+    defaults = _defaults()
     try:
         written = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path and path.exists() else {}
         costs = msgspec.convert(_overlaid(defaults, written), Costs)

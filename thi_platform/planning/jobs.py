@@ -1,7 +1,7 @@
 """The jobs that a plan may choose from, what each costs, and the risk that it would leave."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -63,13 +63,22 @@ class Appraisal:
         return cls(jobs, units, np.sum([part.fleet_risk for part in parts], axis=0))
 
 
-def appraise(
-    fleet: Fleet, risk: Risk, causes: Causes, must: Bools, must_not: Bools, fresh_from: int, years: int
-) -> Appraisal:
+class Marked(NamedTuple):
+    """What people have said of each unit."""
+
+    must: Bools
+    must_not: Bools
+    oil_treated: Bools
+    """Since its last test, whose results then call for no second treatment."""
+
+
+def appraise(fleet: Fleet, risk: Risk, causes: Causes, marked: Marked, fresh_from: int, years: int) -> Appraisal:
     """Of units in service. Evidence from before the day `fresh_from` is stale."""
     is_sampled = risk.inputs["gas_day"] >= fresh_from
-    needs = _needs(risk, causes)
-    offered = sum(int(work) * (needs[work] & fresh) for work, fresh in _is_fresh(risk, causes, fresh_from).items())
+    must, must_not = marked.must, marked.must_not
+    needs, is_fresh = _needs(risk, causes), _is_fresh(risk, causes, fresh_from)
+    is_fresh[Work.OIL] &= ~marked.oil_treated
+    offered = sum(int(work) * (needs[work] & is_fresh[work]) for work in CURES)
     offered = np.where(must, sum(int(work) * needs[work] for work in CURES), offered) * ~must_not
 
     cured = _cured(risk, causes, ~Work.NEW_UNIT, needs)

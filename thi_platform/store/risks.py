@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from thi_platform.domain.components import MAIN_TANK
 from thi_platform.domain.fleet import Ints
+from thi_platform.domain.tasks import TREATMENTS
 from thi_platform.store.bulk import read_frame, write_frame
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import AMONG_KEYS, Keys, among, read_keys
@@ -75,6 +77,19 @@ def read_serious_findings(db: Connection, keys: Keys) -> pd.DataFrame:
         WHERE floor >= 3 AND run_id <= (SELECT run_id FROM thi_data.published) AND {AMONG_KEYS}
         ORDER BY unit_key, place"""
     return read_frame(db, query, among(keys))
+
+
+def keys_with_oil_treated(db: Connection, as_of: date) -> Ints:
+    """Units whose oil has been treated or changed since it was last sampled, and that await no other treatment."""
+    query = f"""
+        SELECT DISTINCT unit_key FROM thi_data.decisions w JOIN thi_data.diagnostics d USING (unit_key)
+        WHERE (kind = 'oil_change' OR task = ANY(%(treatments)s)) AND revoked_at IS NULL
+            AND run_id <= (SELECT run_id FROM thi_data.published)
+            AND effective_on BETWEEN CASE coalesce(component, '{MAIN_TANK}') WHEN '{MAIN_TANK}' THEN oil_sampled_on
+                ELSE greatest(oil_sampled_on, tap_changer_sampled_on) END AND %(as_of)s
+            AND NOT EXISTS (SELECT FROM thi_data.tasks t
+                            WHERE (t.unit_key, t.run_id) = (d.unit_key, d.run_id) AND t.task = ANY(%(treatments)s))"""
+    return read_keys(db, query, {"as_of": as_of, "treatments": list(map(str, TREATMENTS))})
 
 
 def write_plan(db: Connection, plan: dict[str, Any], details: dict[str, pd.DataFrame]) -> int:

@@ -67,7 +67,7 @@ def _reason(job: Any, part: str) -> str:
         return f"Its tap changer is {job.tap_age:.0f} years old, and scores {job.tap_score:.1f}."
     if part == "bushings":
         return "Its bushings have deteriorated."
-    return "" if job.must else "By then it has served its expected life, for its condition."
+    return job.in_doubt if job.must else "By then it has served its expected life, for its condition."
 
 
 def _oil_results(job: Any, prefix: str) -> str:
@@ -95,7 +95,8 @@ def _hold(unit: Any, budget: float, currency: str) -> str:
             return f"Its last gas result is from {date(1970, 1, 1) + timedelta(unit.gas_day)}: sample it first."
         case Hold.CURABLE:
             return (
-                "Work on its oil, bushings or tap changer is the likely cure, but the evidence is old: test it first."
+                "Work on its oil, bushings or tap changer is the likely cure, but the results are old, or from before "
+                "a treatment: test it first."
             )
         case Hold.UNCONFIRMED:
             return f"No two results, one of them recent, bear out its state: test it again. {unit.in_doubt}".strip()

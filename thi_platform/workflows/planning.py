@@ -11,7 +11,7 @@ from thi_platform.errors import InvalidError, NotFoundError
 from thi_platform.hosting.database import connect
 from thi_platform.planning.causes import causes_of
 from thi_platform.planning.costs import Costs, load_costs
-from thi_platform.planning.jobs import Appraisal, appraise
+from thi_platform.planning.jobs import Appraisal, Marked, appraise
 from thi_platform.planning.plan import best_plan
 from thi_platform.settings import Settings
 from thi_platform.store import risks
@@ -74,12 +74,14 @@ def appraise_fleet(
     db: Connection, keys: Ints, as_of: date, costs: Costs, years: int, stale_after_days: int, must: Ints, must_not: Ints
 ) -> Appraisal:
     fresh_from, parts = int(to_days(np.datetime64(as_of))) - stale_after_days, []
+    treated = risks.keys_with_oil_treated(db, as_of)
     for fleet, scores in graded_batches(db, as_of, keys):
         batch, risk = pd.Index(fleet.units["unit_key"]), risk_of(fleet, scores, as_of, costs)
         findings = risks.read_serious_findings(db, batch.to_numpy())
         findings["unit"] = batch.get_indexer(findings["unit_key"])
         causes = causes_of(fleet, findings, risk.grade, scores["override_id"].notna().to_numpy(), fresh_from)
-        parts.append(appraise(fleet, risk, causes, batch.isin(must), batch.isin(must_not), fresh_from, years))
+        marked = Marked(batch.isin(must), batch.isin(must_not), batch.isin(treated))
+        parts.append(appraise(fleet, risk, causes, marked, fresh_from, years))
     return Appraisal.joined(parts)
 
 
