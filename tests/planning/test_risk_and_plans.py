@@ -152,12 +152,14 @@ def test_poor_oil_is_treated_at_once_and_in_a_tap_changer_buys_no_new_one(settin
     utility.sample("damp", gas("2020-01-01", water_ppm=34, bdv_kv=62), **plate)
     for unit_id, day in (("wet diverter", "2020-01-01"), ("wet long ago", "2012-01-01")):
         utility.sample(unit_id, *CLEAN_TWICE, only(day, component="diverter", **BAD_OIL), **plate)
+    utility.sample("gassy", *(gas(day, h2_ppm=260, **BAD_OIL) for day in ("2019-06-01", "2020-01-01")), **plate)
     utility.night("2020-02-01")
     assert thi("plan", "--budget", "100M").exit_code == 0
     plan = by_unit(utility, "replacement_plan")
     assert {unit_id: (row["year"], row["action"]) for unit_id, row in plan.items()} == {
-        "damp": (2020, "treat"), "wet diverter": (2020, "treat"),
+        "damp": (2020, "treat"), "wet diverter": (2020, "treat"), "gassy": (2020, "treat"),
     }  # fmt: skip
+    assert "uncured: H2 260" in plan["gassy"]["why"]
     assert "water 34 ppm" in plan["damp"]["why"] and "Earlier years" not in plan["damp"]["why"]
     assert (settings.home / "report" / "index.html").exists()
     assumed = by_unit(utility, "unit_risk")["damp"]["assumed"]

@@ -47,6 +47,8 @@ def _choice(job: Any, first_year: int, currency: str) -> str:
         f"To {work(job.parts)} removes {money(job.risk_removed, currency)} of discounted risk, "
         f"{job.risk_removed / job.cost:.2f} for each 1 spent."
     )
+    if job.in_doubt and "new_unit" not in job.parts:
+        sentences.append(f"It leaves this finding uncured: {job.in_doubt}")
     if job.if_sooner > job.risk_removed:
         sentences.append("Earlier years' money removes more risk elsewhere.")
     elif job.year > job.allowed_from:
