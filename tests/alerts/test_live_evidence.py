@@ -59,3 +59,12 @@ def test_arcing_that_starts_in_a_monitors_last_hour_alerts_that_night_and_a_pass
     load_files(utility.settings, [tmp_path / "monitor.csv"])
     utility.night("2020-01-09")
     assert {(alert["unit_id"], alert["severity"]) for alert in ranked(utility)} == {("Arcing", "critical")}
+
+
+def test_an_alert_about_a_part_asks_for_that_parts_work_before_the_main_tanks(utility):
+    coking = only("2020-01-01", component="diverter", ch4_ppm=900, c2h6_ppm=400, c2h4_ppm=5000, c2h2_ppm=1500)
+    utility.sample("T", gas("2020-01-01", water_ppm=50, bdv_kv=25), coking)
+    utility.night("2020-01-05")
+    action = utility.alerts()["abnormal_result"]["action"]
+    assert action.startswith("Sample the diverter again")
+    assert (action.count("diverter"), action.count("Dry and filter")) == (1, 1)

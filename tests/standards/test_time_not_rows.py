@@ -170,3 +170,8 @@ def test_a_fast_rise_of_ethane_or_carbon_monoxide_is_urgent_above_table_2(name, 
 
     assert after_a_week(high)[["floor", "gas_urgency"]].tolist() == [3, Severity.HIGH]
     assert after_a_week(modest).gas_urgency < Severity.HIGH
+
+
+def test_a_gas_that_a_check_sample_confirms_is_not_said_to_have_fallen():
+    unit = judge(gas("2019-06-01"), gas("2020-01-08", c2h2_ppm=8), gas("2020-01-12", c2h2_ppm=6))
+    assert unit.gassing.endswith("0 ppm on 2019-06-01, and within a laboratory's scatter of 8 ppm on 2020-01-08.")

@@ -140,11 +140,13 @@ def _gassing(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date
 def _abnormal(units: pd.DataFrame, old: pd.DataFrame, policy: Policy, as_of: date) -> pd.DataFrame:
     """A finding that asks for a look, unless it is grave enough for `high_risk`."""
     chosen = units[units["abnormal"].notna() & (units["abnormal_floor"] < policy.high_risk_grade)]
+    # The part that the alert names comes first, or the main tank's work would seem to be meant for it.
+    actions = zip(chosen["abnormal_action"].fillna(""), _action(chosen), strict=True)
     return _alerts(
         chosen,
         severity=_severity(chosen["abnormal_severity"]),
         message=chosen["abnormal"],
-        action=_action(chosen),
+        action=[" ".join(f"{own} {whole.replace(own, '')}".split()) for own, whole in actions],
         panel=chosen["abnormal_panel"],
         component=chosen["abnormal_component"],
         evidence_on=chosen["abnormal_on"],

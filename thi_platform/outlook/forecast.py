@@ -58,7 +58,7 @@ def _about(history: History, position: int) -> Texts:
     fallen = highest > np.maximum(ppm * np.exp(_NOTABLE_CHANGE), limit * _NAMED_FROM)
     text[fallen] += amounts(gas, highest[fallen], ", and has been as high as ")
     text += choose(
-        [".", ", with no earlier result to show a trend."], np.isnan(history.earlier_ppm[:, position]) & ~fallen
+        [".", ", with no result a month older to show a trend."], np.isnan(history.earlier_ppm[:, position]) & ~fallen
     )
     text[np.isnan(ppm)] = f"{title} was not measured, and is taken to be typical."
     return text

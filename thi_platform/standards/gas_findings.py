@@ -114,7 +114,7 @@ def _examine(record: GasRecord) -> Examination:
         "awaits_clean_sample": is_held & (floor < MODERATE),
     }
     action = choose(_BY_FLOOR, floor)
-    action[columns["awaits_clean_sample"]] = _HELD
+    action[is_held & (floor < MODERATE)] = _HELD
     action[arcing & (floor == MODERATE)] = _ARCING
     action[(fast == BAD) & (floor == BAD)] = _FAST
     return Examination(findings, columns, action, partial(_ladders, record, readings, total))
@@ -140,7 +140,8 @@ def _gas_findings(
     is_fast = (reading.fast.floor > 1) & ~of_paper
     # With no earlier result, nothing shows that a high level is old and stable.
     alarming = _is_unproved(reading) & no_worse_gas & ~against.shares_oil
-    alert = alarming * np.where((gas == ACETYLENE) & (reading.value > against.table2), Severity.HIGH, Severity.MEDIUM)
+    is_arcing = alarming & (gas == ACETYLENE) & (reading.value > against.table2)
+    alert = np.select([is_arcing, alarming], [Severity.HIGH, Severity.MEDIUM], Severity.NONE)
     found = []
     for rule, where in (
         (Rule.GAS_LEVEL, (floor > 1) & ~is_fast & ~of_paper),
@@ -203,6 +204,7 @@ def _facts(record: GasRecord, reading: Reading, unit: Ints, trend_counts: bool) 
     against, rate, history, index = reading.against, reading.rate, reading.history, reading.index[unit]
     active = (reading.value > against.active_above)[unit] & trend_counts
     is_first, last = np.isnan(against.previous[unit]), history.previous(index)
+    is_lower = reading.value[unit] < pick(history.values, last)
     arrays = {
         "past_a_level": reading.above_table1,
         "previous": against.previous,
@@ -220,8 +222,8 @@ def _facts(record: GasRecord, reading: Reading, unit: Ints, trend_counts: bool) 
         "unproved": _is_unproved(reading)[unit],
         "risen": active & ~is_first,
         "has_rate": (rate.is_high & reading.above_table1)[unit] & (~active | against.is_sensor[unit]) & trend_counts,
-        "has_fallen": (reading.is_level_or_lower | ~against.is_sensor)[unit]
-        & (reading.value[unit] < pick(history.values, last)),
+        "has_fallen": reading.is_level_or_lower[unit] & is_lower,
+        "is_confirmed": ~(reading.is_level_or_lower | against.is_sensor)[unit] & is_lower,
         "last": pick(history.values, last),
         "last_day": pick(history.days, last),
         "is_median": history.values[index] != history.raw[index],

@@ -7,7 +7,7 @@ import pandas as pd
 
 from thi_platform.alerts.kinds import AGEING, OVERDUE, SEVERITIES
 from thi_platform.domain.codes import MEASUREMENT_CODES, SOURCES
-from thi_platform.domain.components import EVIDENCE
+from thi_platform.domain.components import EVIDENCE, MAIN_TANK
 from thi_platform.domain.fleet import Ints
 from thi_platform.domain.grades import BAD
 from thi_platform.store.bulk import read_frame, write_frame
@@ -79,7 +79,10 @@ def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str
             END AS imputed,
             gassing, gassing_on, gas_urgency, gas_hold, leading_panel, leading_component, newest_finding_on,
             worst_finding_on, abnormal, abnormal_on, abnormal_floor, abnormal_severity, abnormal_panel,
-            abnormal_component,
+            abnormal_component, CASE WHEN abnormal_component <> '{MAIN_TANK}' THEN (
+                SELECT c.action FROM thi_data.components c
+                WHERE (c.unit_key, c.run_id, c.component) = (s.unit_key, s.run_id, abnormal_component))
+            END AS abnormal_action,
             high_risk_findings, summed_excess, {", ".join(f"{panel}_sampled_on" for panel in EVIDENCE)}, run_id
         FROM (SELECT * FROM thi_data.scores WHERE {AMONG_KEYS} AND run_id <= %(run_id)s) s
         JOIN (SELECT * FROM thi_data.diagnostics WHERE unit_key BETWEEN %(first)s AND %(last)s) d

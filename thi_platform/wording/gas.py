@@ -44,6 +44,8 @@ def _trend(finding: Finding) -> Texts:
     )
     fallen = facts["has_fallen"] & (risen | fitted)
     text[fallen] += _earlier(finding, ", though it has fallen from ", "last", "last_day", fallen)
+    confirmed = facts["is_confirmed"] & (risen | fitted)
+    text[confirmed] += _earlier(finding, ", and within a laboratory's scatter of ", "last", "last_day", confirmed)
     return text
 
 
