@@ -3,6 +3,8 @@ from datetime import date
 import numpy as np
 
 from benchmarks.monitors import readings
+from thi_platform.grading.labelled import Labelled, labelled_records
+from thi_platform.imputation.imputer import Imputer
 from thi_platform.simulation.fleet import simulate
 from thi_platform.store import batches
 from thi_platform.store.fleet import read_fleet, unit_keys
@@ -26,3 +28,14 @@ def test_a_batch_holds_fewer_units_where_they_have_monitors_and_no_result_change
     service.db.execute("UPDATE thi_data.units SET revision = revision + 1")
     assert service.night(str(TODAY)).counts["units scored"] == 30
     assert service.results() == at_once
+
+
+def test_labels_that_are_read_in_batches_are_those_of_the_whole_fleet():
+    fleet = simulate(40, seed=4, samples=3, graded=0.8).fleet()
+    whole, *halves = (
+        labelled_records(fleet.select(np.arange(*units)), Imputer.untrained(), "ageing", 90)
+        for units in ((0, 40), (0, 15), (15, 40))
+    )
+    joined = Labelled.joined(*halves)
+    assert joined.data_hash == whole.data_hash
+    assert np.array_equal(joined.draws(whole.inputs), whole.draws(whole.inputs))

@@ -31,6 +31,7 @@ MOST_RECORDS = 4000
 OLDEST_EVIDENCE_DAYS = 730
 """A label with no sample in the two years before it was not based on these inputs."""
 _SCORING_DRAWS = 4 * INPUT_DRAWS
+_LABELS = ("unit_id", "day", "grade", "index")
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,22 @@ class Labelled:
     known: dict[str, Floats]
     """(records,) NaN where it is imputed."""
 
+    def joined(self, other: Self) -> Self:
+        """The newest MOST_RECORDS of both, in order of date and then unit."""
+        parts, drawn = (self, other), {}
+        labels = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _LABELS}
+        known = {name: np.concatenate([part.known[name] for part in parts]) for name in self.known}
+        for name in self.drawn:
+            width = max(part.drawn[name].shape[1] for part in parts)
+            drawn[name] = np.vstack([np.broadcast_to(part.drawn[name], (len(part), width)) for part in parts])
+        whole = replace(self, **labels, drawn=drawn, known=known)
+        return whole[np.lexsort((whole.unit_id, whole.day))[-MOST_RECORDS:]]
+
     def __len__(self) -> int:
         return len(self.grade)
 
     def __getitem__(self, records: Ints | Bools) -> Self:
-        labels = {name: getattr(self, name)[records] for name in ("unit_id", "day", "grade", "index")}
+        labels = {name: getattr(self, name)[records] for name in _LABELS}
         drawn, known = ({name: each[records] for name, each in part.items()} for part in (self.drawn, self.known))
         return replace(self, **labels, drawn=drawn, known=known)
 

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from dataclasses import dataclass, replace
+from functools import reduce
 from importlib.metadata import version
 from typing import Any
 
@@ -19,7 +20,7 @@ from thi_platform.outlook.model import Forecaster
 from thi_platform.outlook.shipped import never_fitted_on
 from thi_platform.standards.limits import load_limits
 from thi_platform.store import models
-from thi_platform.store.batches import spread_unit_keys
+from thi_platform.store.batches import batches, spread_unit_keys
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import count_samples, labelled_unit_keys, read_fleet
 from thi_platform.store.runs import read_published
@@ -102,15 +103,16 @@ def retrain_imputer(turn: Turn, force: bool = False, quick: bool = False) -> Tra
 
 
 def retrain_grader(turn: Turn, kind: ModelKind, force: bool = False) -> Training:
-    from thi_platform.grading.labelled import labelled_records
+    from thi_platform.grading.labelled import Labelled, labelled_records
     from thi_platform.grading.training import MINIMUM_LABELS, train_grading, training_settings
 
     db, settings = turn.db, turn.settings
     keys = labelled_unit_keys(db, *(label for label in LABEL_NAMES if label.startswith(kind)))
     stored_imputer = _active_artefact(db, "imputer")
     imputer = Imputer.from_artefact(stored_imputer) if stored_imputer else Imputer.untrained()
-    fleet = read_fleet(db, turn.as_of, keys)
-    labelled = labelled_records(fleet, imputer, kind, settings.state_window_days, load_limits(settings.limits_file))
+    limits, window_days = load_limits(settings.limits_file), settings.state_window_days
+    fleets = (read_fleet(db, turn.as_of, batch) for batch in list(batches(db, keys)) or [keys])
+    labelled = reduce(Labelled.joined, (labelled_records(each, imputer, kind, window_days, limits) for each in fleets))
     if len(labelled) < MINIMUM_LABELS[kind]:
         return Training(kind, f"Not trained: it has {len(labelled)} graded records and needs {MINIMUM_LABELS[kind]}.")
     wanted = training_settings(kind, settings.deep_head, settings.seed) | {"window_days": settings.state_window_days}

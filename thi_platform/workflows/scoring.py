@@ -1,7 +1,6 @@
 """The night's scoring: find the units with news, grade them in batches, and publish the results at once."""
 
 import hashlib
-import os
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -29,7 +28,7 @@ from thi_platform.planning.schedule import Schedule
 from thi_platform.settings import Settings
 from thi_platform.standards.limits import Limits, load_limits
 from thi_platform.store import results
-from thi_platform.store.batches import BATCH_UNITS, batches
+from thi_platform.store.batches import BATCH_UNITS, THREADS, batches
 from thi_platform.store.connection import Connection
 from thi_platform.store.fleet import StoredFleet, read_records, unit_keys
 from thi_platform.store.models import active_model_ids, read_artefact
@@ -44,8 +43,6 @@ from thi_platform.workflows.retraining import provide_imputer, provide_outlook, 
 from thi_platform.workflows.risk import Restatement, costs_for_a_run, risk_rows
 from thi_platform.workflows.turn import Turn, take_turn
 
-# Each thread holds a batch in memory.
-THREADS = min(os.cpu_count() or 1, 4)
 _FEWEST_FOR_A_THREAD = 2_000
 
 
