@@ -48,6 +48,9 @@ def test_new_oil_in_ppm_is_not_asked_about(tmp_path):
     [
         f"Transformer,Date,H2,H2 unit,C2H2,C2H2 unit\nT,{DAY},900,ppm,0.04,vol %\n",
         f"Transformer,Date,Units,H2,C2H2\nT,{DAY},vol %,0.09,0.04\n",
+        f"Transformer,Date,Unit,H2,C2H2\nT,{DAY},vol %,0.09,0.04\n",
+        f"Transformer,Date,Test,Value,Dimension\nT,{DAY},H2,0.09,vol %\nT,{DAY},C2H2,400,ppm\n",
+        f"Transformer,Date,Regulation,H2,C2H2\nT,{DAY},OLTC,900,400\n",
         f",,Main tank,,LTC,\nTransformer,Date,H2,C2H2,H2,C2H2\nT,{DAY},900,400,5,0\n",
         f"Asset,Date,Analyte,Result,Units\nT,{DAY},Hydrogen,900,µL/L @ STP\nT,{DAY},Acetylene (C2H2) by GC,400,ppm\n",
         f"Asset,Date,Analyte,Result\nT,{DAY},H2,900\nT,{DAY},C2H2,400\nT,{DAY},C2H6 after degassing,\n",
@@ -68,6 +71,9 @@ def test_an_arcing_sample_is_read_in_any_of_these_layouts(tmp_path, content):
         f"Unit,Date,A: C2H2,B: C2H2\nT,{DAY},0,400\n",
         f"Unit,Date,H2,Acetileen\nT,{DAY},5,400\n",
         f"Unit,Name,Date,C2H2\nNORTH,T1,{DAY},400\nNORTH,T2,2025-04-15,0\n",
+        f"Transformer,Date,Test,Value,Unit\nT,{DAY},C2H2,0.04,ml/100ml\n",
+        f"OLTC oil analysis\nUnit,Date,C2H2\nT,{DAY},0\n",
+        f"Unit,Date,H2,Tap chgr C2H2\nT,{DAY},5,0\n",
         f"Unit,Phase,Date,C2H2\nICT1,R,{DAY},400\nICT1,Y,2025-04-15,0\n",
         f"Station,Unit,Date,C2H2\nA,T1,{DAY},400\nB,T1,2025-04-15,0\nB,T2,{DAY},0\nB,T3,{DAY},0\n",
     ],
@@ -95,6 +101,14 @@ def test_a_tap_changers_clean_oil_is_not_the_main_tanks_in_any_language(tmp_path
     by_column = f"Unit,Date,Whence,C2H2\nT,{DAY},Cuba principal,400\nT,{DAY},{name},0\n"
     assert [row["component"] for row in read(tmp_path, by_sheet)] == ["tap changer"]
     assert [row["component"] for row in read(tmp_path, by_column)] == ["main tank", "tap changer"]
+
+
+@pytest.mark.parametrize(
+    ("tank", "part", "component"), [("Bottom", "OLTC", "tap changer"), ("Main tank", "Bushing H1", "bushing H1")]
+)
+def test_a_column_of_any_name_may_tell_a_units_compartments_apart(tmp_path, tank, part, component):
+    content = f"Unit,Date,Valve,C2H2\nT,{DAY},{tank},400\nT,2025-03-15,{part},0\n"
+    assert [row["component"] for row in read(tmp_path, content)] == ["main tank", component]
 
 
 def test_a_transformer_that_has_or_lacks_a_tap_changer_is_a_transformer():

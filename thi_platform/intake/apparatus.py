@@ -5,7 +5,7 @@ from typing import Literal
 
 from thi_platform.intake.spelling import squashed, tokens
 from thi_platform.intake.vocabulary import words_for
-from thi_platform.intake.words import MAIN_TANK, MISSING, TAP_CHANGER
+from thi_platform.intake.words import MAIN_TANK, MISSING
 
 
 def _any_of(entry: str) -> str:
@@ -17,7 +17,7 @@ def _any_of(entry: str) -> str:
     return "|".join(words)
 
 
-_TRANSFORMER, _OTHER = re.compile(_any_of("transformer")), re.compile(_any_of("other"))
+_TRANSFORMER, _OTHER = re.compile(_any_of("transformer")), re.compile(f"{_any_of('other')}|{_any_of('tap_changer')}")
 _FITTED_WITH = re.compile(rf"(?<!phase )(?<!ph )(?<!фаза )(?<!ф )(?:{_any_of('fitted_with')}).*")
 # "Bushing side" says where on the tank the valve is, and an "LTC transformer" is a transformer that has one.
 _WHERE = re.compile(
@@ -44,8 +44,6 @@ def apparatus_named(text: str) -> Literal["transformer", "other", "unknown", ""]
         return ""
     if _MAIN_TANK.match(text) or _OF_THAT_KIND.fullmatch(text) or re.match(MAIN_TANK, text):
         return "transformer"
-    if re.match(TAP_CHANGER, text):
-        return "other"
     whole = " ".join(tokens(text.replace("+", " with ")))
     words = _FITTED_WITH.sub("", _SERVES.sub("transformer ", whole))
     if _OTHER.search(_KIND.sub("", _WHERE.sub("", words).strip())):

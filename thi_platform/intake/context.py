@@ -27,6 +27,7 @@ _YEAR = keys_for("headers", "year")
 _GASES_OF_A_PANEL = 3
 _GASES = {name for name, entry in CATALOGUE.items() if (entry.panel, entry.unit) == ("gas", "ppm")}
 _GAS_UNITS = {"ppm", "ppb", "%", "vol %", "ml/l"}
+_LIKE_A_CONCENTRATION = r"(?i)^(pp[mb]v?|vol\.? ?%|% ?(vol|v/v)|[uµμnm]l ?/ ?(100 ?ml|l))$"
 # Insulation is tested at up to 12 kV.
 _TEST_VOLTAGE = r"^(\d|1[012])([.,]\d+)?( ?kV)?$"
 # The power factor of ASTM D924 is at 25 °C unless it says otherwise. The tan δ of IEC 60247 is as often at 90 °C.
@@ -36,8 +37,19 @@ _AT_25_BY_CUSTOM = re.compile(r"power|poten|^(oil|liquid|fluid)?(pf|fp)|924")
 def in_context(meanings: list[Meaning], top: Block, profile: Profile) -> list[Meaning]:
     meanings = _with_gas_panel(meanings, profile)
     meanings = _with_test_names(_with_values(meanings, top), top)
-    meanings = _with_unit_columns(meanings, top, profile)
+    meanings = _with_unit_columns(_with_units_by_cells(meanings, top), top, profile)
     return [_reread(meaning, top.column(at), meanings, top) for at, meaning in enumerate(meanings)]
+
+
+def _with_units_by_cells(meanings: list[Meaning], top: Block) -> list[Meaning]:
+    """A column of ppm and the like gives units of measure, whether it is called "Unit" or something unknown."""
+    if "uom" in (meaning.target for meaning in meanings):
+        return meanings
+    for at, meaning in enumerate(meanings):
+        is_free = meaning.ignored == NOT_RECOGNISED and meaning.target in (None, "unit_id") and meaning.rank > OWN_NAME
+        if is_free and meaning.header and matching(top.column(at), _LIKE_A_CONCENTRATION).any():
+            return [*meanings[:at], Meaning(meaning.header, "uom", LOOSE), *meanings[at + 1 :]]
+    return meanings
 
 
 def _with_unit_columns(meanings: list[Meaning], top: Block, profile: Profile) -> list[Meaning]:

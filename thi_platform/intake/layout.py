@@ -8,7 +8,7 @@ from functools import cached_property
 
 from thi_platform.domain.measurements import CATALOGUE
 from thi_platform.errors import ThiError
-from thi_platform.intake.blocks import Block, Cells, distinct, matching
+from thi_platform.intake.blocks import Block, Cells, distinct, filled, matching
 from thi_platform.intake.context import TESTS, in_context
 from thi_platform.intake.dates import is_date
 from thi_platform.intake.electrical_layout import ElectricalColumns, find_electrical
@@ -33,6 +33,7 @@ from thi_platform.intake.words import MAIN_TANK, TAP_CHANGER
 # Any of these columns may show that a row is not from a main tank.
 _ALL_READ = ("apparatus", "compartment")
 _MOST_CHOICES = 6
+_A_BUSHING = r"(?i)^(\w{1,3} )?bushing( \w{1,3})?$"
 OWN_TYPE, OWN_MODEL = "the type, in a tap changer's row", "the model, in a tap changer's row"
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
@@ -137,7 +138,9 @@ def lay_out(headers: Sequence[str], width: int, top: Block, profile: Profile) ->
         if targets & CATALOGUE.keys() == {"age_years"} and "sampled_on" not in targets:
             unused.add("age_years")
         meanings = [Meaning(m.header, ignored="not needed") if m.target in unused else m for m in meanings]
-    meanings = [_by_its_cells(m, top.column(at), profile) for at, m in enumerate(_without_rivals(meanings, top))]
+    meanings = _without_rivals(meanings, top)
+    ids = next((top.column(at) for at, m in enumerate(meanings) if m.target == "unit_id"), None)
+    meanings = [_by_its_cells(m, top.column(at), ids, profile) for at, m in enumerate(meanings)]
     if profile.component or {meaning.target for meaning in meanings} & set(_ALL_READ):
         meanings = [_of_a_tap_changer(meaning, top.column(at), profile) for at, meaning in enumerate(meanings)]
     meanings, electrical = find_electrical(meanings, top, profile)
@@ -181,13 +184,18 @@ def _as_timestamp(meaning: Meaning, cells: Cells) -> Meaning:
     return replace(meaning, target="sampled_on") if is_dated else meaning
 
 
-def _by_its_cells(meaning: Meaning, cells: Cells, profile: Profile) -> Meaning:
+def _by_its_cells(meaning: Meaning, cells: Cells, ids: Cells | None, profile: Profile) -> Meaning:
     """Whatever its header, a column that tells main tanks from tap changers must be heeded."""
     if meaning.target not in (None, "station") or meaning.question or line_for(profile.columns, meaning.header):
         return meaning
-    if matching(cells, MAIN_TANK).any() and matching(cells, TAP_CHANGER).any():
-        return Meaning(meaning.header, "compartment", WEAK)
-    return meaning
+    is_part = matching(cells, TAP_CHANGER)
+    if matching(cells, MAIN_TANK).any():
+        tells = bool((is_part | matching(cells, _A_BUSHING)).any())
+    else:
+        # "OLTC" in all of a unit's rows may say only that it has one, and a remark may say anything.
+        tells = bool(is_part.any() and meaning.ignored == NOT_RECOGNISED and filled(cells).all())
+        tells = tells and ids is not None and not {*ids.filter(is_part)}.isdisjoint(ids.filter(~is_part))
+    return Meaning(meaning.header, "compartment", WEAK) if tells else meaning
 
 
 def _without_rivals(meanings: list[Meaning], top: Block) -> list[Meaning]:

@@ -1,5 +1,6 @@
 """The tables in a file's sheets: where each begins, and how its columns are read."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -8,14 +9,16 @@ import pyarrow.compute as pc
 
 from thi_platform.errors import ThiError
 from thi_platform.intake.blocks import Block, Sheet, filled, matching, translated
+from thi_platform.intake.components import component_named
 from thi_platform.intake.header_row import HEAD_ROWS, find_header, header_score, is_another_header, with_second_row
 from thi_platform.intake.layout import Layout, lay_out
 from thi_platform.intake.profile import Profile
-from thi_platform.intake.questions import UnansweredError
+from thi_platform.intake.questions import Line, Question, UnansweredError
 from thi_platform.intake.report import UNDECIDED, FileReport
 from thi_platform.intake.rows import Rows
 from thi_platform.intake.spelling import quoted, squashed
 from thi_platform.intake.transposed import transposed
+from thi_platform.intake.words import TAP_CHANGER
 
 _NO_TABLE = (
     "No header names a measurement or a nameplate item. `thi ingest --dry-run` shows how each column is read, and "
@@ -61,6 +64,7 @@ def find_tables(sheets: list[Sheet], profile: Profile, report: FileReport) -> li
             continue
         try:
             table.layout.check(table.top, sheet.name)
+            _check_title(table)
             tables.append(table)
         except UnansweredError as doubt:
             # Results with neither units nor dates, beside a proper table, are a legend or a table of limits.
@@ -72,6 +76,20 @@ def find_tables(sheets: list[Sheet], profile: Profile, report: FileReport) -> li
     if not tables:
         raise doubts[0] if doubts else ThiError(_NO_TABLE)
     return tables
+
+
+def _check_title(table: Table) -> None:
+    """A title such as "OLTC oil analysis" does not say whether it speaks for every row."""
+    layout = table.layout
+    if layout.profile.component or layout.place.keys() & {"apparatus", "compartment"} or not layout.has_results:
+        return
+    for title in (" ".join(row).strip() for row in table.head[:-1] if sum(map(bool, row)) == 1):
+        if re.match(TAP_CHANGER, title) and layout.electrical is None:
+            doubt = (
+                f"The rows under the title {quoted(title)} may be a tap changer's. Unless all of them are, add a "
+                "Compartment column that says which."
+            )
+            raise UnansweredError(Question(doubt, (Line("component", component_named(title) or "tap changer"),)))
 
 
 def _table_in(sheet: Sheet, profile: Profile) -> Table | None:

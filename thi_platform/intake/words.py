@@ -37,7 +37,7 @@ def _one_of(entry: str) -> str:
 MAIN_TANK = rf"(?i)^({_one_of('main_tank')})$"
 TAP_CHANGER = (
     rf"(?i)^(dga[ _-]*)?({_one_of('tap_changer')})s?"
-    r"([ _-]+(switch|tank|compartment|oil|dga|gas|samples|results|data|\d+|[abc]))?$"
+    r"([ _-]+(switch|tank|compartment|oil|dga|gas|samples|results|data|analysis|report|\d+|[abc])){0,3}$"
 )
 
 
