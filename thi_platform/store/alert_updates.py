@@ -66,6 +66,10 @@ def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str
 
     `imputed` names the unit's imputed measurements, but only from a `p_high_risk` of `risk`.
     """
+    unscored = f"SELECT unit_key FROM thi_data.scores WHERE {AMONG_KEYS} AND run_id < %(run_id)s"
+    params = among(keys) | {"run_id": run_id, "cause": cause_if_unscored, "risk": risk}
+    params["unscored"] = among([key for (key,) in db.execute(unscored, params, prepare=False)])["keys"]
+    is_newest = "(run_id = %(run_id)s OR unit_key = ANY(%(unscored)s::integer[]))"
     query = f"""
         SELECT unit_key, CASE run_id WHEN %(run_id)s THEN cause ELSE %(cause)s END AS cause, s.grade, previous_grade,
             computed_grade, limits_grade, p_high_risk, reason, action, settling_test, in_service, last_sampled_on,
@@ -84,12 +88,12 @@ def read_results(db: Connection, run_id: int, keys: Ints, cause_if_unscored: str
                 WHERE (c.unit_key, c.run_id, c.component) = (s.unit_key, s.run_id, abnormal_component))
             END AS abnormal_action,
             high_risk_findings, summed_excess, {", ".join(f"{panel}_sampled_on" for panel in EVIDENCE)}, run_id
-        FROM (SELECT * FROM thi_data.scores WHERE {AMONG_KEYS} AND run_id <= %(run_id)s) s
+        FROM (SELECT * FROM thi_data.scores WHERE {AMONG_KEYS} AND {is_newest}) s
         JOIN (SELECT * FROM thi_data.diagnostics WHERE unit_key BETWEEN %(first)s AND %(last)s) d
             USING (unit_key, run_id)"""
-    found = read_frame(db, query, among(keys) | {"run_id": run_id, "cause": cause_if_unscored, "risk": risk})
+    found = read_frame(db, query, params)
     found["imputed"] = [() if codes is None else [_NAMES[code] for code in codes] for codes in found["imputed"]]
-    return found.sort_values(["unit_key", "run_id"]).drop_duplicates("unit_key", keep="last")
+    return found.sort_values("unit_key")
 
 
 def read_live_alerts(db: Connection, keys: Ints) -> pd.DataFrame:
