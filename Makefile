@@ -22,8 +22,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: install
+bench: install .venv/installed-dev
 	$(BIN)/python -m benchmarks.run
+	$(BIN)/python -m benchmarks.ingest
+	$(BIN)/python -m benchmarks.work_list
 
 faults: install
 	$(BIN)/python -m tests.ops.faults

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import psutil
@@ -41,6 +41,8 @@ class Timing:
 class Home:
     settings: Settings
     units: int
+    by_cpu_time: ClassVar[bool] = False
+    """A Timing's `seconds` are its `cpu_seconds`, which other work on the machine hardly moves."""
 
     def timed(self, *command: str | Path) -> Timing:
         """A whole process, imports and all."""
@@ -57,7 +59,8 @@ class Home:
         # `thi status` reports through its exit code.
         if child.returncode and "status" not in command:
             raise RuntimeError(f"{command} failed:\n{output}")
-        return Timing(seconds, self._cpu_seconds() - cpu_before, peak.result(), output)
+        cpu_seconds = self._cpu_seconds() - cpu_before
+        return Timing(cpu_seconds if self.by_cpu_time else seconds, cpu_seconds, peak.result(), output)
 
     def _cpu_seconds(self) -> float:
         """Of this process's ended children, and of the server with all of its own."""

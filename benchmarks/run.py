@@ -7,6 +7,8 @@ import secrets
 
 import click
 
+from benchmarks.fleets import Home
+
 BENCHMARKS = ("sampling", "ingest", "inbox", "one_file", "night", "monitors", "components", "risk", "scale")
 
 
@@ -18,7 +20,9 @@ def _seconds(seconds: float) -> str:
 @click.argument("names", nargs=-1, type=click.Choice(BENCHMARKS))
 @click.option("--seed", type=int, default=lambda: secrets.randbelow(1_000_000), help="[default: a fresh one]")
 @click.option("--units", type=int, help="The size of the fleet, for those that can take another.")
-def main(names: tuple[str, ...], seed: int, units: int | None) -> None:
+@click.option("--cpu", is_flag=True, help="Time commands by processor time, PostgreSQL's included, on a busy machine.")
+def main(names: tuple[str, ...], seed: int, units: int | None, cpu: bool) -> None:
+    Home.by_cpu_time = cpu
     click.echo(f"Seed {seed}, {os.cpu_count()} cores. The ratio is the peer's time over thi's.\n")
     click.echo("| Work | thi | Peer | Its time | Ratio | Target | Note |\n|---|---|---|---|---|---|---|")
     for name in names or BENCHMARKS:
