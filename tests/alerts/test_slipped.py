@@ -6,7 +6,7 @@ import pytest
 from tests.intake.lab import delimited, write
 from thi_platform.workflows.loading import load_files, reload_file
 
-HEADER = ["Unit", "Date", "H2", "CH4", "C2H4", "C2H2", "CO"]
+HEADER = ["Unit", "Date", "H2 (ppm)", "CH4", "C2H4", "C2H2", "CO"]
 USUAL = np.array([[8, 6, 2, 60, 200], [15, 9, 1, 0.3, 310], [5, 4, 3, 0.4, 150]])
 
 

@@ -68,7 +68,8 @@ def store_file(
         if check_ids:
             files.add_issues(db, file_id, slips)
         staging.add(batch)
-        if len(found := pa.concat_tables([batch.unread, doubted])) and len(unread := worth_keeping(db, found, limits)):
+        found = pa.concat_tables([batch.unread.select(doubted.column_names), doubted])
+        if len(found) and len(unread := worth_keeping(db, found, limits)):
             add_unread(db, file_id, unread)
     if check_ids:
         _report_doubts(db, file_id, report, staging.doubts_about_ids())
