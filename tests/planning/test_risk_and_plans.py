@@ -144,7 +144,9 @@ def test_a_new_unit_is_bought_only_on_fresh_confirmed_evidence_that_nothing_smal
     plan = by_unit(utility, "replacement_plan")
     assert plan["healthy"]["action"] == "replace" and "arcing" not in plan
     assert len(thi("plan").output.splitlines()) == 3
-    assert "arcing" in thi("plan", "--show", 1).output
+    shown = " ".join(thi("plan", "--show", 1).output.split())
+    within = sum(stored.of_strategy("do nothing", "fleet_risk")) - sum(stored.of_strategy("plan", "fleet_risk"))
+    assert "arcing" in shown and f"Within its own years it removes GBP {within:,.0f} of" in shown
 
 
 def test_poor_oil_is_treated_at_once_and_in_a_tap_changer_buys_no_new_one(settings, db, thi):

@@ -78,6 +78,10 @@ def _print_plan(stored: StoredPlan) -> None:
         summary += f"{money(made['risk_removed'], currency)} of modelled risk, discounted over 31 years."
     if made["bound"]:
         summary += f" That is {made['risk_removed'] / made['bound']:.1%} of the solver's bound on any plan."
+    if stored.unit_count:
+        before, after = (sum(stored.of_strategy(each, "fleet_risk")) for each in ("do nothing", "plan"))
+        summary += f" Within its own years it removes {money(before - after, currency)} of {money(before, currency)}, "
+        summary += "undiscounted; the rest assumes that the work lasts, and that nothing else would ever be done."
     paragraph(f"{summary} {made['note']}")
     if stored.units:
         _heading("The work", len(stored.units), stored.unit_count, "plan_units")

@@ -55,7 +55,7 @@ class Path:
 
     def after(self, years: ArrayLike) -> Floats:
         """(units, years) EQ 12."""
-        return np.minimum(self.score[:, None] * np.exp(np.outer(self.growth, years)), FORECAST_CAP)
+        return np.minimum(self.score[:, None] * np.exp(np.outer(self.growth, np.asarray(years))), FORECAST_CAP)
 
 
 def band(score: Floats) -> Ints:
