@@ -76,6 +76,14 @@ def test_a_ratio_that_leaves_the_compartments_own_past_is_watched():
     assert (floor, "has risen from 0.2" in text) == (2, True)
 
 
+@pytest.mark.parametrize(
+    ("gases", "alerts"), [((20, 5, 40, 3000), True), ((900, 90, 4000, 9), True), ((20, 5, 40, 60), False)]
+)
+def test_a_vacuum_type_with_gross_gas_needs_a_look_on_its_first_sample(gases, alerts):
+    found = findings_of(compartment("vacuum", gases))
+    assert (found.floor[0], found.diagnostics["abnormal"].notna()[0]) == (2, alerts)
+
+
 def test_a_vacuum_type_that_starts_to_arc_needs_a_look():
     sudden, steady = (findings_of(compartment("vacuum", (5, 5, 5, before), (20, 5, 40, 400))) for before in (1, 380))
     assert [(found.floor[0], found.rows["alert"].any()) for found in (sudden, steady)] == [(2, True), (2, False)]

@@ -100,7 +100,8 @@ def test_rising_carbon_monoxide_points_to_paper_only_with_a_low_ratio():
     assert (unit.floor, unit.gas_urgency) == (3, Severity.MEDIUM)
     assert all(part in unit.gassing for part in ("1100 ppm (IEEE C57.104-2019 Table 2", "up from 100", "CO2/CO is 2,"))
     assert judge(before, gas("2020-04-01", co_ppm=1200, co2_ppm=8000)).floor == 2
-    assert judge(gas("2020-04-01", co_ppm=1200, co2_ppm=2400)).floor == 2
+    first = judge(gas("2020-04-01", co_ppm=1200, co2_ppm=2400))
+    assert (first.floor, first.gassing, first.abnormal_severity) == (3, None, Severity.MEDIUM)
 
 
 def test_an_alarming_first_sample_asks_for_a_look_and_a_steady_one_does_not():

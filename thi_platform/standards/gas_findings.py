@@ -78,13 +78,15 @@ def _examine(record: GasRecord) -> Examination:
     readings = record.readings(everyone, newest)
     total = record.total(everyone, newest, readings)
     co2_co = ratio_of(readings["co2_ppm"], readings["co_ppm"])
-    burns_paper = readings["co_ppm"].is_rising & (co2_co < record.limits.get("rules.paper_co2_co", everyone))
+    monoxide = readings["co_ppm"]
+    may_be_rising = monoxide.is_rising | monoxide.has_no_past & (monoxide.value > monoxide.against.table2)
+    burns_paper = may_be_rising & (co2_co < record.limits.get("rules.paper_co2_co", everyone))
     floor = np.max([total.floor, MODERATE * burns_paper, *(reading.floor for reading in readings.values())], axis=0)
 
     findings, gassing, gassing_on = [], np.full(count, "", object), np.full(count, np.nan)
     for gas, reading in readings.items():
         of_paper = burns_paper & (gas == "co_ppm")
-        is_gassing = reading.is_gassing | of_paper
+        is_gassing = reading.is_gassing | of_paper & reading.is_rising
         gassing_on = np.fmax(gassing_on, np.where(is_gassing, reading.day, np.nan))
         for finding in _gas_findings(record, reading, of_paper, co2_co, floor < BAD):
             findings.append(finding)
@@ -139,7 +141,7 @@ def _gas_findings(
     against, gas, floor = reading.against, reading.against.gas, np.maximum(reading.floor, MODERATE * of_paper)
     is_fast = (reading.fast.floor > 1) & ~of_paper
     # With no earlier result, nothing shows that a high level is old and stable.
-    alarming = _is_unproved(reading) & no_worse_gas & ~against.shares_oil
+    alarming = (_is_unproved(reading) | of_paper & ~reading.is_rising) & no_worse_gas & ~against.shares_oil
     is_arcing = alarming & (gas == ACETYLENE) & (reading.value > against.table2)
     alert = np.select([is_arcing, alarming], [Severity.HIGH, Severity.MEDIUM], Severity.NONE)
     found = []

@@ -108,12 +108,17 @@ def _present_gas(analyses: pd.DataFrame, history: History) -> pd.DataFrame:
 
 def _above_their_levels(now: pd.DataFrame, limits: UnitLimits) -> pd.DataFrame:
     about = now[[*KEY, "type", "fault"]]
-    found = [about.iloc[:0].assign(measurement="", floor=np.int8(GOOD))]
+    found = [about.iloc[:0].assign(measurement="", value=0.0, floor=np.int8(GOOD))]
     for gas in GASES:
         results = about.assign(measurement=gas, value=now[gas], day=now[f"{gas}_day"])
         for name, of_type in results.groupby("type"):
             found.append(past_limits(of_type, limits, {GOOD: f"tap_changer.{name}.{gas}"}))
-    return pd.concat(found)
+    past = pd.concat(found)
+    # A vacuum type has no level above 2, so gas far beyond any healthy one's would otherwise pass in silence.
+    key = {ACETYLENE: "tap_changer.backstop.vacuum_c2h2_ppm", ETHYLENE: "tap_changer.backstop.c2h4_ppm"}
+    unit = past["unit"].to_numpy(int)
+    gross = [(past["measurement"] == gas) & (past["value"] > limits.get(key[gas], unit)) for gas in key]
+    return past.assign(alert=((past["type"] == "vacuum") & (gross[0] | gross[1])) * Severity.MEDIUM)
 
 
 def _by_ratios(now: pd.DataFrame, is_high: np.ndarray, limits: UnitLimits) -> dict[str, pd.DataFrame]:
