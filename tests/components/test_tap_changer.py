@@ -22,7 +22,7 @@ from thi_platform.standards.tap_changer import triangle_2
         ("selector", (10, 5, 10, 21), 2),
         ("selector", (201, 5, 300, 0), 2),
         ("vacuum", (10, 5, 10, 5), 1),
-        ("vacuum", (500, 900, 9000, 838), 2),
+        ("vacuum", (500, 900, 1400, 130), 2),
         ("non-diverter", (900, 300, 4000, 12_000), 1),
         ("non-diverter", (900, 300, 4000, 4000), 2),
         ("non-diverter", (900, 300, 5000, 2000), 3),
