@@ -69,7 +69,13 @@ def sample(problem: Problem, effort: Effort, seed: int) -> Chains:
     # The chains take a core each, and the matrices are too small to share out.
     with threadpool_limits(1):
         options = {"seed": seed, "cores": os.cpu_count(), "save_warmup": False, "progress_bar": False}
-        trace = nutpie.sample(model, **vars(effort), **options)
+        # Left to block by itself, nutpie would swallow Ctrl-C and hand back half a trace.
+        running = nutpie.sample(model, **vars(effort), **options, blocking=False)
+        try:
+            trace = running.wait()
+        except BaseException:
+            running.cancel()
+            raise
     return Chains.of(trace, int(trace["sample_stats"]["diverging"].sum()), time.perf_counter() - started)
 
 
