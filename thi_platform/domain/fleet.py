@@ -81,7 +81,7 @@ class Fleet:
         units = units.assign(**absent).reset_index(drop=True)
         position = pd.Index(units[key]).get_indexer
         unit, day = position(samples[key]), to_days(samples["sampled_on"])
-        order = np.argsort((unit << 32) + day, kind="stable")
+        order: Ints = np.argsort((unit << 32) + day, kind="stable")
         order, others = order[unit[order] >= 0], no_others()
         if "component" in samples:
             by_monitor = (samples["series"] == MONITOR).to_numpy()

@@ -50,7 +50,7 @@ class Labelled:
     def joined(self, other: Self) -> Self:
         """The newest MOST_RECORDS of both, in order of date and then unit."""
         parts, drawn = (self, other), {}
-        labels = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _LABELS}
+        labels: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _LABELS}
         known = {name: np.concatenate([part.known[name] for part in parts]) for name in self.known}
         for name in self.drawn:
             width = max(part.drawn[name].shape[1] for part in parts)

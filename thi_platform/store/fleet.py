@@ -87,7 +87,7 @@ def read_records(db: Connection, as_of: date, unit_keys: Keys | None = None) -> 
     events = decisions[decisions["kind"].isin(EVENT_KINDS) & (decisions["effective_on"] <= today)]
     fleet = Fleet.from_frames(samples[~later] if later.any() else samples, units, events, key="unit_key")
     unread = unread.assign(unit=pd.Index(units["unit_key"]).get_indexer(unread["unit_key"]), day=to_days(unread["day"]))
-    fleet = replace(fleet, unread=unread[(unread["unit"] >= 0) & (unread["day"] <= to_days(as_of))])
+    fleet = replace(fleet, unread=unread[(unread["unit"] >= 0) & (unread["day"] <= to_days(np.datetime64(as_of)))])
     return StoredFleet(fleet, decisions, next_sample.reindex(units["unit_key"]).reset_index(drop=True))
 
 
