@@ -133,7 +133,8 @@ def test_a_killed_process_comes_back_and_down_stops_them_all(service, runs):
             return [each for each in service.processes() if each.cmdline()[-1:] == ["daemon"]]
         return daemons()
 
-    assert "already up" in thi(service.settings.home, "up").stdout
+    again = thi(service.settings.home, "up").stdout
+    assert ("already up" in again, "`retraining_schedule` is paused" in again) == (True, True)
     (daemon,) = daemons()
     daemon.kill()
     eventually(lambda: set(daemons()) - {daemon})

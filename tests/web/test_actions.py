@@ -2,7 +2,7 @@
 
 import io
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+from datetime import date, datetime
 from http.client import HTTPConnection
 
 import openpyxl
@@ -10,7 +10,10 @@ import pytest
 
 from tests.standards.cases import gas
 from tests.waiting import eventually
+from thi_platform.domain.measurements import COMBUSTIBLE_GASES
+from thi_platform.store import alerts, runs
 from thi_platform.store.listings import LISTINGS
+from thi_platform.web.workbench import Workbench
 from thi_platform.workflows import scoring
 
 
@@ -82,6 +85,51 @@ def test_an_action_during_publishing_is_pending_and_lands_unless_its_alert_worse
     eventually(lambda: utility.alerts("Newcomer")["high_risk"]["acknowledged_by"] == "Eli")
     assert "worsened in the meantime" in finished(lambda: acknowledge("worse")).text
     assert responses(utility) == [("Eli", "acknowledged")]
+
+
+def test_whoever_left_a_pending_action_is_told_if_it_fails_or_is_cut_short(site, settings, db, alert, monkeypatch):
+    def undone(visitor):
+        return visitor.get("/api/documents/summary").json()["undone"]
+
+    engineer, colleague = site.visit("Eli"), site.visit("Eva")
+    monkeypatch.setattr("thi_platform.web.workbench.PATIENCE_S", 0.1)
+    with db.transaction():
+        alerts.lock(db, alert["alert_ids"])
+        assert (
+            engineer.act("respond", "first", how="assign", to="Crew 7", why="Take ladders", **alert).status_code == 202
+        )
+        assert colleague.act("respond", "first", how="annotate", why="Seen", **alert).status_code == 202
+        assert not undone(engineer)
+        (after_a_restart,) = Workbench(settings).pending.undone("Eli")
+        assert "stopped while it was pending" in after_a_restart.cause
+        alerts.resolve(db, alert["alert_ids"], "Ada", "Repaired")
+    eventually(lambda: undone(engineer))
+    (told,) = undone(engineer)
+    assert (told["note"], "resolved by Ada" in told["cause"]) == ("Take ladders", True)
+    assert finished(lambda: engineer.post("/api/actions/dismiss", json={"key": told["key"]})).ok
+    eventually(lambda: not list(settings.home.glob("pending/*/*")))
+
+
+def test_a_samples_tdcg_is_the_sum_of_its_gases_only_where_all_six_were_measured(site):
+    def samples(unit_id):
+        return site.visit("Vic").get("/api/unit", params={"id": unit_id}).json()["tables"]["samples"]
+
+    whole = samples("T1")
+    assert whole["tdcg_ppm"] == [sum(whole[name][0] for name in COMBUSTIBLE_GASES)]
+    assert [samples(unit_id)["tdcg_ppm"] for unit_id in ("Bounded", "Never sampled")] == [[None, None], []]
+
+
+def test_a_typo_in_the_limits_and_a_failed_night_are_told_and_hide_nothing(site, settings, utility):
+    viewer = site.visit("Vic")
+    settings.limits_file.write_text("c2h2 = [")
+    runs.fail_run(utility.db, runs.begin_run(utility.db, "nightly", date(2020, 1, 22), None), "The disk is full.")
+    summary = viewer.get("/api/documents/summary").json()
+    assert (summary["units"], summary["night_error"]) == (62, "The disk is full.")
+    assert "limits.toml cannot be used" in summary["limits_error"]
+    assert viewer.get("/api/unit", params={"id": "Arcing"}).json()["tables"]["units"]["grade"] == [5]
+    settings.limits_file.unlink()
+    utility.night("2020-01-22")
+    assert viewer.get("/api/documents/summary").json()["night_error"] is None
 
 
 def test_an_oversized_upload_is_refused_before_it_is_sent(site, settings):

@@ -1,5 +1,7 @@
 """An engineer's main jobs, in a browser, at a desk and on a phone."""
 
+import re
+
 import openpyxl
 import pytest
 from playwright.sync_api import expect
@@ -29,7 +31,11 @@ def submit(page, button, **typed):
 
 
 def test_an_alert_goes_from_today_to_resolved_under_the_users_name(page, utility):
-    alert = page.locator(".alert", has_text="Newcomer").filter(has_text="High risk")
+    expect(page.locator("#notices")).to_contain_text("no night has graded the fleet since 2020-01-21")
+    both = page.locator(".alert", has_text="Arcing")
+    expect(both).to_contain_text(re.compile("High risk.*Gassing.*Acknowledge both"))
+    assert both.inner_text().count("Resample the gas") == 1
+    alert = page.locator(".alert", has_text="Newcomer")
     alert.get_by_role("button", name="Acknowledge").dblclick()
     expect(alert).to_have_count(0)
     page.locator("#menu").get_by_role("link", name="Alerts").click()

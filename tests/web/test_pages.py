@@ -1,6 +1,7 @@
 """What the workbench and the offline report both show, in a browser."""
 
 import io
+import re
 from datetime import date
 from pathlib import Path
 
@@ -97,7 +98,7 @@ def test_a_units_page_dates_its_evidence_and_draws_the_limit_that_sets_its_grade
 
     turn_to(page, "unit?id=Bounded", "Bounded")
     expect(unit.locator(".samples td", has_text="<5")).to_have_count(1)
-    expect(unit).to_contain_text("1 in thi.data_issues")
+    expect(unit).to_contain_text(re.compile("Data issues1.*: the grade may lack a result"))
     turn_to(page, "unit?id=Arcing", "Arcing")
     states = unit.locator(".card", has_text="Engineers' decisions").locator(".tag")
     expect(states).to_have_text(["in force", "replaced", "expired"])

@@ -89,14 +89,15 @@ def print_account(report: FileReport, list_ignored: bool = True) -> None:
         rest = f" and {len(names) - _IGNORED_SHOWN} more, which `thi files show {report.file_id}` lists"
         is_short = len(names) <= 2 * _IGNORED_SHOWN
         paragraph(", ".join(names) if is_short else ", ".join(names[:_IGNORED_SHOWN]) + rest, "  Ignored: ")
+    with_advice = {question.text: str(question) for question in report.open_questions()}
     for cause, count in report.causes.items():
         examples = [issue for issue in report.first_issues if issue["cause"] == cause]
         more = [f"and {count - len(examples):,} more"] if count > len(examples) else []
-        paragraph(cause, f"  {_SCOPES[examples[0]['scope']]}: ")
+        paragraph(with_advice.get(cause, cause), f"  {_SCOPES[examples[0]['scope']]}: ")
         paragraph("; ".join([*map(_place, examples), *more]), "    ")
-    for question in map(str, report.open_questions()):
-        if question not in report.causes:
-            paragraph(question, "  Optional: ")
+    for question in report.open_questions():
+        if report.causes.keys().isdisjoint((question.text, str(question))):
+            paragraph(str(question), "  Optional: ")
     if report.file_id and report.issues > len(report.first_issues):
         click.echo(f'  All of them: thi sql "SELECT * FROM thi.data_issues WHERE file_id = {report.file_id}"')
     print_lifted(report)

@@ -68,6 +68,8 @@ def up(port: int | None, foreground: bool) -> None:
     supervisor = service.start(port)
     if not supervisor:
         click.echo(f"thi is already up at {service.url(WORKBENCH)}. To apply new settings, run `thi down` first.")
+        for problem in pause_problems(paused(settings)):
+            click.echo(f"{problem.level.name}: {problem.text}")
         _print_way_in(service)
         raise SystemExit(int(foreground))
     click.echo(

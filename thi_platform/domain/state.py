@@ -36,11 +36,13 @@ def summed_gases(value_of: Callable[[str], Floats]) -> Floats:
 
 
 def tdcg_by_row(fleet: Fleet) -> Floats:
+    return sample_tdcg(fleet.column)
+
+
+def sample_tdcg(column: Callable[[str], Floats]) -> Floats:
     """(rows,) the sum of the six gases where a sample has them all, else the TDCG that it reports."""
-    total = summed_gases(fleet.column)
-    reported = fleet.column("tdcg_ppm")
     # Where the two disagree, the higher is the safe reading.
-    return np.fmax(total, reported)
+    return np.fmax(summed_gases(column), column("tdcg_ppm"))
 
 
 def current_state(fleet: Fleet, window_days: int) -> State:

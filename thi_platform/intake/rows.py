@@ -96,7 +96,7 @@ class Rows:
     def ask(self, question: Question, where: Bools, column: int, check: Check = Check.LEFT_OUT) -> None:
         """For a question that costs these rows a value at most."""
         self.questions.append(replace(question, optional=True))
-        self.note_units(where, str(question), column, check)
+        self.note_units(where, question.text, column, check)
 
     def note_units(self, where: Bools, cause: str, column: int, check: Check) -> None:
         """Once for each unit, at the last of its rows."""

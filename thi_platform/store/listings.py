@@ -126,6 +126,7 @@ changes = Listing(
     "changes",
     "What changed",
     f"""SELECT *, way IN ('worse', 'new') AND grade >= {MODERATE} AS is_bad_news,
+            {_of_unit("fleet_health", "evidence")} IN ('complete', 'partial') AS is_recent,
             {_of_unit("fleet_health", "in_service")} AS in_service
         FROM (
             SELECT unit_id, serial_number, station, h.run_id, r.as_of, h.grade, previous_grade, health_index,
@@ -147,7 +148,7 @@ changes = Listing(
         Column("reason", "Why", "prose"),
         Column("last_sampled_on", "Sampled", "date"),
     ),
-    ("-in_service", "-is_bad_news", "-run_id", "-health_index", "unit_id"),
+    ("-in_service", "-is_bad_news", "-is_recent", "-run_id", "-health_index", "unit_id"),
     (Filter("way", "Change", ("worse", "new", "better", "not graded")), Filter("cause", "Cause"), _BY_STATION),
 )
 

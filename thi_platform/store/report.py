@@ -6,7 +6,7 @@ from thi_platform.alerts.kinds import CRITICAL
 from thi_platform.domain.components import MAIN_TANK, MONITOR
 from thi_platform.domain.electrical import READING
 from thi_platform.domain.grades import MODERATE
-from thi_platform.domain.measurements import CATALOGUE, COMBUSTIBLE_GASES, TEST_PANELS
+from thi_platform.domain.measurements import CATALOGUE, TEST_PANELS
 from thi_platform.domain.severity import Severity
 from thi_platform.store import listings, totals
 from thi_platform.store.connection import Connection
@@ -21,7 +21,6 @@ def _for_each_unit(query: str) -> str:
 
 
 _OF_OIL_SAMPLES = tuple(name for name, entry in CATALOGUE.items() if entry.panel in ("gas", "oil", "furan"))
-_TOTAL = f"greatest(tdcg_ppm, round(({' + '.join(COMBUSTIBLE_GASES)})::numeric, 2)) AS tdcg_ppm"
 _SHOWN = f"""unit_key = u.unit_key AND superseded_at IS NULL AND {READING} IS NULL
     AND sampled_on <= (SELECT as_of FROM thi_data.published)"""
 _BY_MONITOR = f"component = '{MAIN_TANK}' AND series = '{MONITOR}'"
@@ -31,7 +30,7 @@ _SAMPLES = f"""
         nullif(excluded OR excluded_by IS NOT NULL, false) AS excluded,
         (SELECT json_object_agg(split_part(bound, ' ', 1), substr(bound, strpos(bound, ' ') + 1))
          FROM unnest(string_to_array(qualifiers, '; ')) bound) AS bounds,
-        {", ".join(_TOTAL if name == "tdcg_ppm" else name for name in CATALOGUE)}
+        {", ".join(CATALOGUE)}
     FROM (
         SELECT *, row_number() OVER (PARTITION BY component, series ORDER BY sampled_on DESC) AS age
         FROM thi_data.samples
@@ -63,7 +62,7 @@ DETAILS = {
         WHERE unit_id = u.unit_id ORDER BY run_id DESC LIMIT {MOST_CHANGES}"""),
     "responses": """
         SELECT unit_id, event_id, alert_id, kind, event, happened_at::date AS happened_on, who, note
-        FROM thi.alert_history WHERE who IS NOT NULL""",
+        FROM thi.alert_history WHERE who IS NOT NULL OR event = 'resolved'""",
     "outlook": """
         SELECT unit_id, round(p_gas_fault_1y::numeric, 4) AS p_1y, round(p_gas_fault_2y::numeric, 4) AS p_2y, drivers,
             counted_from, paper_years_left, paper_years_left_low, paper_years_left_high
@@ -132,7 +131,9 @@ def read_summary(db: Connection) -> Row:
     # New limits have every unit scored again, so any one score gives the version.
     run = """
         SELECT run_id, as_of, stale_after_days,
-            (SELECT limits_version FROM thi_data.scores s WHERE s.run_id <= p.run_id ORDER BY unit_key LIMIT 1)
+            (SELECT limits_version FROM thi_data.scores s WHERE s.run_id <= p.run_id ORDER BY unit_key LIMIT 1),
+            (SELECT error FROM thi_data.runs r WHERE r.run_id > coalesce(p.run_id, 0) AND status = 'failed'
+               AND job = 'nightly' ORDER BY r.run_id DESC LIMIT 1) AS night_error
         FROM (SELECT) always LEFT JOIN thi_data.published p ON true"""
     groups = totals.by_grade(db)
     return rows(db, run)[0] | {"units": sum(group["units"] for group in groups), "groups": groups}

@@ -10,6 +10,7 @@ from thi_platform.domain.accounts import Role
 from thi_platform.errors import InvalidError
 from thi_platform.settings import Settings
 from thi_platform.web.background import Regrader
+from thi_platform.web.pending import Pending
 from thi_platform.wording.money import read_amount
 from thi_platform.workflows import accounts, deciding, responding
 from thi_platform.workflows.labelling import label_sample
@@ -28,10 +29,13 @@ class Desk:
     settings: Settings
     who: str
     regrader: Regrader
+    pending: Pending
 
 
 class Action(msgspec.Struct, forbid_unknown_fields=True):
     least: ClassVar[Role] = Role.ENGINEER
+    records: ClassVar[bool] = True
+    """Whether something is lost if it fails unseen."""
 
     def run(self, desk: Desk) -> Answer:
         raise NotImplementedError
@@ -121,6 +125,15 @@ class Grade(Action):
         return {"message": "Grading the units that have news."}
 
 
+class Dismiss(Action):
+    records = False
+    key: str
+
+    def run(self, desk: Desk) -> Answer:
+        desk.pending.dismiss(desk.who, self.key)
+        return {"message": "Dismissed."}
+
+
 class Plan(Action):
     budget: str
     years: int
@@ -163,4 +176,4 @@ class Account(Action):
                 return {"message": f"Removed {self.name}."}
 
 
-DAILY_ACTIONS = (Respond, Decide, Alias, Revoke, Label, Grade, Plan, Account)
+DAILY_ACTIONS = (Respond, Decide, Alias, Revoke, Label, Grade, Dismiss, Plan, Account)

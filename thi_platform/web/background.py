@@ -9,8 +9,8 @@ from typing import Any
 
 from cachetools import TTLCache
 
-from thi_platform.errors import ThiError
 from thi_platform.settings import Settings
+from thi_platform.web.pending import plain_cause
 from thi_platform.workflows.regrading import regrade
 
 _WORKERS, _REMEMBERED, _REMEMBERED_S = 16, 10_000, 86_400
@@ -62,4 +62,4 @@ class Regrader:
             self.failure = None
         except Exception as error:
             _log.exception("Grading failed.")
-            self.failure = str(error) if isinstance(error, ThiError) else "The workbench's log has the cause."
+            self.failure = plain_cause(error)

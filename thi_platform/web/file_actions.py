@@ -17,6 +17,8 @@ class _OfUpload(Action):
 
 
 class Preview(_OfUpload):
+    records = False
+
     def run(self, desk: Desk) -> Answer:
         report, first = uploading.preview_upload(desk.settings, self.upload, self.laboratory, self.answers)
         choices = {"targets": sorted(TARGETS), "laboratories": uploading.laboratories(desk.settings)}

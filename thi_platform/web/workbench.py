@@ -1,6 +1,7 @@
 """The workbench's routes: the page, the data behind it, the workbooks and the actions."""
 
 import asyncio
+import secrets
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -35,6 +36,7 @@ from thi_platform.web.documents import DOCUMENTS, read_units, to_json
 from thi_platform.web.file_actions import FILE_ACTIONS
 from thi_platform.web.frame import render_frame
 from thi_platform.web.gate import Gate, server_for
+from thi_platform.web.pending import Pending, Undone
 from thi_platform.workflows.exporting import write_workbook
 from thi_platform.workflows.uploading import new_upload
 
@@ -54,6 +56,7 @@ class _Page(msgspec.Struct):
 class Workbench:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.once, self.regrader = settings, Once(), Regrader(settings)
+        self.pending = Pending(settings.home / "pending")
         routes = [
             Route("/", self.frame),
             Route("/api/documents/{name}", self.document),
@@ -91,7 +94,12 @@ class Workbench:
 
     def document(self, request: Request) -> Response:
         # Asked before the results are read, so that grades from before a run never pass for its own.
-        state = {"grading": self.regrader.is_busy, "failure": self.regrader.failure, "today": self.settings.today()}
+        state: dict[str, Any] = {
+            "grading": self.regrader.is_busy,
+            "failure": self.regrader.failure,
+            "today": self.settings.today(),
+        }
+        state["undone"] = self.pending.undone(request.user.name)
         with self._reading() as db:
             document = _named(DOCUMENTS, request)(db, self.settings)
         return _json(document | state if request.path_params["name"] == "summary" else document)
@@ -149,10 +157,18 @@ class Workbench:
         _require(request, kind.least, changes=True)
         body = await request.body()
         action = msgspec.json.decode(body, type=kind)
-        key = (request.user.account_id, request.headers.get("idempotency-key") or object(), kind, hash(body))
-        started = self.once.start(key, partial(action.run, Desk(self.settings, request.user.name, self.regrader)))
+        key = request.headers.get("idempotency-key") or secrets.token_hex()
+        desk = Desk(self.settings, request.user.name, self.regrader, self.pending)
+        started = self.once.start((request.user.account_id, key, kind, hash(body)), partial(action.run, desk))
         await asyncio.wait([asyncio.gather(asyncio.wrap_future(started), return_exceptions=True)], timeout=PATIENCE_S)
-        return _json(started.result()) if started.done() else Response(status_code=202)
+        if started.done():
+            return _json(started.result())
+        if kind.records:
+            about = request.query_params.get("about", kind.__name__)
+            await run_in_threadpool(
+                self.pending.follow, desk.who, Undone(key, about, getattr(action, "why", "")), started
+            )
+        return Response(status_code=202)
 
 
 def _signer(request: Request) -> itsdangerous.Signer:

@@ -49,7 +49,7 @@ const dueDate = (day) => day && html("time", { class: day < summary.as_of ? "dan
 const link = (text, page, query) => html("a", { href: address(page, query) }, text);
 const unitLink = (id) => id && link(html("b", { class: id.length <= UNBROKEN_ID && "unbroken" }, id), "unit", { id });
 // Three lines of a long text, and the rest at a click.
-const clamped = (text) => html("span", { class: "clamp", title: text, onclick: (event) => event.target.classList.remove("clamp") }, text);
+const clamped = (text, title = text) => html("span", { class: "clamp", title, onclick: (event) => event.currentTarget.classList.remove("clamp") }, text);
 const button = (text, onclick, more = {}) => html("button", { type: "button", onclick, ...more }, text);
 const buttons = (...children) => html("div", { class: "buttons" }, children);
 const notice = (...children) => html("p", { class: "notice" }, children);

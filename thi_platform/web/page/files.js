@@ -110,7 +110,7 @@ function previewPanel() {
     Object.assign(upload, { laboratory: event.target.value, keepAs: "", answers: new Map(), asked: new Map() });
     step("Reading the file…", preview);
   };
-  const load = () => step("Loading…", async (mine) => { mine.loaded = await send("load", { ...asked(mine), keep_as: mine.keepAs }); });
+  const load = () => step("Loading…", async (mine) => { mine.loaded = await send("load", { ...asked(mine), keep_as: mine.keepAs }, { about: `Load ${mine.name}` }); });
   const option = ([key, [label, options]]) => choice(label, null, [["", "as the file shows"], ...options],
     { value: upload.answers.get(lineKey({ key }))?.value, onchange: (event) => answer({ key, value: event.target.value }) });
   return [
@@ -123,7 +123,8 @@ function previewPanel() {
     columnsTable(upload.preview),
     firstRows(first),
     html("div", { class: "cards" }, Object.entries(FILE_OPTIONS).map(option)),
-    buttons(button("Load and grade", load, { class: "primary", disabled: failed }), button("Cancel", () => { upload = null; show(); })),
+    buttons(button("Load and grade", load, { class: "primary", disabled: failed }), button("Cancel", () => { upload = null; show(); }),
+      failed && report.questions.length > 0 && faint("Answer the questions first.")),
   ];
 }
 

@@ -9,16 +9,19 @@ function toast(text, kind) {
 }
 
 // The control is dead until the answer comes, so a double click is one action.
-async function act(name, fields, control) {
+async function act(name, fields, control, about = control.textContent) {
   if (control.ariaDisabled) return;
   control.ariaDisabled = "true";
   try {
-    toast((await send(name, fields, newKey(), () => { control.textContent = "Pending…"; })).message);
+    toast((await send(name, fields, { about, onWait: () => { control.textContent = "Pending…"; } })).message);
   } catch (error) {
     toast(error.message, "danger");
   }
   await show();
 }
+
+const undoneNotice = ({ key, about, note, cause }) => html("p", { class: "notice danger" }, html("b", {}, `${about}: `), cause, " ",
+  mayAct && button("Dismiss", (event) => act("dismiss", { key }, event.target)), small(note && `You wrote: ${note}`));
 
 const labelled = (label, control, hint) => html("label", { class: "field" }, html("span", {}, label), fill(control, { "aria-label": label }, []), small(hint));
 const input = (label, name, more = {}, hint = null) => labelled(label, html("input", { name, ...more }), hint);
@@ -45,16 +48,17 @@ function openForm({ title, about, controls: fields, submit, action, fieldsOf, th
     if (go.disabled) return;
     go.disabled = true;
     try {
-      const answer = await send(action, fieldsOf(Object.fromEntries(new FormData(form))), key, () => say(WAITING, "notice"));
+      const answer = await send(action, fieldsOf(Object.fromEntries(new FormData(form))), { key, about: title, onWait: () => say(WAITING, "notice") });
       dialog.close();
       toast(answer.message);
       await show();
       then?.(answer);
     } catch (error) {
       // If no answer came, the action may have been done, and the same key will not do it twice.
+      if (error.isAnswer && dialog.open) send("dismiss", { key }).catch(() => {});
       if (error.isAnswer) key = newKey();
       if (dialog.open) say(error.message, "danger");
-      else toast(error.message, "danger");
+      else show().then(() => toast(error.message, "danger"));
       go.disabled = false;
     }
   };

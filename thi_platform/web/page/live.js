@@ -35,13 +35,13 @@ const source = {
     return JSON.parse(asked.responseText);
   },
 
-  // Draws the page again when new grades are published, unless someone is typing in it.
+  // Draws the page again when new grades are published, unless someone is typing in it or has ticked rows.
   watch() {
     clearTimeout(watching);
     watching = setTimeout(async () => {
       const now = document.hidden ? summary : await source.document("summary").catch(() => summary);
-      const isNews = ["run_id", "grading", "failure"].some((name) => now[name] !== summary[name]);
-      if (isNews && !document.activeElement.matches("main :is(input, select)")) show();
+      const isNews = ["run_id", "grading", "failure", "night_error", "undone"].some((name) => JSON.stringify(now[name]) !== JSON.stringify(summary[name]));
+      if (isNews && !document.querySelector("main :is(input, select):focus, main .tick:checked")) show();
       else source.watch();
     }, WATCH_MS[summary.grading ? "grading" : "idle"]);
   },
@@ -51,9 +51,10 @@ const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 const change = (path, method, body, headers = {}) => request(path, { method, body, headers: { "X-CSRF-Token": data.live.csrf, ...headers } });
 
 // The server does an action once for each key. While it answers 202 the action is waiting, perhaps for a night.
-async function send(name, fields, key = newKey(), onWait = () => {}) {
+// `about` names the action in the notice that its owner gets if it then fails.
+async function send(name, fields, { key = newKey(), about = name, onWait = () => {} } = {}) {
   for (;;) {
-    const response = await change(`actions/${name}`, "POST", JSON.stringify(fields), { "Idempotency-Key": key });
+    const response = await change(`actions/${name}?${new URLSearchParams({ about })}`, "POST", JSON.stringify(fields), { "Idempotency-Key": key });
     if (response.status !== 202) return response.json();
     onWait();
   }

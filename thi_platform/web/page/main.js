@@ -63,13 +63,18 @@ function moveTo(hash) {
 function showFleet() {
   const { units, as_of: asOf, run_id: run, limits_version: limits } = summary;
   const shown = data.snapshot?.shown ?? units;
+  const failure = summary.failure ?? summary.night_error;
+  const age = (Date.parse(summary.today) - Date.parse(asOf)) / DAY;
   put(byId("state"), summary.grading && tag("New grades pending", "pending"),
     units > 0 && [" As of ", html("b", {}, asOf), ` · ${counted(units, "unit")}, ${grouped(inService())} in service`]);
   put(byId("notices"),
     !units && notice("Nothing has been graded yet. ", data.live ? link("Load a laboratory file", "files") : "thi run FILE loads a laboratory file and grades its units", "."),
     shown < units && notice(`The totals cover the whole fleet. The lists hold only the worst ${grouped(shown)} of its ${grouped(units)} units: the workbench has the rest.`),
+    age > 1 && notice(`These grades are ${counted(age, "day")} old: no night has graded the fleet since ${asOf}.`),
     summary.limits_changed && notice("The limits have changed since these grades were computed. The charts draw the new ones."),
-    summary.failure && html("p", { class: "notice danger" }, `The grades could not be brought up to date: ${summary.failure}`));
+    summary.undone?.map((action) => undoneNotice(action)),
+    failure && failure !== summary.limits_error && html("p", { class: "notice danger" }, `The grades could not be brought up to date: ${failure}`),
+    summary.limits_error && html("p", { class: "notice danger" }, summary.limits_error, " Until they are mended nothing is graded, and the charts draw the default limits."));
   put(byId("footer"), listed(units && `Run ${run}`, units && `limits ${limits}`, "Measured values set a floor under each grade. Imputed values can only make it worse."));
 }
 

@@ -55,10 +55,11 @@ function matrixCard(matrix, currency) {
 }
 
 function mostAtRiskCard(units, currency, planCurrency) {
-  const action = (unit) => unit.work ? html("b", {}, `${capital(unit.work)} in ${unit.year}`)
-    : unit.left_out ? [html("b", {}, "Not in the plan"), small(unit.left_out)]
-    : unit.evidence === "stale" ? `Sample it: the last gas result is from ${unit.last_gas_on}.`
-    : html("span", { class: "clamp" }, unit.advice ?? "Nothing beyond routine tests.");
+  const advice = (unit) => clamped(unit.evidence === "stale" ? `Sample it: the last gas result is from ${unit.last_gas_on}.`
+    : unit.advice ?? "Nothing beyond routine tests.");
+  // What the plan says never hides what must be done at once.
+  const action = (unit) => unit.work ? [html("b", {}, `${capital(unit.work)} in ${unit.year}`), unit.grade >= 4 && advice(unit)]
+    : [advice(unit), unit.left_out && small(html("b", {}, "Not in the plan. "), unit.left_out)];
   const cost = (unit) => unit.work ? money(unit.cost, planCurrency) : [faint(money(unit.replacement_cost, currency)), small("if replaced")];
   return card(["The units that matter most", faint("By money at risk")], table([
     plain("Unit", (unit) => [unitLink(unit.unit_id), small(unit.station)], "unit"),
@@ -104,7 +105,9 @@ PAGES.manager = {
     const now = days.at(-1);
     const trend = days.filter((day) => day.currency === now.currency);
     const change = now.risk_per_year / trend[0].risk_per_year - 1;
-    const since = Math.abs(change) >= 0.005 && `, ${change > 0 ? "up" : "down"} ${percent(Math.abs(change))} since ${month(trend[0].as_of)}`;
+    // Loading more units is no rise in risk.
+    const fleetThen = Math.abs(now.units / trend[0].units - 1) >= 0.005 ? `, when there were ${counted(trend[0].units, "unit")}` : "";
+    const since = Math.abs(change) >= 0.005 && `, ${change > 0 ? "up" : "down"} ${percent(Math.abs(change))} since ${month(trend[0].as_of)}${fleetThen}`;
     const planCurrency = plan?.plan.currency ?? now.currency;
     return [
       top,

@@ -10,11 +10,16 @@ const RESPONSES = {
 // With the run in which they were last raised, so that one that has worsened since is not taken as seen.
 const asSeen = (alerts) => ({ alert_ids: alerts.map((alert) => alert.alert_id), seen_in: Math.max(...alerts.map((alert) => alert.run_id)) });
 
+const responseTitle = (how, alerts) => {
+  const units = new Set(alerts.map((alert) => alert.unit_id));
+  return `${RESPONSES[how].title} ${alerts.length === 1 ? "the alert" : `${alerts.length} alerts`}${units.size === 1 ? ` on ${[...units][0]}` : ""}`;
+};
+
 function responseForm(how, alerts) {
-  const { title, submit, about } = RESPONSES[how];
+  const { submit, about } = RESPONSES[how];
   const only = alerts.length === 1 ? alerts[0] : null;
   openForm({
-    title: `${title} ${only ? `the alert on ${only.unit_id}` : `${alerts.length} alerts`}`,
+    title: responseTitle(how, alerts),
     about: listed(only && alertKind(only), about), submit, action: "respond",
     controls: [
       how === "assign" && input("Assign to", "to", { value: only?.assigned_to ?? data.live.name }, "A person or a crew. Leave it empty for nobody."),
@@ -26,11 +31,13 @@ function responseForm(how, alerts) {
   });
 }
 
-function alertButtons(alert) {
+// For one alert, or for all of a unit's that are shown together.
+function alertButtons(...alerts) {
   // The second click of two may land on the alert that has moved into this one's place.
-  const acknowledge = (event) => event.detail < 2 && act("respond", { how: "acknowledge", ...asSeen([alert]) }, event.target);
+  const acknowledge = (event) => event.detail < 2 && act("respond", { how: "acknowledge", ...asSeen(alerts) }, event.target, responseTitle("acknowledge", alerts));
   return Object.entries(RESPONSES).map(([how, { label }]) =>
-    (how !== "acknowledge" ? button(label, () => responseForm(how, [alert])) : !alert.acknowledged_by && button(label, acknowledge)));
+    (how !== "acknowledge" ? button(label, () => responseForm(how, alerts))
+      : alerts.some((alert) => !alert.acknowledged_by) && button(alerts.length > 1 ? `${label} ${alerts.length === 2 ? "both" : "all"}` : label, acknowledge)));
 }
 
 const tickBox = (alert) => html("input", { type: "checkbox", class: "tick", value: alert.alert_id, "aria-label": `Tick alert ${alert.alert_id}` });

@@ -1,6 +1,8 @@
 // The opening page: what needs attention, and the state of the fleet.
 
-const FIRST_ALERTS = 5;
+const FIRST_UNITS = 5;
+// Enough that a unit's lesser alerts join its first.
+const ALERTS_READ = 200;
 const FIRST_TASKS = 5;
 const FIRST_CHANGES = 6;
 const EVIDENCE = {
@@ -45,7 +47,7 @@ async function recentChanges() {
   const rows = await firstOf("changes", {}, FIRST_CHANGES);
   if (!rows.length) return faint(`No grade has changed in the last ${data.changeDays} days.`);
   return rows.map((row) => tally("plain", address("unit", { id: row.unit_id }),
-    html("span", {}, html("b", {}, row.unit_id), small(listed(row.way, row.cause, row.as_of))), html("span", {}, gradeChange(row))));
+    html("span", {}, html("b", {}, row.unit_id), small(listed(row.way !== "new" && row.way, row.cause, row.is_recent ? row.as_of : "old evidence"))), html("span", {}, gradeChange(row))));
 }
 
 async function coverageCard() {
@@ -66,7 +68,8 @@ PAGES.today = {
   async render() {
     const unseen = { seen: "not acknowledged" };
     const [counts, urgent] = [source.document("alert_counts"), source.document("urgent")];
-    const alerts = await firstOf("alerts", unseen, FIRST_ALERTS);
+    const alerts = await firstOf("alerts", unseen, ALERTS_READ);
+    const units = [...new Set(alerts.map((alert) => alert.unit_id))].slice(0, FIRST_UNITS);
     const workbook = data.live && html("a", { class: "button", href: source.workbook(), download: true }, "Download workbook");
     return [
       heading("Today", "What needs attention, and the state of the fleet.", workbook, printButton()),
@@ -78,7 +81,8 @@ PAGES.today = {
       html("div", { class: "cards lead" },
         html("div", {},
           card(["Needs attention", link("All alerts", "alerts")],
-            alerts.length ? alerts.map((alert) => alertBlock(alert, true)) : faint("No alert is waiting to be acknowledged.")),
+            units.length ? units.map((id) => alertBlock(alerts.filter((alert) => alert.unit_id === id), true))
+              : faint("No alert is waiting to be acknowledged.")),
           card(["Work to do next", link("Work list", "work")], later(nextTasks()))),
         html("div", {},
           gradesCard(),

@@ -25,7 +25,7 @@ PAGES.unit = {
     return [
       back, title, pending,
       html("div", { class: "cards lead" }, whyCard(unit), probabilityCard(unit)),
-      dossier.alerts.length > 0 && card("Open alerts", descending(dossier.alerts, "priority").map((alert) => alertBlock(alert, false))),
+      dossier.alerts.length > 0 && card("Open alerts", dossier.alerts.sort((a, b) => b.priority - a.priority || a.alert_id - b.alert_id).map((alert) => alertBlock([alert], false))),
       UNIT_CARDS.map((make) => make(dossier)),
       findingsCard(dossier.findings, found),
       html("div", { class: "cards diagnosis" }, diagnosticsCard(found), duvalCards(found, dossier)),
@@ -62,13 +62,13 @@ function probabilityCard(unit) {
   const bar = (name, position) => html("div", { class: "tally" },
     html("span", {}, gradeText(position + 1)), track([`g${position + 1}`, unit[name]]), html("b", {}, percent(unit[name])));
   const interval = `90%: ${unit.health_index_low.toFixed(2)} to ${unit.health_index_high.toFixed(2)}`;
-  const issues = `${unit.data_issues} in thi.data_issues: the grade may lack a result`;
+  const issues = `${unit.data_issues}${data.live ? "" : " in thi.data_issues"}: the grade may lack a result`;
   return card("Grade",
     facts({
       "Health index": unit.grade && [unit.health_index.toFixed(2), faint(` (${unit.overridden ? "follows the override" : interval})`)],
       "Computed grade": unit.overridden && gradeText(unit.computed_grade),
-      "Graded by": listed(`limits ${unit.limits_grade}`, unit.ageing_grade && `ageing model ${unit.ageing_grade}`,
-        unit.condition_grade && `condition model ${unit.condition_grade}`),
+      "Graded by": listed(`limits: ${unit.limits_grade}`, unit.ageing_grade && `ageing model: ${unit.ageing_grade}`,
+        unit.condition_grade && `condition model: ${unit.condition_grade}`),
       Evidence: listed(unit.evidence, unit.next_test && `test next: ${unit.next_test}`),
       "Data issues": unit.data_issues > 0 && (data.live ? link(issues, "issues", { q: unit.unit_id }) : issues),
     }),
@@ -119,9 +119,9 @@ function recordCards({ history, decisions, responses }) {
       plain("Date", (row) => row.effective_on, "date"), plain("Decision", decisionText), plain("State", (row) => tag(row.state)),
       plain("By", (row) => row.who, "text"), plain("Why", (row) => row.why, "prose"), controls((row) => revokeButton(row)),
     ], descending(decisions, "decision_id"))),
-    responses.length > 0 && card("What people did about its alerts", table([
+    responses.length > 0 && card("What became of its alerts", table([
       plain("Date", (row) => row.happened_on, "date"), plain("Alert", (row) => `${row.alert_id} · ${words(row.kind)}`),
-      plain("Action", (row) => row.event), plain("By", (row) => row.who, "text"), plain("Note", (row) => row.note, "prose"),
+      plain("Action", (row) => row.event), plain("By", (row) => row.who ?? faint("thi"), "text"), plain("Note", (row) => row.note, "prose"),
     ], descending(responses, "event_id"))),
     card("History of the grade", table([
       plain("As of", (row) => row.as_of, "date"), plain("Grade", gradeChange, "graded"), plain("Cause", (row) => row.cause),
