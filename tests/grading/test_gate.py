@@ -8,7 +8,7 @@ from thi_platform.grading.gate import active_objections, base_rate_objections, c
 from thi_platform.grading.model import reference_model
 from thi_platform.grading.sampling import Chains, convergence_objections, diagnose
 
-CONVERGED = {"r_hat": 1.02, "ess": 400, "divergences": 5, "chains": 4, "draws": 500}
+CONVERGED = {"r_hat": 1.05, "ess": 100, "divergences": 5, "chains": 4, "draws": 500}
 
 
 def diagnosed(normals):
@@ -32,9 +32,9 @@ def forecast(holdout, sureness):
 @pytest.mark.parametrize(
     ("change", "word"),
     [
-        ({"r_hat": 1.021}, "R-hat"),
+        ({"r_hat": 1.051}, "R-hat"),
         ({"r_hat": np.nan}, "R-hat"),
-        ({"ess": 399}, "effective"),
+        ({"ess": 99}, "effective"),
         ({"divergences": 6}, "diverged"),
     ],
 )
@@ -46,8 +46,8 @@ def test_each_sign_of_bad_sampling_is_an_objection(change, word):
 
 def test_chains_are_judged_on_their_predictions():
     assert diagnosed(lambda normals: normals) == []
-    assert "disagree" in diagnosed(lambda normals: normals + 0.3 * (np.arange(4) == 0)[:, None, None])[0]
-    assert "effective sample size" in diagnosed(lambda normals: normals[:, ::20].repeat(20, axis=1))[-1]
+    assert "disagree" in diagnosed(lambda normals: normals + 0.8 * (np.arange(4) == 0)[:, None, None])[0]
+    assert "effective sample size" in diagnosed(lambda normals: normals[:, ::40].repeat(40, axis=1))[-1]
 
 
 def test_a_model_that_ignores_furan_fails_the_safety_cases():
