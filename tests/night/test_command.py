@@ -41,7 +41,7 @@ def test_an_unreadable_file_is_named_and_does_not_stop_the_others(thi, service, 
     assert assets["validated_inspections"]["values set aside"].value == 1
     assert assets["health_scores"]["very_bad"].value == 1
     assert assets["alerts"]["open: high_risk"].value == 1
-    assert len(assets) == 8
+    assert len(assets) == 10
     assert {name for name, passed in checks.items() if not passed} == {"files_were_read", "values_are_possible"}
 
 
@@ -63,7 +63,8 @@ def test_a_utilitys_export_is_graded_and_a_second_run_changes_nothing(thi, servi
     others = ("inspections", "open_alerts", "health_history")
     before = [service.rows(f"SELECT * FROM thi.{view} v ORDER BY v::text") for view in others]
 
-    assert len(first["fleet_health"]) == 236
+    # Three ids have only a tap changer.
+    assert len(first["fleet_health"]) == 236 + 3
     for unit in first["fleet_health"]:
         assert sum(unit[f"p_{name}"] for name in ("very_good", "good", "moderate", "bad", "very_bad")) == pytest.approx(
             1

@@ -64,12 +64,12 @@ def test_new_oil_does_not_renew_the_paper(service):
 
 
 def test_water_that_is_normal_in_an_ester_does_not_age_the_unit(service):
-    wet = {"water_ppm": 350, "acidity_mgkoh_g": 0.6, "df_pct": 4}
+    wet = {"water_ppm": 350, "acidity_mgkoh_g": 0.45, "df_pct": 1.9}
     service.sample("ester", "2024-03-01", fluid="ester", **wet)
     service.sample("mineral", "2024-03-01", **wet)
     service.night("2024-04-01")
     assert service.health("ester")["grade"] <= 2 < service.health("mineral")["ageing_grade"]
-    assert "Ester" in service.health("ester")["reason"]
+    assert "kind of ester" in service.health("ester")["reason"]
 
 
 def test_every_value_is_shown_with_its_source(service):

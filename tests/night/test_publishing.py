@@ -55,7 +55,8 @@ def test_an_earlier_date_is_replayed_and_nothing_published_changes(service):
 
 def test_a_date_mistyped_into_the_future_does_not_stop_later_nights(service):
     service.sample("T1", "2024-01-01")
-    service.night("2204-02-01")
+    with pytest.raises(ThiError, match="in the future"):
+        service.night("2204-02-01")
     service.sample("T1", "2024-06-01", c2h2_ppm=500)
     service.night()
     assert service.health("T1")["grade"] == 5

@@ -66,8 +66,8 @@ def test_a_lone_furan_spike_is_doubtful_until_a_retest_settles_it():
     assert (unit.floor, unit.worst_furan_ppm, "doubtful" in unit.reason) == (3, 0.1, True)
     assert judge(*record, only(LATER, furan_ppm=0.1)).floor == 1
     assert judge(*record, only(LATER, furan_ppm=8)).floor == 5
-    # An unrecorded oil change would explain a high first result, so retests cannot lift that.
-    assert judge(*record[1:], only(LATER, furan_ppm=0.1)).floor == 3
+    # An unrecorded oil change would explain a high first result, so that stands.
+    assert judge(*record[1:], only(LATER, furan_ppm=0.1)).floor == 5
 
 
 def test_one_bad_paper_result_sets_its_floor_and_is_called_unconfirmed():

@@ -6,7 +6,6 @@ repeated, so Dask may give a dead worker's step to another.
 
 import json
 from collections import Counter
-from dataclasses import asdict
 from functools import partial
 from importlib.util import find_spec
 
@@ -59,7 +58,7 @@ def _spread(instance: dg.DagsterInstance, settings: Settings, assignment: Assign
         return score_units(settings, assignment, keys)
     if not find_spec("dagster_dask"):
         raise ThiError("THI_DASK_SCHEDULER is set, but dagster-dask is not installed. Install thi's `dask` extra.")
-    text = json.dumps(asdict(assignment), default=str)
+    text = json.dumps(msgspec.to_builtins(assignment))
     config = {
         "ops": {
             f"shard_{number}": {"config": {"assignment": text, "first_key": int(part[0]), "last_key": int(part[-1])}}

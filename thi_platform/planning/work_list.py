@@ -76,7 +76,9 @@ def plan_work(
     orders = orders_of(tasks, scores)
     summary = {
         "action": unit_actions(orders, scores),
-        "next_test": _next_test(tasks, count).fillna(scores["next_test"]),
+        "next_test": _next_test(tasks, count)
+        .fillna(scores["next_test"])
+        .mask(scores["evidence"] == "insufficient", "gas"),
         "settling_test": scores["next_test"],
         "gas_due_on": tasks.loc[is_gas, "due_on"].reindex(range(count)),
         "gas_overdue_on": to_dates(overdue),

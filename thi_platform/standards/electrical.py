@@ -1,5 +1,7 @@
 """Electrical tests, inspections, and any measurement with a `watch` limit: each is normal, on watch or abnormal."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from thi_platform.domain.findings import Finding
@@ -44,15 +46,21 @@ def examine_tests(fleet: Fleet, state: State, limits: UnitLimits) -> Examination
             classes[panel] = np.maximum(classes[panel], verdict)
 
         unit = np.flatnonzero(floor > 1)
-        about = {"unit": unit, "floor": floor[unit], "day": day[unit], "value": value[unit]}
-        about |= {"measurement": name, "excess": steps.excess(value, unit)}
-        if CATALOGUE[name].is_verdict:
-            findings.append(Finding(Rule.TESTERS_VERDICT, **about, source="the tester's verdict"))
-        else:
-            source = np.where(
-                floor[unit] == GOOD, *(limits.source(f"{name}.{kind}", unit) for kind in ("watch", "abnormal"))
-            )
-            findings.append(Finding(Rule.TEST_LIMIT, **about, limit=steps.limit_at(floor[unit], unit), source=source))
+        finding = Finding(
+            Rule.TESTERS_VERDICT,
+            name,
+            unit,
+            floor[unit],
+            day[unit],
+            value[unit],
+            source="the tester's verdict",
+            excess=steps.excess(value, unit),
+        )
+        if not CATALOGUE[name].is_verdict:
+            sources = (limits.source(f"{name}.{kind}", unit) for kind in ("watch", "abnormal"))
+            limit, source = steps.limit_at(floor[unit], unit), np.where(floor[unit] == GOOD, *sources)
+            finding = replace(finding, rule=Rule.TEST_LIMIT, limit=limit, source=source)
+        findings.append(finding)
 
     columns = {f"{panel}_class": category(VERDICTS, verdict) for panel, verdict in classes.items()}
     return Examination(findings, columns, choose(_ACTIONS, worst), lambda: [ladder(name) for name in tests])

@@ -60,7 +60,7 @@ def examine_paper(fleet: Fleet, limits: UnitLimits) -> Examination:
     def is_alone(result: _Worst) -> Bools:
         return count(has_furan & (furan >= (share * result.value)[fleet.unit])) == 1
 
-    # A lone high result that later ones in the same oil contradict is in doubt.
+    # A lone high result between lower ones is in doubt. Without an earlier one, an unrecorded oil change is as likely.
     highest = _worst(fleet, FURAN, has_furan)
     changes = fleet.events[
         (fleet.events["kind"] == "oil_change") & (fleet.events["day"] > highest.day[fleet.events["unit"]])
@@ -68,9 +68,10 @@ def examine_paper(fleet: Fleet, limits: UnitLimits) -> Examination:
     changed_on = np.full(len(fleet), np.inf)
     np.minimum.at(changed_on, changes["unit"].to_numpy(), changes["day"].to_numpy())
     is_later = has_furan & (position > highest.row[fleet.unit]) & (fleet.day < changed_on[fleet.unit])
-    is_doubtful = is_alone(highest) & (count(is_later) > 0) & (by_furan.floor(highest.value) > 1)
-    # With a low one before it too, no change of oil can explain it, and a retest settles the matter.
-    is_disproved = is_doubtful & (count(is_later) > 1) & (count(has_furan & (position < highest.row[fleet.unit])) > 0)
+    is_between = (count(is_later) > 0) & (count(has_furan & (position < highest.row[fleet.unit])) > 0)
+    is_doubtful = is_alone(highest) & is_between & (by_furan.floor(highest.value) > 1)
+    # A retest that is low too settles the matter.
+    is_disproved = is_doubtful & (count(is_later) > 1)
     has_furan &= ~(is_doubtful[fleet.unit] & (position == highest.row[fleet.unit]))
 
     believed, measured = _worst(fleet, FURAN, has_furan), _worst(fleet, DP, has_dp)
