@@ -60,7 +60,7 @@ def explain(
             choose(["", _BY_GAPS], by_gaps),
             # What a model makes of a unit without gas results is no reassurance.
             np.where((no_gas & (grade < MODERATE)) | (model_grade <= floor), "", by_model),
-            np.where((found == "") & sampled & ~findings.has_unread, "No measured value is past a limit.", found),
+            np.where((found == "") & sampled, "No measured value is past a limit.", found),
             findings.caveats,
         ]
         table = np.array(parts, object).T
@@ -94,10 +94,10 @@ class _Inputs:
     def drivers(self, rows: Ints) -> Texts:
         """'furan 5.53 ppm on 2012-01-01 (+1.8), water about 30 ppm, imputed (+0.3)'"""
         added = self.model.contributions(self.severity[:, rows]).astype(float).round(1).T
-        for position, entry in enumerate(self.model.inputs):
+        for column, entry in enumerate(self.model.inputs):
             if any(CATALOGUE[name].by_fluid for name in entry.sources):
                 # The model is given a typical mineral oil's value in its place, which says nothing of this unit.
-                added[self.other_fluid[rows], position] = 0
+                added[self.other_fluid[rows], column] = 0
         top = np.argsort(-added, axis=1, kind="stable")[:, :MOST_DRIVERS]
         added = np.take_along_axis(added, top, axis=1)
         row, place = np.nonzero(added >= LEAST_CONTRIBUTION)

@@ -13,7 +13,6 @@ from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints, to_dates
 from thi_platform.domain.fluids import FLUIDS, OWN_OIL_LIMITS
 from thi_platform.domain.grades import GOOD, MODERATE
 from thi_platform.domain.measurements import TEST_PANELS, Panel, in_panel
-from thi_platform.domain.rules import Rule
 from thi_platform.domain.state import State
 from thi_platform.standards.component_history import Measure
 from thi_platform.standards.components import examine_components
@@ -57,10 +56,6 @@ class Findings:
     measures: list[Measure]
     _examinations: tuple[Examination, ...]
     _limits: UnitLimits
-
-    @property
-    def has_unread(self) -> Bools:
-        return np.isin(np.arange(len(self.floor)), self.rows.loc[self.rows["rule"] == Rule.UNREAD, "unit"])
 
     @property
     def has_own_oil_limits(self) -> Bools:

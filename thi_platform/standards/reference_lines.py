@@ -55,7 +55,7 @@ def _of_gases(fleet: Fleet, limits: UnitLimits, everyone: Ints) -> _LABELLED:
 
 
 def _of_oil(fleet: Fleet, limits: UnitLimits, everyone: Ints) -> _LABELLED:
-    lines = {}
+    lines: _LABELLED = {}
     for name in (name for methods in OIL_TESTS.values() for name in methods):
         rating = voltage_class(fleet, limits, by_ieee=name in BY_IEEE_CLASS)
         good, poor = (limits.get(f"{name}.{kind}", everyone, rating) for kind in ("good", "poor"))
@@ -64,7 +64,7 @@ def _of_oil(fleet: Fleet, limits: UnitLimits, everyone: Ints) -> _LABELLED:
 
 
 def _of_paper(limits: UnitLimits, everyone: Ints) -> _LABELLED:
-    lines = {}
+    lines: _LABELLED = {}
     for step, label, level in ((2, "aged", "warn"), (1, "brittle", "alarm")):
         dp = limits.get(f"{FURAN}.dp", everyone, step)
         lines |= {(DP, label, level): dp, (FURAN, label, level): furan_at(dp)}

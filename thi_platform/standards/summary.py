@@ -64,7 +64,8 @@ def summarise(rows: pd.DataFrame, floor: Grades) -> tuple[Texts, Floats, dict[st
     day = rows["measured_on"].to_numpy("M8[D]")
     panel = rows["measurement"].map(_PANEL_OF).fillna(TEST_PANELS.index("electrical")).to_numpy(int)
     of_others = (rows["component"] != MAIN_TANK).to_numpy()
-    panel = np.where(of_others, each(rows["component"].to_numpy(), _evidence_of), panel).astype(int)
+    evidence = {name: EVIDENCE.index(kind_of(name)) for name in rows.loc[of_others, "component"].unique()}
+    panel = np.where(of_others, rows["component"].map(evidence), panel).astype(int)
     listed = joined(count, unit, choose([f"{g}: " for g in range(6)], grade) + text, "\n")
 
     serious, worst, flagged = grade >= np.minimum(floor[unit], BAD), grade == floor[unit], rows["alert"].to_numpy()
@@ -105,7 +106,3 @@ def summarise(rows: pd.DataFrame, floor: Grades) -> tuple[Texts, Floats, dict[st
         "abnormal_severity": most(flagged, abnormal),
     }
     return reason_of(count, rows), most(past, grade > 1).round(6), summary
-
-
-def _evidence_of(component: str) -> int:
-    return -1 if component == MAIN_TANK else EVIDENCE.index(kind_of(component))
