@@ -22,6 +22,14 @@ def test_explain_shows_the_grade_the_limit_the_fault_and_what_was_imputed(utilit
         assert expected in text
 
 
+def test_the_versions_name_the_condition_model_that_graded_the_unit(utility, thi):
+    utility.sample("T", gas("2020-01-01"))
+    utility.night("2020-01-02")
+    assert "condition model" not in thi("explain", "T").output
+    utility.db.execute("UPDATE thi_data.scores SET condition_model_id = 7")
+    assert ", condition model 7, run " in thi("explain", "T").output
+
+
 def test_a_result_that_could_not_be_read_shows_beside_the_grade(utility, thi, tmp_path):
     (tmp_path / "list.csv").write_text("Transformer,Serial number,Rated kV\nT,S1,69\n")
     (tmp_path / "lab.csv").write_text("Serial number,Date,H2,C2H2\nS1,2020-01-01,5,over range\nS2,2020-01-01,5,0\n")

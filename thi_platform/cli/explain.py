@@ -115,7 +115,12 @@ def _print_grade(dossier: Dossier) -> None:
             "Health index": unit["grade"] and f"{unit['health_index']:.2f} (90%: {interval}), from 0 (best) to 1",
             "Evidence": _listed(unit["evidence"], unit["next_test"] and f"test next: {unit['next_test']}")
             + (f", to include {missing}" if missing else ""),
-            "Versions": f"limits {unit['limits_version']}, model {unit['model_id']}, run {unit['run_id']}",
+            "Versions": _listed(
+                f"limits {unit['limits_version']}",
+                f"model {unit['model_id']}",
+                unit["condition_model_id"] and f"condition model {unit['condition_model_id']}",
+                f"run {unit['run_id']}",
+            ),
         }
     )
     if unit["computed_grade"]:
