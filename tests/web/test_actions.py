@@ -154,7 +154,7 @@ def test_a_wrong_request_gets_a_plain_answer_and_writes_nowhere_else(site, setti
         ("decide", {"unit_id": "T\0", "kind": "retirement"}, 400, "unit_id"),
         ("decide", {"unit_id": "T1", "kind": "retirement", "who": "Ada"}, 400, "unknown field"),
         ("respond", {"how": "resolve", "alert_ids": [1]}, 400, "reason cannot be blank"),
-        ("plan", {"budget": "lots", "years": 5}, 400, "not an amount"),
+        ("replan", {"budget": "lots", "years": 5}, 400, "not an amount"),
         ("preview", {"upload": ".."}, 404, "no longer waiting"),
         ("load", {"upload": upload, "keep_as": "../thi"}, 400, "laboratory's name"),
     ):

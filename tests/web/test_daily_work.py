@@ -34,7 +34,7 @@ def test_an_alert_goes_from_today_to_resolved_under_the_users_name(page, utility
     expect(page.locator("#notices")).to_contain_text("no night has graded the fleet since 2020-01-21")
     both = page.locator(".alert", has_text="Arcing")
     expect(both).to_contain_text(re.compile("High risk.*Gassing.*Acknowledge both"))
-    assert both.inner_text().count("Resample the gas") == 1
+    assert both.inner_text().count("Do:") == 1
     alert = page.locator(".alert", has_text="Newcomer")
     alert.get_by_role("button", name="Acknowledge").dblclick()
     expect(alert).to_have_count(0)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from thi_platform.domain.fleet import Bools, Fleet, Floats, Ints
-from thi_platform.domain.measurements import COMBUSTIBLE_GASES
+from thi_platform.domain.state import summed_gases
 from thi_platform.outlook.history import GASES, LIMITS, History, gas_table, has_gas
 
 HORIZON_YEARS = (1, 2)
@@ -42,7 +42,7 @@ class Cases:
         first, end = np.searchsorted(unit, unit), np.searchsorted(unit, unit, side="right")
         position, moment = np.arange(len(sampled)), unit * (1 << 24) + day
         ends = np.searchsorted(moment, moment + HORIZON_DAYS[:, None], side="right")
-        total = np.fmax(np.nansum([fleet.column(gas) for gas in COMBUSTIBLE_GASES], axis=0), fleet.column("tdcg_ppm"))
+        total = np.fmax(summed_gases(lambda gas: np.nan_to_num(fleet.column(gas))), fleet.column("tdcg_ppm"))
         step = -((first - end) // MOST_CASES_OF_A_UNIT)
         chosen = np.flatnonzero(
             (ends[-1] > position + 1) & (total[sampled] <= _HIGH_RISK_TDCG_PPM) & ((position - first) % step == 0)

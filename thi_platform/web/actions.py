@@ -134,7 +134,7 @@ class Dismiss(Action):
         return {"message": "Dismissed."}
 
 
-class Plan(Action):
+class Replan(Action):
     budget: str
     years: int
     name: str = ""
@@ -176,4 +176,4 @@ class Account(Action):
                 return {"message": f"Removed {self.name}."}
 
 
-DAILY_ACTIONS = (Respond, Decide, Alias, Revoke, Label, Grade, Dismiss, Plan, Account)
+DAILY_ACTIONS = (Respond, Decide, Alias, Revoke, Label, Grade, Dismiss, Replan, Account)

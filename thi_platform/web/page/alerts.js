@@ -23,27 +23,18 @@ LOOKS.alerts = {
   below: (alerts) => tickedBar(alerts),
 };
 
-const sentences = (text) => text?.split(/(?<=\.) (?=[A-Z])/) ?? [];
-
-// A step that another repeats with more to it, such as "Resample, and check the load", gives way to that one.
-function steps(alerts) {
-  const all = alerts.flatMap((alert) => sentences(alert.action));
-  return [...new Set(all.map((step) => all.find((other) => other.startsWith(`${step.slice(0, -1)}, and `)) ?? step))].join(" ");
-}
-
-// One alert, or several of one unit with the most pressing first. What an earlier one says is not said again.
+// One alert, or several of one unit with the most pressing first.
 function alertBlock(alerts, withUnit) {
   const [first, ...rest] = alerts;
-  const said = new Set(sentences(first.message));
-  const news = (alert) => sentences(alert.message).filter((sentence) => !said.has(sentence) && said.add(sentence)).join(" ");
+  const news = (alert) => (alert.action === first.action ? alert.message : `${alert.action} ${alert.message}`);
   const lapsed = (alert) => !alert.still_applies && small(NO_LONGER);
   return html("div", { class: "alert" },
     html("div", {}, withUnit && [badge(first.grade), unitLink(first.unit_id), first.station && faint(first.station)],
       tag(first.severity), html("span", {}, alertKind(first))),
     faint(["Due ", dueDate(alerts.map((alert) => alert.due_on).sort()[0])]),
     html("p", {}, clamped(first.message), lapsed(first)),
-    rest.map((alert) => html("p", { class: "also" }, clamped([tag(alert.severity), " ", html("b", {}, alertKind(alert)), faint(" · "), news(alert)], alert.message), lapsed(alert))),
-    toDo({ action: steps(alerts) }),
+    rest.map((alert) => html("p", { class: "also" }, clamped([tag(alert.severity), " ", html("b", {}, alertKind(alert)), faint(" · "), news(alert)], news(alert)), lapsed(alert))),
+    toDo(first),
     html("p", {}, small(listed(!withUnit && `Alert ${first.alert_id}`, ...new Set(alerts.flatMap(handling))))),
     mayAct && buttons(alertButtons(...alerts)));
 }

@@ -100,7 +100,7 @@ LOOKS.to_grade = {
 function planForm(last) {
   const ids = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
   openForm({
-    title: "Make a plan", about: "It uses the present grades. Earlier plans are kept.", submit: "Make the plan", action: "plan",
+    title: "Make a plan", about: "It uses the present grades. Earlier plans are kept.", submit: "Make the plan", action: "replan",
     controls: [
       input("Budget for each year", "budget", { required: true, value: last && grouped(last.budget) }, "Such as 2,500,000 or 2.5M."),
       input("Years", "years", { type: "number", min: 1, required: true, value: last?.years ?? 10 }),
