@@ -66,5 +66,5 @@ def test_an_alert_about_a_part_asks_for_that_parts_work_before_the_main_tanks(ut
     utility.sample("T", gas("2020-01-01", water_ppm=50, bdv_kv=25), coking)
     utility.night("2020-01-05")
     action = utility.alerts()["abnormal_result"]["action"]
-    assert action.startswith("Sample the diverter again")
-    assert (action.count("diverter"), action.count("Dry and filter")) == (1, 1)
+    assert action.startswith("Resample the gas of the diverter")
+    assert (action.count("Resample the gas of the diverter"), action.count("Dry and filter")) == (1, 1)

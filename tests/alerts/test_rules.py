@@ -21,7 +21,8 @@ RESULT = {
     "inspection_sampled_on": pd.NaT, "newest_finding_on": JANUARY, "limits_grade": 2, "gas_floor": 1, "imputed": (),
     "leading_component": "main tank", "gassing_on": pd.NaT, "gas_urgency": 0, "worst_finding_on": JANUARY,
     "abnormal": None, "abnormal_on": pd.NaT, "abnormal_floor": 0, "abnormal_severity": 0, "abnormal_panel": None,
-    "abnormal_component": None, "gas_due_on": pd.Timestamp("2021-01-01"), "gas_overdue_on": pd.Timestamp("2022-01-01"),
+    "abnormal_component": None,
+    "abnormal_action": None, "gas_due_on": pd.Timestamp("2021-01-01"), "gas_overdue_on": pd.Timestamp("2022-01-01"),
     "override_is_outrun": False, "unread": None, "unread_severity": 0, "unread_panel": None, "unread_on": pd.NaT,
     "unread_component": None, "lifted": None, "lifted_component": None, "lifted_on": pd.NaT,
     **{f"{kind}_sampled_on": pd.NaT for kind in OTHER_KINDS},
@@ -35,7 +36,7 @@ def nights(*results):
 
     def frame(result):
         return pd.DataFrame([RESULT | result]).astype(
-            dict.fromkeys(("action", "settling_test", "gassing", "leading_panel", "abnormal"), "str")
+            dict.fromkeys(("action", "settling_test", "gassing", "leading_panel", "abnormal_action", "abnormal"), "str")
         )
 
     flags = {"alert_id": 1, "dismissed": False, "acknowledged": False, "still_applies": True, "has_news": False}
